@@ -1,0 +1,28 @@
+//! What the library refuses, and why.
+
+/// Why a picture, a setting or a model was refused.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The pixels do not fit the stated width, height and stride.
+    #[error("{len} bytes do not hold a {width}x{height} picture with rows {stride} bytes apart")]
+    #[allow(missing_docs)]
+    Layout { width: usize, height: usize, stride: usize, len: usize },
+    /// The picture has more than [`GrayView::MAX_PIXELS`](crate::GrayView::MAX_PIXELS).
+    #[error("a {width}x{height} picture is past the limit of 400 megapixels; scale it down")]
+    #[allow(missing_docs)]
+    TooLarge { width: usize, height: usize },
+    /// A field of [`Settings`](crate::Settings) is out of range.
+    #[error("{name} is {value}, but must be {allowed}")]
+    Setting {
+        /// The field's name, such as `min_face`.
+        name: &'static str,
+        /// What it was set to.
+        value: f32,
+        /// The range that it may take, in words.
+        allowed: &'static str,
+    },
+    /// The bytes are not a model that this release can run.
+    #[error("not a usable faceswarm model: {0}")]
+    Model(String),
+}

@@ -1,0 +1,23 @@
+//! Finds and follows faces in pictures and video, at any size and any tilt.
+
+mod detector;
+mod error;
+mod face;
+mod frame;
+mod model;
+mod pose;
+mod settings;
+mod tracker;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use detector::Detector;
+pub use error::Error;
+pub use face::Face;
+pub use frame::GrayView;
+pub use model::Model;
+pub use pose::{Pose, Rect};
+pub use settings::Settings;
+pub use tracker::Tracker;

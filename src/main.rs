@@ -1,0 +1,5 @@
+//! The `faceswarm` program.
+
+fn main() -> std::process::ExitCode {
+    faceswarm::cli::main()
+}
