@@ -8,8 +8,8 @@ pub enum Error {
     #[error("{len} bytes do not hold a {width}x{height} picture with rows {stride} bytes apart")]
     #[allow(missing_docs)]
     Layout { width: usize, height: usize, stride: usize, len: usize },
-    /// The picture has more than [`GrayView::MAX_PIXELS`](crate::GrayView::MAX_PIXELS).
-    #[error("a {width}x{height} picture is past the limit of 400 megapixels; scale it down")]
+    /// The picture is past the limits of a [`GrayView`](crate::GrayView).
+    #[error("a {width}x{height} picture is past the limit of 400 megapixels or 65535 a side; scale it down")]
     #[allow(missing_docs)]
     TooLarge { width: usize, height: usize },
     /// A field of [`Settings`](crate::Settings) is out of range.

@@ -14,14 +14,16 @@ pub struct GrayView<'a> {
 impl<'a> GrayView<'a> {
     /// The most pixels that a picture may have, row padding included.
     pub const MAX_PIXELS: usize = 400_000_000;
+    /// The longest side that a picture may have.
+    pub const MAX_SIDE: usize = 65_535;
 
     /// Views `pixels` as `height` rows of `width` bytes, each starting `stride` bytes after the last.
     ///
     /// # Errors
     /// If a side is 0, `stride` is less than `width`, `pixels` is too short, or the picture is
-    /// past [`Self::MAX_PIXELS`].
+    /// past [`Self::MAX_PIXELS`] or [`Self::MAX_SIDE`].
     pub fn new(pixels: &'a [u8], width: usize, height: usize, stride: usize) -> Result<Self, Error> {
-        if stride.max(width).saturating_mul(height) > Self::MAX_PIXELS {
+        if stride.max(width).saturating_mul(height) > Self::MAX_PIXELS || width.max(height) > Self::MAX_SIDE {
             return Err(Error::TooLarge { width, height });
         }
         if width == 0 || height == 0 || stride < width || pixels.len() < stride * (height - 1) + width {

@@ -6,12 +6,17 @@ mod face;
 mod frame;
 mod model;
 mod pose;
+mod pyramid;
+mod search;
 mod settings;
 mod tracker;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+// Public for the benchmarks alone; it may change in any release.
+#[doc(hidden)]
+pub mod kernels;
 
 pub use detector::Detector;
 pub use error::Error;

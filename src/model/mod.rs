@@ -1,5 +1,10 @@
 //! The classifiers that score a pose.
 
+pub(crate) mod classifier;
+pub(crate) mod file;
+pub(crate) mod network;
+pub(crate) mod scorer;
+
 use crate::Error;
 
 /// Trained weights. Cloning is cheap, and clones share the weights across threads.

@@ -1,0 +1,1 @@
+"""The recipe for the default model: see models/README.md."""

@@ -1,0 +1,268 @@
+//! The kernels in AVX2.
+
+use std::arch::x86_64::*;
+
+use super::layer::{BLOCK, Layer, WEIGHT_BITS};
+use super::patch::{
+    BLEND_BITS, COUNT_BITS, Contrast, Grid, POSITION_BITS, Placement, SAMPLE_BITS, last_position, split,
+    weighted_histogram,
+};
+use crate::GrayView;
+
+/// Proof that the CPU has AVX2: only [`Avx2::detect`] makes one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Avx2(());
+
+macro_rules! proven {
+    ($(fn $kernel:ident($($name:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        pub(super) fn $kernel(self, $($name: $type),*) $(-> $result)? {
+            // SAFETY: `self` exists, so the CPU has AVX2.
+            unsafe { $kernel($($name),*) }
+        }
+    )*};
+}
+
+impl Avx2 {
+    pub(super) fn detect() -> Option<Self> {
+        is_x86_feature_detected!("avx2").then_some(Self(()))
+    }
+
+    proven! {
+        fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]);
+        fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]);
+        fn normalise(patch: &mut [i16]);
+        fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32;
+        fn apply(layer: &Layer, input: &[i16], output: &mut [i16]);
+    }
+}
+
+/// Integers and arrays of them, for which every bit pattern is a value.
+trait Plain: Copy {}
+impl Plain for u8 {}
+impl Plain for i16 {}
+impl Plain for i32 {}
+impl<T: Plain, const N: usize> Plain for [T; N] {}
+
+/// The first 32 bytes of `values`.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn load<T: Plain>(values: &[T]) -> __m256i {
+    assert!(size_of_val(values) >= 32);
+    // SAFETY: the bytes were just counted, and the load needs no alignment.
+    unsafe { _mm256_loadu_si256(values.as_ptr().cast()) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn store<T: Plain>(values: &mut [T], vector: __m256i) {
+    assert!(size_of_val(values) >= 32);
+    // SAFETY: as for `load`; and any bits are a valid `T`.
+    unsafe { _mm256_storeu_si256(values.as_mut_ptr().cast(), vector) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn total(vector: __m256i) -> i32 {
+    let mut lanes = [0i32; 8];
+    store(&mut lanes, vector);
+    lanes.into_iter().fold(0, i32::wrapping_add)
+}
+
+/// Packing works within each half of a register; this puts the quarters back in order.
+const UNPACK_ORDER: i32 = 0b11_01_10_00;
+
+#[target_feature(enable = "avx2")]
+fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
+    let Some(last) = out.len().checked_sub(32) else { return super::portable::halve(top, bottom, out) };
+    let ones = _mm256_set1_epi8(1);
+    let means = |top: &[u8], bottom: &[u8]| {
+        let sums =
+            _mm256_add_epi16(_mm256_maddubs_epi16(load(top), ones), _mm256_maddubs_epi16(load(bottom), ones));
+        _mm256_mulhrs_epi16(sums, _mm256_set1_epi16(1 << 13))
+    };
+    let mut step = |x: usize| {
+        let (top, bottom) = (&top[2 * x..][..64], &bottom[2 * x..][..64]);
+        let packed = _mm256_packus_epi16(means(top, bottom), means(&top[32..], &bottom[32..]));
+        store(&mut out[x..], _mm256_permute4x64_epi64::<UNPACK_ORDER>(packed));
+    };
+    for x in (0..last).step_by(32) {
+        step(x);
+    }
+    step(last);
+}
+
+/// `patch::blend` on 16 samples. `across` holds the two weights of each pair, and `down` is shifted by 9.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn blend(top: __m256i, bottom: __m256i, across: __m256i, down: __m256i) -> __m256i {
+    let (top, bottom) = (_mm256_maddubs_epi16(top, across), _mm256_maddubs_epi16(bottom, across));
+    let blended = _mm256_add_epi16(top, _mm256_mulhrs_epi16(_mm256_sub_epi16(bottom, top), down));
+    _mm256_srai_epi16::<{ BLEND_BITS - SAMPLE_BITS as i32 }>(blended)
+}
+
+#[target_feature(enable = "avx2")]
+fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
+    let [a, b] = placement.half_step;
+    // With a step under 2 pixels, 8 samples and their right-hand neighbours lie within 16 bytes.
+    if b == 0 && (0..1 << POSITION_BITS).contains(&a) && grid.side() == 16 && picture.width() >= 16 {
+        sample_upright(picture, placement, out);
+    } else {
+        sample_rotated(picture, placement, grid, out);
+    }
+}
+
+/// Every row of an upright patch has the same columns, so a byte shuffle replaces the gathers.
+#[target_feature(enable = "avx2")]
+fn sample_upright(picture: GrayView<'_>, placement: Placement, out: &mut [i16]) {
+    let positions: [_; 16] = std::array::from_fn(|i| placement.position([2 * i as i16 - 15; 2]));
+    let columns = positions.map(|[x, _]| split(x, picture.width()));
+    let starts = [columns[0].0, columns[8].0].map(|x| x.min(picture.width() - 16));
+    let picks: [i16; 16] = std::array::from_fn(|i| (columns[i].0 - starts[i / 8]) as i16 * 0x101 + 0x100);
+    let (picks, across) = (load(&picks), load(&columns.map(|(_, across)| across * 255 + 64)));
+    let pairs = |y: usize| {
+        let row = picture.bytes().as_ptr().wrapping_add(y * picture.stride());
+        // SAFETY: `split` keeps `y` below the height and both starts are at most `width - 16`, so
+        // each load stays within one row of a view whose layout was checked.
+        let bytes = unsafe { _mm256_loadu2_m128i(row.add(starts[1]).cast(), row.add(starts[0]).cast()) };
+        _mm256_shuffle_epi8(bytes, picks)
+    };
+    for (out, [_, y]) in out.as_chunks_mut::<16>().0.iter_mut().zip(positions) {
+        let (y, down) = split(y, picture.height());
+        store(out, blend(pairs(y), pairs(y + 1), across, _mm256_set1_epi16(down << 9)));
+    }
+}
+
+#[target_feature(enable = "avx2")]
+fn sample_rotated(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
+    assert!(picture.width() >= 2 && picture.height() >= 2);
+    let [a, b] = placement.half_step;
+    let axis = |centre: i32, per_step: [i16; 2], side: usize| {
+        let (centre, per_step) = (_mm256_set1_epi32(centre), load(&[per_step; 8]));
+        let last = _mm256_set1_epi32(last_position(side));
+        move |half_steps| {
+            let position = _mm256_add_epi32(centre, _mm256_madd_epi16(half_steps, per_step));
+            _mm256_min_epi32(_mm256_max_epi32(position, _mm256_setzero_si256()), last)
+        }
+    };
+    let x_of = axis(placement.centre[0], [a, -b], picture.width());
+    let y_of = axis(placement.centre[1], [b, a], picture.height());
+    let (pixels, stride) = (picture.bytes(), _mm256_set1_epi32(picture.stride() as i32));
+    let next_row = &pixels[picture.stride() - 2..];
+    let fetch = |half_steps| {
+        let (x, y) = (x_of(half_steps), y_of(half_steps));
+        let row = _mm256_mullo_epi32(_mm256_srli_epi32::<POSITION_BITS>(y), stride);
+        let offsets = _mm256_add_epi32(row, _mm256_srli_epi32::<POSITION_BITS>(x));
+        // SAFETY: the clamps keep each offset at a pixel with one more to its right and below, and a
+        // view's size fits an i32. The upper gather's 4 bytes start at that pixel and the lower
+        // gather's end at its diagonal neighbour, so with a stride of 2 or more both lie between the two.
+        let (top, bottom) = unsafe {
+            let top = _mm256_i32gather_epi32::<1>(pixels.as_ptr().cast(), offsets);
+            (top, _mm256_i32gather_epi32::<1>(next_row.as_ptr().cast(), offsets))
+        };
+        (x, y, top, bottom)
+    };
+    let low_halves = |even, odd| _mm256_blend_epi16::<0xaa>(even, _mm256_slli_epi32::<16>(odd));
+    let high_halves = |even, odd| _mm256_blend_epi16::<0xaa>(_mm256_srli_epi32::<16>(even), odd);
+    let fractions = |even, odd| {
+        let shifted = _mm256_srli_epi16::<{ POSITION_BITS - BLEND_BITS }>(low_halves(even, odd));
+        _mm256_and_si256(shifted, _mm256_set1_epi16((1 << BLEND_BITS) - 1))
+    };
+    for ([even, odd], out) in grid.runs.iter().zip(out.as_chunks_mut::<16>().0) {
+        let (even, odd) = (fetch(load(even)), fetch(load(odd)));
+        let across = _mm256_mullo_epi16(fractions(even.0, odd.0), _mm256_set1_epi16(255));
+        let across = _mm256_add_epi16(across, _mm256_set1_epi16(64));
+        let down = _mm256_slli_epi16::<9>(fractions(even.1, odd.1));
+        store(out, blend(low_halves(even.2, odd.2), high_halves(even.3, odd.3), across, down));
+    }
+}
+
+#[target_feature(enable = "avx2")]
+fn normalise(patch: &mut [i16]) {
+    let (mut sums, mut squares) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+    for samples in patch.as_chunks::<16>().0 {
+        let samples = load(samples);
+        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(samples, _mm256_set1_epi16(1)));
+        squares = _mm256_add_epi32(squares, _mm256_madd_epi16(samples, samples));
+    }
+    let Contrast { mean, gain } = Contrast::new(patch.len(), total(sums), total(squares));
+    for samples in patch.as_chunks_mut::<16>().0 {
+        let centred = _mm256_sub_epi16(_mm256_slli_epi16::<5>(load(samples)), _mm256_set1_epi16(mean));
+        store(samples, _mm256_slli_epi16::<1>(_mm256_mulhrs_epi16(centred, _mm256_set1_epi16(gain))));
+    }
+}
+
+#[target_feature(enable = "avx2")]
+fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
+    let (mut darker, mut dots) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+    for bins in weighted_histogram(patch, weights).as_chunks::<8>().0 {
+        let bins = load(bins);
+        let counts = _mm256_and_si256(bins, _mm256_set1_epi32((1 << COUNT_BITS) - 1));
+        let mut running = _mm256_add_epi32(counts, _mm256_slli_si256::<4>(counts));
+        running = _mm256_add_epi32(running, _mm256_slli_si256::<8>(running));
+        let half_totals = _mm256_shuffle_epi32::<0xff>(running);
+        running = _mm256_add_epi32(running, _mm256_permute2x128_si256::<0x08>(half_totals, half_totals));
+        let ranks = _mm256_sub_epi32(_mm256_slli_epi32::<1>(_mm256_add_epi32(darker, running)), counts);
+        dots = _mm256_add_epi32(dots, _mm256_mullo_epi32(ranks, _mm256_srai_epi32::<COUNT_BITS>(bins)));
+        darker = _mm256_add_epi32(darker, _mm256_permutevar8x32_epi32(running, _mm256_set1_epi32(7)));
+    }
+    total(dots)
+}
+
+/// Windows worked on at once: their 10 sums, 2 weights and the temporaries fill the 16 registers.
+const TILE: usize = 5;
+
+#[target_feature(enable = "avx2")]
+fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
+    let channels = layer.output_shape()[2];
+    let mut starts = layer.window_starts(input.len() / layer.input_len());
+    for output in output.chunks_mut(TILE * channels) {
+        match output.len() / channels {
+            1 => apply_tile::<1>(layer, input, &mut starts, output),
+            2 => apply_tile::<2>(layer, input, &mut starts, output),
+            3 => apply_tile::<3>(layer, input, &mut starts, output),
+            4 => apply_tile::<4>(layer, input, &mut starts, output),
+            _ => apply_tile::<TILE>(layer, input, &mut starts, output),
+        }
+    }
+}
+
+/// `starts` must come from `layer.window_starts` for `input`.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn apply_tile<const N: usize>(
+    layer: &Layer,
+    input: &[i16],
+    starts: &mut impl Iterator<Item = usize>,
+    output: &mut [i16],
+) {
+    let windows: [_; N] =
+        std::array::from_fn(|_| input[starts.next().expect("a window per output")..].as_ptr());
+    let (row_pairs, row_stride) = layer.row_layout();
+    let (channels, floor) = (layer.output_shape()[2], _mm256_set1_epi16(layer.floor()));
+    for (block, (mut weights, biases)) in layer.blocks().enumerate() {
+        let mut sums = [[load(biases), load(&biases[8..])]; N];
+        let mut row_start = 0;
+        while let Some((row, rest)) = weights.split_at_checked(row_pairs) {
+            for (pair, line) in row.iter().enumerate() {
+                let line = [load(&line.0), load(&line.0[8..])];
+                for (sums, window) in sums.iter_mut().zip(windows) {
+                    // SAFETY: `Layer::new` only makes windows that lie inside one input, and
+                    // `window_starts` only places them in the whole inputs that `input` holds.
+                    let values = unsafe { window.add(row_start + 2 * pair).cast::<i32>().read_unaligned() };
+                    let values = _mm256_set1_epi32(values);
+                    sums[0] = _mm256_add_epi32(sums[0], _mm256_madd_epi16(values, line[0]));
+                    sums[1] = _mm256_add_epi32(sums[1], _mm256_madd_epi16(values, line[1]));
+                }
+            }
+            weights = rest;
+            row_start += row_stride;
+        }
+        for (window, [low, high]) in sums.into_iter().enumerate() {
+            const SHIFT: i32 = WEIGHT_BITS as i32;
+            let packed =
+                _mm256_packs_epi32(_mm256_srai_epi32::<SHIFT>(low), _mm256_srai_epi32::<SHIFT>(high));
+            let values = _mm256_max_epi16(_mm256_permute4x64_epi64::<UNPACK_ORDER>(packed), floor);
+            store(&mut output[window * channels + block * BLOCK..], values);
+        }
+    }
+}

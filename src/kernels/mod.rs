@@ -1,0 +1,126 @@
+//! The arithmetic that the search spends its time in. All of it is integer, so every back end
+//! gives the same bits as the scalar reference.
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+mod layer;
+mod patch;
+mod portable;
+mod scalar;
+#[cfg(test)]
+mod tests;
+
+pub use layer::{ACTIVATION_BITS, Layer, LayerShape, WEIGHT_BITS};
+pub use patch::{Grid, Placement, SAMPLE_BITS};
+
+use crate::GrayView;
+
+/// The most that a weight of [`Backend::equalised_dot`] may be, either way.
+pub const MAX_EQUALISED_WEIGHT: i16 = 4095;
+/// The most samples that [`Backend::equalised_dot`] takes.
+pub const MAX_EQUALISED_SAMPLES: usize = 511;
+
+/// One implementation of the kernels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Backend {
+    /// The plain reference.
+    Scalar,
+    /// Fixed-width loops that the compiler turns into NEON on ARM and SSE2 on x86.
+    Portable,
+    /// Hand-written AVX2.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+}
+
+macro_rules! dispatch {
+    ($backend:expr, $kernel:ident($($argument:expr),*)) => {
+        match $backend {
+            Backend::Scalar => scalar::$kernel($($argument),*),
+            Backend::Portable => portable::$kernel($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Avx2(cpu) => cpu.$kernel($($argument),*),
+        }
+    };
+}
+
+impl Backend {
+    /// The fastest that this CPU runs.
+    pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(cpu) = avx2::Avx2::detect() {
+            return Self::Avx2(cpu);
+        }
+        Self::Portable
+    }
+
+    /// All that this CPU runs, slowest first.
+    pub fn all() -> Vec<Self> {
+        let mut all = vec![Self::Scalar, Self::Portable, Self::best()];
+        all.dedup();
+        all
+    }
+
+    /// Averages each 2×2 block of two rows into one pixel.
+    pub fn halve(self, top: &[u8], bottom: &[u8], out: &mut [u8]) {
+        let (top, bottom) = (&top[..2 * out.len()], &bottom[..2 * out.len()]);
+        dispatch!(self, halve(top, bottom, out))
+    }
+
+    /// Reads a rotated square patch, bilinearly, repeating the picture's edge. `out` is
+    /// [`Grid::padded_len`] long and gets [`SAMPLE_BITS`] fractional bits; its padding is unspecified.
+    pub fn sample(self, picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
+        assert_eq!(out.len(), grid.padded_len());
+        if picture.width() < 2 || picture.height() < 2 {
+            // There is nothing to interpolate between, and no face either.
+            return out.fill(0);
+        }
+        dispatch!(self, sample(picture, placement, grid, out))
+    }
+
+    /// Turns samples into `(sample − mean) / sqrt(variance + 9)`, with [`ACTIVATION_BITS`] fractional bits.
+    pub fn normalise(self, patch: &mut [i16]) {
+        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_SIDE.pow(2));
+        dispatch!(self, normalise(patch))
+    }
+
+    /// The dot product of `weights` with the patch as [`equalise`] leaves it.
+    pub fn equalised_dot(self, patch: &[i16], weights: &[i16]) -> i32 {
+        assert!(patch.len() == weights.len() && patch.len() <= MAX_EQUALISED_SAMPLES);
+        dispatch!(self, equalised_dot(patch, weights))
+    }
+
+    /// Runs one network layer over a whole number of inputs, laid end to end.
+    pub fn apply(self, layer: &Layer, input: &[i16], output: &mut [i16]) {
+        let batch = output.len() / layer.output_len();
+        assert!(output.len() == batch * layer.output_len() && input.len() == batch * layer.input_len());
+        dispatch!(self, apply(layer, input, output))
+    }
+}
+
+impl std::fmt::Display for Backend {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Scalar => "scalar",
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+        })
+    }
+}
+
+/// Histogram equalisation: each sample becomes the number of darker samples plus the number that
+/// are no brighter. Divide by twice the patch's length for a value between 0 and 1.
+pub fn equalise(patch: &[i16]) -> impl Iterator<Item = i32> + '_ {
+    let mut ranks = [0; 256];
+    for &sample in patch {
+        ranks[patch::grey_level(sample)] += 1;
+    }
+    let mut darker = 0;
+    for rank in &mut ranks {
+        let count = *rank;
+        *rank = 2 * darker + count;
+        darker += count;
+    }
+    patch.iter().map(move |&sample| ranks[patch::grey_level(sample)])
+}

@@ -1,0 +1,141 @@
+//! Where a patch's samples lie, and the fixed-point conventions that the back ends share.
+
+/// Fractional bits of a sample. They keep detail in dark faces.
+pub const SAMPLE_BITS: u32 = 2;
+/// Fractional bits of a position.
+pub(super) const POSITION_BITS: i32 = 14;
+/// Fractional bits of an interpolation weight; 6 is the most that fits a signed byte.
+pub(super) const BLEND_BITS: i32 = 6;
+/// Bits of a histogram bin that count samples; the rest sum their weights.
+pub(super) const COUNT_BITS: i32 = 9;
+
+/// The samples of a square patch, as odd or even half steps from its centre.
+#[derive(Debug, Clone)]
+pub struct Grid {
+    side: usize,
+    /// `[right, down]` of each run of 16 samples: the 8 even ones, then the 8 odd ones.
+    pub(super) runs: Vec<[[[i16; 2]; 8]; 2]>,
+}
+
+impl Grid {
+    /// Above this, a patch's sum of squares would overflow.
+    pub const MAX_SIDE: usize = 44;
+
+    /// A grid of `side` by `side` samples.
+    pub fn new(side: usize) -> Self {
+        assert!((1..=Self::MAX_SIDE).contains(&side));
+        let mut grid = Self { side, runs: Vec::new() };
+        let run =
+            |first: usize| [0, 1].map(|odd| std::array::from_fn(|i| grid.half_steps(first + 2 * i + odd)));
+        grid.runs = (0..side * side).step_by(16).map(run).collect();
+        grid
+    }
+
+    /// Samples along one side.
+    pub fn side(&self) -> usize {
+        self.side
+    }
+
+    /// The number of samples, rounded up to whole vectors.
+    pub fn padded_len(&self) -> usize {
+        16 * self.runs.len()
+    }
+
+    pub(super) fn half_steps(&self, index: usize) -> [i16; 2] {
+        [index % self.side, index / self.side].map(|cell| 2 * cell as i16 + 1 - self.side as i16)
+    }
+}
+
+/// Where a grid lies on a picture.
+#[derive(Debug, Clone, Copy)]
+pub struct Placement {
+    pub(super) centre: [i32; 2],
+    /// Half a step to the patch's right, as `[x, y]`.
+    pub(super) half_step: [i16; 2],
+}
+
+impl Placement {
+    /// `step` is the `[x, y]` from one sample to the next on its right, and under 4 pixels long.
+    pub fn new(centre: [f32; 2], step: [f32; 2]) -> Self {
+        let one = (1 << POSITION_BITS) as f32;
+        Self {
+            // Beyond any picture, yet far enough from overflow to add a patch's reach.
+            centre: centre.map(|c| (c.clamp(-1e5, 1e5) * one) as i32),
+            half_step: step.map(|s| (s.clamp(-3.99, 3.99) * one / 2.0) as i16),
+        }
+    }
+
+    pub(super) fn position(self, [right, down]: [i16; 2]) -> [i32; 2] {
+        let [a, b, right, down] = [self.half_step[0], self.half_step[1], right, down].map(i32::from);
+        [self.centre[0] + right * a - down * b, self.centre[1] + right * b + down * a]
+    }
+}
+
+/// The last position along a side that still has a pixel after it.
+pub(super) fn last_position(side: usize) -> i32 {
+    ((side as i32 - 1) << POSITION_BITS) - 1
+}
+
+/// The pixel at or before `position`, and how far it is to the next.
+pub(super) fn split(position: i32, side: usize) -> (usize, i16) {
+    let position = position.max(0).min(last_position(side));
+    let fraction = (position >> (POSITION_BITS - BLEND_BITS)) & ((1 << BLEND_BITS) - 1);
+    ((position >> POSITION_BITS) as usize, fraction as i16)
+}
+
+/// Bilinear interpolation of `[left, right]` pixel pairs.
+pub(super) fn blend(top: [u8; 2], bottom: [u8; 2], across: i16, down: i16) -> i16 {
+    let along = |[left, right]: [u8; 2]| i16::from(left) * (64 - across) + i16::from(right) * across;
+    let (top, bottom) = (along(top), along(bottom));
+    (top + rounded_product(bottom - top, down << 9)) >> (BLEND_BITS - SAMPLE_BITS as i32)
+}
+
+/// `a * b / 2^15`, rounded: one instruction on both x86 and ARM.
+pub(super) fn rounded_product(a: i16, b: i16) -> i16 {
+    ((i32::from(a) * i32::from(b) + (1 << 14)) >> 15) as i16
+}
+
+pub(super) fn grey_level(sample: i16) -> usize {
+    usize::from(((sample + 2) >> SAMPLE_BITS) as u8)
+}
+
+/// How to normalise one patch.
+#[derive(Clone, Copy)]
+pub(super) struct Contrast {
+    /// With 7 fractional bits.
+    pub mean: i16,
+    /// Two over the deviation, with 15 fractional bits.
+    pub gain: i16,
+}
+
+impl Contrast {
+    pub fn new(len: usize, sum: i32, sum_of_squares: i32) -> Self {
+        let (len, sum) = (len as i64, i64::from(sum));
+        let variance = (len * i64::from(sum_of_squares) - sum * sum) as f32 / (16 * len * len) as f32;
+        // The 9 keeps sensor noise on a flat wall from being stretched into a pattern.
+        Self {
+            mean: (32.0 * sum as f32 / len as f32) as i16,
+            gain: (65536.0 / (variance + 9.0).sqrt()) as i16,
+        }
+    }
+
+    pub fn apply(self, sample: i16) -> i16 {
+        rounded_product((sample << 5) - self.mean, self.gain) << 1
+    }
+}
+
+/// Each grey level's count and total weight. Equal samples share a rank, so one pass over the patch
+/// and one over the levels replace a histogram, a look-up and a dot product.
+#[inline(always)]
+pub(super) fn weighted_histogram(patch: &[i16], weights: &[i16]) -> [i32; 256] {
+    let mut bins = [0i32; 256];
+    let (mut levels, mut entries) = ([0u8; 512], [0i32; 512]);
+    for (((level, entry), &sample), &weight) in levels.iter_mut().zip(&mut entries).zip(patch).zip(weights) {
+        *level = grey_level(sample) as u8;
+        *entry = (i32::from(weight) << COUNT_BITS) | 1;
+    }
+    for (&level, &entry) in levels.iter().zip(&entries).take(patch.len()) {
+        bins[usize::from(level)] = bins[usize::from(level)].wrapping_add(entry);
+    }
+    bins
+}

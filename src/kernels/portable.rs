@@ -1,0 +1,68 @@
+//! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
+
+use super::layer::{BLOCK, Layer};
+use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
+// Its loops vectorise as they stand.
+pub use super::scalar::normalise;
+use crate::GrayView;
+
+pub fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
+    let sum = |&[left, right]: &[u8; 2]| u16::from(left) + u16::from(right);
+    for ((out, top), bottom) in out.iter_mut().zip(top.as_chunks().0).zip(bottom.as_chunks().0) {
+        *out = ((sum(top) + sum(bottom) + 2) >> 2) as u8;
+    }
+}
+
+pub fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
+    let (pixels, stride) = (picture.bytes(), picture.stride());
+    for (run, out) in grid.runs.iter().zip(out.as_chunks_mut::<16>().0) {
+        let (mut offsets, mut across, mut down) = ([0u32; 16], [0; 16], [0; 16]);
+        for (lane, &half_steps) in run.as_flattened().iter().enumerate() {
+            let [x, y] = placement.position(half_steps);
+            let (column, row);
+            (column, across[lane]) = split(x, picture.width());
+            (row, down[lane]) = split(y, picture.height());
+            offsets[lane] = row as u32 * stride as u32 + column as u32;
+        }
+        // NEON has no gather, so this step alone goes lane by lane.
+        let (mut top, mut bottom) = ([[0; 2]; 16], [[0; 2]; 16]);
+        for lane in 0..16 {
+            let block = &pixels[offsets[lane] as usize..][..stride + 2];
+            top[lane] = [block[0], block[1]];
+            bottom[lane] = [block[stride], block[stride + 1]];
+        }
+        let blended: [i16; 16] = std::array::from_fn(|i| blend(top[i], bottom[i], across[i], down[i]));
+        *out = std::array::from_fn(|i| blended[i / 2 + 8 * (i % 2)]);
+    }
+}
+
+pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
+    let (mut darker, mut dot) = (0, 0);
+    for bin in weighted_histogram(patch, weights) {
+        let count = bin & ((1 << COUNT_BITS) - 1);
+        dot += (2 * darker + count) * (bin >> COUNT_BITS);
+        darker += count;
+    }
+    dot
+}
+
+pub fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
+    let (row_pairs, row_stride) = layer.row_layout();
+    let mut outputs = output.as_chunks_mut::<BLOCK>().0.iter_mut();
+    for start in layer.window_starts(input.len() / layer.input_len()) {
+        for ((weights, biases), out) in layer.blocks().zip(&mut outputs) {
+            let mut sums = *biases;
+            for (row, weights) in weights.chunks_exact(row_pairs).enumerate() {
+                for (weights, values) in
+                    weights.iter().zip(input[start + row * row_stride..].as_chunks::<2>().0)
+                {
+                    for (sum, pair) in sums.iter_mut().zip(&weights.0) {
+                        let product = |i: usize| i32::from(pair[i]) * i32::from(values[i]);
+                        *sum = sum.wrapping_add(product(0).wrapping_add(product(1)));
+                    }
+                }
+            }
+            *out = sums.map(|sum| layer.activate(sum));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Every back end against the scalar reference, and the reference against real-number arithmetic.
+
+use std::fmt::Debug;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg32;
+
+use super::*;
+
+/// What the reference gives, once every other back end has given the same.
+fn agreed<T: PartialEq + Debug>(kernel: impl Fn(Backend) -> T) -> T {
+    let reference = kernel(Backend::Scalar);
+    for backend in Backend::all() {
+        assert_eq!(kernel(backend), reference, "{backend}");
+    }
+    reference
+}
+
+fn random<T>(seed: u64, len: usize, draw: impl Fn(&mut Pcg32) -> T) -> Vec<T> {
+    let mut rng = Pcg32::seed_from_u64(seed);
+    (0..len).map(|_| draw(&mut rng)).collect()
+}
+
+fn sampled(backend: Backend, picture: GrayView<'_>, placement: Placement, side: usize) -> Vec<i16> {
+    let grid = Grid::new(side);
+    let mut out = vec![0; grid.padded_len()];
+    backend.sample(picture, placement, &grid, &mut out);
+    out[..side * side].to_vec()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn halving_averages_blocks(seed: u64, len in 0..140usize) {
+        let rows: Vec<u8> = random(seed, 4 * len, |rng| rng.random());
+        let (top, bottom) = rows.split_at(2 * len);
+        let out = agreed(|backend| {
+            let mut out = vec![0; len];
+            backend.halve(top, bottom, &mut out);
+            out
+        });
+        for (x, &mean) in out.iter().enumerate() {
+            let exact: f32 = [top, bottom].iter().flat_map(|row| &row[2 * x..][..2]).map(|&p| p as f32 / 4.0).sum();
+            prop_assert!((mean as f32 - exact).abs() <= 0.5);
+        }
+    }
+
+    #[test]
+    fn sampling_agrees_anywhere_on_and_off_any_picture(
+        seed: u64,
+        (width, height, padding) in (1..50usize, 1..50usize, 0..3usize),
+        centre in [-30.0..80.0f32, -30.0..80.0f32],
+        step in [-4.5..4.5f32, -4.5..4.5f32],
+        side in prop_oneof![Just(16), 1..=Grid::MAX_SIDE],
+    ) {
+        let stride = width + padding;
+        let pixels: Vec<u8> = random(seed, stride * (height - 1) + width, |rng| rng.random());
+        let picture = GrayView::new(&pixels, width, height, stride).unwrap();
+        agreed(|backend| sampled(backend, picture, Placement::new(centre, step), side));
+        // The upright path, at every step that it takes.
+        agreed(|backend| sampled(backend, picture, Placement::new(centre, [step[0].abs() / 2.2, 0.0]), 16));
+    }
+
+    #[test]
+    fn sampling_a_ramp_reads_back_the_positions(angle in -3.2..3.2f32, step in 0.3..1.6f32) {
+        let pixels: Vec<u8> = (0..64 * 64).map(|i| (3 * (i % 64) + i / 64) as u8).collect();
+        let picture = GrayView::new(&pixels, 64, 64, 64).unwrap();
+        let (a, b) = (step * angle.cos(), step * angle.sin());
+        let patch = sampled(Backend::Scalar, picture, Placement::new([30.3, 32.6], [a, b]), 19);
+        for (i, &sample) in patch.iter().enumerate() {
+            let (right, down) = ((i % 19) as f32 - 9.0, (i / 19) as f32 - 9.0);
+            let exact = 3.0 * (30.3 + right * a - down * b) + 32.6 + right * b + down * a;
+            prop_assert!((sample as f32 / 4.0 - exact).abs() < 0.35);
+        }
+    }
+
+    #[test]
+    fn normalising_gives_zero_mean_and_damped_unit_variance(
+        seed: u64, vectors in 1..=121usize, low in 0..=1020i16, spread in 0..=1020i16,
+    ) {
+        let patch = random(seed, 16 * vectors, |rng| rng.random_range(low..=1020.min(low + spread)));
+        let out = agreed(|backend| {
+            let mut out = patch.clone();
+            backend.normalise(&mut out);
+            out
+        });
+        let mean_of = |f: &dyn Fn(f64) -> f64| patch.iter().map(|&p| f(p as f64 / 4.0)).sum::<f64>() / patch.len() as f64;
+        let mean = mean_of(&|p| p);
+        let deviation = (mean_of(&|p| (p - mean).powi(2)) + 9.0).sqrt();
+        for (&before, &after) in patch.iter().zip(&out) {
+            prop_assert!((after as f64 / 512.0 - (before as f64 / 4.0 - mean) / deviation).abs() < 0.01);
+        }
+    }
+
+    #[test]
+    fn the_equalised_dot_weighs_ranks(seed: u64, len in 0..=MAX_EQUALISED_SAMPLES, brightest in 0..=255i16, least in prop_oneof![Just(4095i16), -4095..=4095i16]) {
+        let patch = random(seed, len, |rng| 4 * rng.random_range(0..=brightest));
+        let weights = random(!seed, len, |rng| rng.random_range(least..=MAX_EQUALISED_WEIGHT));
+        let rank = |p: i16| patch.iter().map(|&q| i32::from(q < p) + i32::from(q <= p)).sum::<i32>();
+        let exact: i32 = patch.iter().zip(&weights).map(|(&p, &w)| rank(p) * i32::from(w)).sum();
+        prop_assert_eq!(agreed(|backend| backend.equalised_dot(&patch, &weights)), exact);
+    }
+
+    #[test]
+    fn layers_convolve(
+        seed: u64, relu: bool, range in prop_oneof![Just(900i16), Just(i16::MAX)],
+        [rows, columns, stride, blocks, batch] in [1..4usize, 1..4, 1..4, 1..4, 1..8],
+        [spare_rows, spare_columns, depth] in [0..5usize, 0..5, 1..5],
+    ) {
+        let (depth, channels) = (depth + depth * columns % 2, 16 * blocks);
+        let (height, width, fan_in) = (rows + spare_rows, columns + spare_columns, rows * columns * depth);
+        let shape = LayerShape { input: [height, width, depth], kernel: [rows, columns], stride, channels, relu };
+        let weights = random(seed, channels * fan_in, |rng| rng.random_range(-range - 1..=range));
+        let biases = random(seed ^ 1, channels, |rng| rng.random_range(-99_999..99_999));
+        let layer = Layer::new(shape, &weights, &biases).unwrap();
+        let input = random(seed ^ 2, batch * layer.input_len(), |rng| rng.random_range(-range - 1..=range));
+        let output = agreed(|backend| {
+            let mut output = vec![0; batch * layer.output_len()];
+            backend.apply(&layer, &input, &mut output);
+            output
+        });
+        let [out_rows, out_columns, _] = layer.output_shape();
+        for (i, &value) in output.iter().enumerate() {
+            let (channel, x) = (i % channels, i / channels % out_columns);
+            let (y, item) = (i / channels / out_columns % out_rows, i / layer.output_len());
+            let sum: i64 = (0..fan_in).map(|k| {
+                let (row, within) = (y * stride + k / (columns * depth), k % (columns * depth));
+                input[((item * height + row) * width + x * stride) * depth + within] as i64 * weights[channel * fan_in + k] as i64
+            }).sum();
+            prop_assert_eq!(value, layer.activate((sum + biases[channel] as i64) as i32));
+        }
+    }
+}
+
+#[test]
+fn a_layer_that_does_not_fit_is_refused() {
+    let good = LayerShape { input: [2, 2, 1], kernel: [2, 2], stride: 1, channels: 16, relu: true };
+    assert!(Layer::new(good, &[0; 64], &[0; 16]).is_ok());
+    assert!(Layer::new(good, &[0; 63], &[0; 16]).is_err());
+    assert!(Layer::new(LayerShape { stride: 0, ..good }, &[0; 64], &[0; 16]).is_err());
+    assert!(Layer::new(LayerShape { input: [1, 2, 1], ..good }, &[0; 64], &[0; 16]).is_err());
+    assert!(Layer::new(LayerShape { kernel: [2, 1], ..good }, &[0; 32], &[0; 16]).is_err());
+}

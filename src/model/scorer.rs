@@ -1,0 +1,187 @@
+//! Scores poses on a frame: builds the pyramid under them, samples their patches and classifies them.
+
+use rayon::prelude::*;
+
+use super::classifier::{Classifier, Window};
+use super::network::Activations;
+use crate::kernels::{Backend, Placement};
+use crate::pyramid::Pyramid;
+use crate::{GrayView, Pose};
+
+/// A patch is read from the level where its samples lie between this and twice this many pixels apart.
+const LEAST_STEP: f32 = 0.8;
+/// Work per batch: enough to share each weight among several patches, and little enough to stay in cache.
+const BATCH_NANOS: usize = 16_000;
+/// Work below which waking another thread costs more than it saves.
+const THREAD_NANOS: usize = 400_000;
+
+/// The buffers that scoring reuses from frame to frame.
+#[derive(Debug)]
+pub(crate) struct Scorer {
+    backend: Backend,
+    pyramid: Pyramid,
+    placements: Vec<(usize, Placement)>,
+    /// One for each thread that may be used.
+    workers: Vec<Worker>,
+    evaluations: u64,
+    trace: Option<Vec<Pose>>,
+}
+
+#[derive(Debug, Default)]
+struct Worker {
+    patches: Vec<i16>,
+    activations: Activations,
+}
+
+/// A frame that is being searched.
+pub(crate) struct Scene<'a> {
+    scorer: &'a mut Scorer,
+    frame: GrayView<'a>,
+}
+
+impl Scorer {
+    pub fn new(backend: Backend, threads: usize) -> Self {
+        let workers = (0..threads.max(1)).map(|_| Worker::default()).collect();
+        Self {
+            backend,
+            pyramid: Pyramid::default(),
+            placements: Vec::new(),
+            workers,
+            evaluations: 0,
+            trace: None,
+        }
+    }
+
+    /// Also remembers each frame's poses, for [`Self::trace`].
+    pub fn tracing(self) -> Self {
+        Self { trace: Some(Vec::new()), ..self }
+    }
+
+    pub fn begin<'a>(&'a mut self, frame: GrayView<'a>) -> Scene<'a> {
+        self.pyramid.start(frame);
+        self.evaluations = 0;
+        self.trace.iter_mut().for_each(Vec::clear);
+        Scene { scorer: self, frame }
+    }
+
+    /// Classifier calls since [`Self::begin`].
+    pub fn evaluations(&self) -> u64 {
+        self.evaluations
+    }
+
+    /// The poses scored since [`Self::begin`].
+    pub fn trace(&self) -> &[Pose] {
+        self.trace.as_deref().unwrap_or_default()
+    }
+}
+
+impl Scene<'_> {
+    /// Replaces `verdicts` with one for each pose.
+    pub fn score<C: Classifier>(&mut self, classifier: &C, poses: &[Pose], verdicts: &mut Vec<C::Verdict>) {
+        self.scorer.evaluations += poses.len() as u64;
+        self.scorer.trace.iter_mut().for_each(|trace| trace.extend_from_slice(poses));
+        self.scorer.placements.clear();
+        for pose in poses {
+            let placement = self.place(classifier.window(), pose);
+            self.scorer.placements.push(placement);
+        }
+        verdicts.clear();
+        verdicts.resize(poses.len(), C::Verdict::default());
+
+        let Scorer { backend, pyramid, placements, workers, .. } = &mut *self.scorer;
+        let (backend, pyramid, frame) = (*backend, &*pyramid, self.frame);
+        let grid = &classifier.window().grid;
+        let batch =
+            (BATCH_NANOS / classifier.cost()).clamp(1, 4).max(BATCH_NANOS / classifier.cost() / 5 * 5);
+        let work = |worker: &mut Worker, placements: &[(usize, Placement)], verdicts: &mut [C::Verdict]| {
+            worker.patches.resize(worker.patches.len().max(batch * grid.padded_len()), 0);
+            for (placements, verdicts) in placements.chunks(batch).zip(verdicts.chunks_mut(batch)) {
+                let patches = &mut worker.patches[..placements.len() * grid.padded_len()];
+                for (&(level, placement), patch) in
+                    placements.iter().zip(patches.chunks_mut(grid.padded_len()))
+                {
+                    backend.sample(pyramid.level(frame, level), placement, grid, patch);
+                }
+                classifier.classify(backend, patches, &mut worker.activations, verdicts);
+            }
+        };
+        let threads = (poses.len() * classifier.cost() / THREAD_NANOS).min(workers.len());
+        if threads < 2 {
+            return work(&mut workers[0], placements, verdicts);
+        }
+        let share = poses.len().div_ceil(threads);
+        (workers.par_iter_mut().zip(placements.par_chunks(share)).zip(verdicts.par_chunks_mut(share)))
+            .for_each(|((worker, placements), verdicts)| work(worker, placements, verdicts));
+    }
+
+    /// Chooses the level for a patch, and builds the part of it that the patch reads.
+    fn place(&mut self, window: &Window, pose: &Pose) -> (usize, Placement) {
+        let Scorer { backend, pyramid, .. } = &mut *self.scorer;
+        let step = window.step(pose);
+        let level = (((step / LEAST_STEP) as usize).max(1).ilog2() as usize).min(pyramid.depth());
+        let zoom = 1.0 / (1 << level) as f32;
+        let (sin, cos) = if pose.roll == 0.0 { (0.0, 1.0) } else { pose.roll.to_radians().sin_cos() };
+        let drop = window.drop * pose.size;
+        let centre = [pose.cx - drop * sin, pose.cy + drop * cos].map(|c| (c + 0.5) * zoom - 0.5);
+        let reach = (0.5 * window.span * pose.size * zoom * (sin.abs() + cos.abs())).min(1e3) + 1.0;
+        let region = centre.map(|c| (c - reach) as u16 as usize..(c + reach + 2.0) as u16 as usize);
+        pyramid.build(*backend, self.frame, level, region);
+        (level, Placement::new(centre, [step * zoom * cos, step * zoom * sin]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::kernels::Grid;
+
+    /// A checksum of the patch.
+    struct Digest(Window);
+
+    impl Classifier for Digest {
+        type Verdict = i64;
+
+        fn window(&self) -> &Window {
+            &self.0
+        }
+
+        fn cost(&self) -> usize {
+            5_000
+        }
+
+        fn classify(&self, _: Backend, patches: &mut [i16], _: &mut Activations, verdicts: &mut [i64]) {
+            for (patch, verdict) in patches.chunks(256).zip(verdicts) {
+                *verdict = patch.iter().zip(1..).map(|(&sample, place)| i64::from(sample) * place).sum();
+            }
+        }
+    }
+
+    #[test]
+    fn a_verdict_depends_on_neither_threads_nor_other_poses_nor_the_last_frame() {
+        let mut rng = rand_pcg::Pcg32::seed_from_u64(2);
+        let pixels: Vec<u8> = (0..2 * 517 * 301).map(|_| rng.random()).collect();
+        let [frame, other] =
+            [0, 517 * 301].map(|start| GrayView::new(&pixels[start..], 517, 301, 517).unwrap());
+        let mut draw = |low: f32, high: f32| rng.random_range(low..high);
+        let poses: Vec<_> = (0..400)
+            .map(|_| Pose {
+                cx: draw(-99., 620.),
+                cy: draw(-99., 400.),
+                size: draw(2., 7.).exp(),
+                roll: draw(-180., 180.),
+            })
+            .collect();
+        let digest = Digest(Window { grid: Grid::new(16), span: 1.5, drop: 0.1 });
+        let (mut together, mut alone) = (Vec::new(), Vec::new());
+        let mut scorer = Scorer::new(Backend::best(), 2);
+        scorer.begin(frame).score(&digest, &poses, &mut together);
+        assert_eq!(scorer.evaluations(), 400);
+        for (pose, verdict) in poses.iter().zip(together) {
+            scorer.begin(other).score(&digest, &poses[..40], &mut alone);
+            scorer.begin(frame).score(&digest, &[*pose], &mut alone);
+            assert_eq!(alone, [verdict], "{pose:?}");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! An octave pyramid that builds only the parts that are read.
+
+use std::ops::Range;
+
+use crate::GrayView;
+use crate::kernels::Backend;
+
+/// Rows built together.
+const BAND: usize = 8;
+/// Columns built together: one vector of output.
+const COLUMNS: usize = 32;
+
+/// The reduced copies of a frame. Level 0 is the frame itself, and each level halves the last.
+#[derive(Debug, Default)]
+pub(crate) struct Pyramid {
+    /// Levels from 1 up. Those past `depth` only keep their buffers for a later, larger frame.
+    levels: Vec<Level>,
+    depth: usize,
+}
+
+#[derive(Debug, Default)]
+struct Level {
+    pixels: Vec<u8>,
+    width: usize,
+    height: usize,
+    /// For each band of rows, the columns that hold this frame's pixels.
+    built: Vec<Range<usize>>,
+}
+
+impl Pyramid {
+    /// Forgets the last frame.
+    pub fn start(&mut self, frame: GrayView<'_>) {
+        self.depth = frame.width().min(frame.height()).ilog2().saturating_sub(1) as usize;
+        if self.levels.len() < self.depth {
+            self.levels.resize_with(self.depth, Level::default);
+        }
+        for (level, shift) in self.levels[..self.depth].iter_mut().zip(1..) {
+            (level.width, level.height) = (frame.width() >> shift, frame.height() >> shift);
+            if level.pixels.len() < level.width * level.height {
+                // Fresh zeroed memory costs nothing until it is written.
+                level.pixels = vec![0; level.width * level.height];
+            }
+            level.built.clear();
+            level.built.resize(level.height.div_ceil(BAND), 0..0);
+        }
+    }
+
+    /// The coarsest level; its shorter side is 2 or 3 pixels.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Only the parts passed to [`Self::build`] hold this frame.
+    pub fn level<'a>(&'a self, frame: GrayView<'a>, index: usize) -> GrayView<'a> {
+        view(&self.levels, frame, index)
+    }
+
+    /// Makes a region of a level valid. A region off the edge gets the edge, as sampling does.
+    pub fn build(&mut self, backend: Backend, frame: GrayView<'_>, index: usize, [x, y]: [Range<usize>; 2]) {
+        let Some(own) = index.checked_sub(1) else { return };
+        let (width, height) = (self.levels[own].width, self.levels[own].height);
+        let left = x.start.min(width - 2) / COLUMNS * COLUMNS;
+        let right = x.end.max(2).next_multiple_of(COLUMNS).min(width);
+        for band in y.start.min(height - 2) / BAND..y.end.clamp(2, height).div_ceil(BAND) {
+            let built = self.levels[own].built[band].clone();
+            let built = if built.is_empty() { left..left } else { built };
+            self.levels[own].built[band] = left.min(built.start)..right.max(built.end);
+            for gap in [left..built.start, built.end..right] {
+                if !gap.is_empty() {
+                    self.fill(backend, frame, index, gap, band * BAND..height.min((band + 1) * BAND));
+                }
+            }
+        }
+    }
+
+    fn fill(
+        &mut self,
+        backend: Backend,
+        frame: GrayView<'_>,
+        index: usize,
+        x: Range<usize>,
+        y: Range<usize>,
+    ) {
+        self.build(backend, frame, index - 1, [2 * x.start..2 * x.end, 2 * y.start..2 * y.end]);
+        let (finer, rest) = self.levels.split_at_mut(index - 1);
+        let (source, level) = (view(finer, frame, index - 1), &mut rest[0]);
+        for row in y {
+            let [top, bottom] = [2 * row, 2 * row + 1].map(|row| &source.row(row)[2 * x.start..]);
+            backend.halve(top, bottom, &mut level.pixels[row * level.width..][x.clone()]);
+        }
+    }
+}
+
+fn view<'a>(levels: &'a [Level], frame: GrayView<'a>, index: usize) -> GrayView<'a> {
+    let Some(level) = index.checked_sub(1).map(|own| &levels[own]) else { return frame };
+    GrayView::new(&level.pixels, level.width, level.height, level.width)
+        .expect("a level is smaller than its frame")
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    fn exact(frame: GrayView<'_>, level: usize, x: usize, y: usize) -> u32 {
+        if level == 0 {
+            return frame.row(y)[x].into();
+        }
+        ((0..4).map(|i| exact(frame, level - 1, 2 * x + i % 2, 2 * y + i / 2)).sum::<u32>() + 2) / 4
+    }
+
+    #[test]
+    fn regions_built_in_any_order_match_the_whole_pyramid_of_the_newest_frame() {
+        let (mut rng, mut pyramid) = (rand_pcg::Pcg32::seed_from_u64(1), Pyramid::default());
+        for _ in 0..60 {
+            let (width, height) = (rng.random_range(1..400), rng.random_range(1..150));
+            let pixels: Vec<u8> = (0..width * height).map(|_| rng.random()).collect();
+            let frame = GrayView::new(&pixels, width, height, width).unwrap();
+            pyramid.start(frame);
+            for _ in 0..8 {
+                let index = rng.random_range(0..=pyramid.depth());
+                let [x, y] = [width, height].map(|side| {
+                    let start = rng.random_range(0..side >> index);
+                    start..(side >> index).min(start + rng.random_range(1..40))
+                });
+                pyramid.build(Backend::best(), frame, index, [x.clone(), y.clone()]);
+                for (x, y) in y.flat_map(|y| x.clone().map(move |x| (x, y))) {
+                    assert_eq!(u32::from(pyramid.level(frame, index).row(y)[x]), exact(frame, index, x, y));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The particle swarm. It knows nothing of pictures: the caller scores [`Swarm::poses`], hands the
+//! results to [`Swarm::observe`], and calls [`Swarm::fly`].
+//!
+//! With one niche and no guidance this is the published algorithm.
+
+use rand::Rng;
+
+use super::space::Space;
+use crate::Pose;
+use crate::pose::wrap_degrees;
+
+/// A move through the space: x and y in pixels, log size, and roll in degrees.
+type Step = [f32; 4];
+
+/// How particles move.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Flight {
+    /// The share of its velocity that a particle keeps.
+    pub inertia: f32,
+    /// The pull towards its own best.
+    pub cognitive: f32,
+    /// The pull towards its niche's best.
+    pub social: f32,
+    /// The pull along the classifier's hint.
+    pub guidance: f32,
+    /// The longest step: x and y in face sizes, log size, and degrees.
+    pub step_limit: [f32; 4],
+    /// How far a particle looks for a better one to follow; `None` is the whole swarm.
+    pub niche: Option<Nearness>,
+}
+
+/// When two poses count as near.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Nearness {
+    /// Between centres, in face sizes.
+    pub distance: f32,
+    /// The larger size over the smaller.
+    pub ratio: f32,
+    pub degrees: f32,
+}
+
+impl Nearness {
+    pub fn holds(&self, pose: &Pose, other: &Pose) -> bool {
+        let (dx, dy, reach) = (pose.cx - other.cx, pose.cy - other.cy, self.distance * pose.size);
+        dx * dx + dy * dy <= reach * reach
+            && pose.size.max(other.size) <= self.ratio * pose.size.min(other.size)
+            && wrap_degrees(pose.roll - other.roll).abs() <= self.degrees
+    }
+}
+
+/// Which way a classifier thinks the face lies, in the frame of the pose that it looked at.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Hint {
+    /// Right and down, in face sizes.
+    pub shift: [f32; 2],
+    pub log_scale: f32,
+    /// Points along the face's right; its length does not matter.
+    pub turn: [f32; 2],
+}
+
+impl Hint {
+    /// Where the hint leads from `pose`.
+    pub fn target(&self, pose: &Pose) -> Pose {
+        let [cx, cy] = pose.to_picture(self.shift);
+        let roll = wrap_degrees(pose.roll + self.turn[1].atan2(self.turn[0]).to_degrees());
+        Pose { cx, cy, size: pose.size * self.log_scale.exp(), roll }
+    }
+}
+
+/// What a particle learns at one pose. The default hint points nowhere.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Sighting {
+    pub score: f32,
+    pub hint: Hint,
+}
+
+/// A pose with its score.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Best {
+    pub pose: Pose,
+    pub score: f32,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Particle {
+    pose: Pose,
+    velocity: Step,
+    sighting: Sighting,
+    best: Best,
+}
+
+/// Its buffers are reused, so a warm swarm does not allocate.
+#[derive(Debug, Default)]
+pub(crate) struct Swarm {
+    particles: Vec<Particle>,
+    poses: Vec<Pose>,
+}
+
+impl Swarm {
+    /// Starts afresh with a particle at rest on each pose.
+    pub fn scatter(&mut self, poses: impl IntoIterator<Item = Pose>) {
+        self.particles.clear();
+        self.particles.extend(poses.into_iter().map(|pose| Particle {
+            pose,
+            velocity: [0.0; 4],
+            sighting: Sighting::default(),
+            best: Best { pose, score: f32::NEG_INFINITY },
+        }));
+    }
+
+    /// Where the particles are now.
+    pub fn poses(&mut self) -> &[Pose] {
+        self.poses.clear();
+        self.poses.extend(self.particles.iter().map(|particle| particle.pose));
+        &self.poses
+    }
+
+    /// Takes one sighting for each of [`Self::poses`].
+    pub fn observe(&mut self, sightings: &[Sighting]) {
+        debug_assert_eq!(sightings.len(), self.particles.len());
+        for (particle, &sighting) in self.particles.iter_mut().zip(sightings) {
+            particle.sighting = sighting;
+            if sighting.score > particle.best.score {
+                particle.best = Best { pose: particle.pose, score: sighting.score };
+            }
+        }
+    }
+
+    /// The best that any particle has seen.
+    pub fn best(&self) -> Option<Best> {
+        self.particles.iter().map(|particle| particle.best).max_by(|a, b| a.score.total_cmp(&b.score))
+    }
+
+    /// Moves every particle one step. With niches, their order changes.
+    pub fn fly(&mut self, flight: &Flight, space: &Space, rng: &mut impl Rng) {
+        let Some(global) = self.best() else { return };
+        if flight.niche.is_some() {
+            self.particles.sort_unstable_by(|a, b| a.best.pose.cy.total_cmp(&b.best.pose.cy));
+        }
+        for index in 0..self.particles.len() {
+            let leader = flight.niche.map_or(global, |niche| self.niche_best(index, &niche));
+            let Particle { pose, velocity, sighting, best } = &mut self.particles[index];
+            let towards = |to: &Pose| step_between(pose, to, space);
+            let (own, shared) = (towards(&best.pose), towards(&leader.pose));
+            let hinted = if flight.guidance == 0.0 { [0.0; 4] } else { towards(&sighting.hint.target(pose)) };
+            for axis in 0..4 {
+                let limit = flight.step_limit[axis] * if axis < 2 { pose.size } else { 1.0 };
+                let pull = flight.cognitive * rng.random::<f32>() * own[axis]
+                    + flight.social * rng.random::<f32>() * shared[axis]
+                    + flight.guidance * hinted[axis];
+                velocity[axis] = (flight.inertia * velocity[axis] + pull).clamp(-limit, limit);
+            }
+            let [dx, dy, growth, turn] = *velocity;
+            let moved = Pose {
+                cx: pose.cx + dx,
+                cy: pose.cy + dy,
+                size: pose.size * growth.exp(),
+                roll: pose.roll + turn,
+            };
+            *pose = space.confine(moved);
+        }
+    }
+
+    /// The best near particle `index`'s own. The particles are sorted by their bests' `cy`.
+    fn niche_best(&self, index: usize, niche: &Nearness) -> Best {
+        let own = self.particles[index].best;
+        let in_reach =
+            |other: &&Particle| (other.best.pose.cy - own.pose.cy).abs() <= niche.distance * own.pose.size;
+        let above = self.particles[..index].iter().rev().take_while(in_reach);
+        above.chain(self.particles[index..].iter().take_while(in_reach)).fold(own, |leader, other| {
+            if other.best.score > leader.score && niche.holds(&own.pose, &other.best.pose) {
+                other.best
+            } else {
+                leader
+            }
+        })
+    }
+}
+
+fn step_between(from: &Pose, to: &Pose, space: &Space) -> Step {
+    let turn = to.roll - from.roll;
+    let turn = if space.max_roll < 180.0 { turn } else { wrap_degrees(turn) };
+    [to.cx - from.cx, to.cy - from.cy, (to.size / from.size).ln(), turn]
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand_pcg::Pcg32;
+
+    use super::*;
+
+    const SPACE: Space = Space { x: [0.0, 400.0], y: [0.0, 300.0], size: [30.0, 90.0], max_roll: 180.0 };
+    const PLAIN: Flight = Flight {
+        inertia: 0.6,
+        cognitive: 1.4,
+        social: 1.4,
+        guidance: 0.0,
+        step_limit: [0.3, 0.3, 0.1, 20.0],
+        niche: None,
+    };
+    const PEAKS: [Pose; 2] = [
+        Pose { cx: 80.0, cy: 70.0, size: 50.0, roll: 178.0 },
+        Pose { cx: 320.0, cy: 220.0, size: 60.0, roll: -40.0 },
+    ];
+
+    fn error(pose: &Pose, peak: &Pose) -> f32 {
+        let [dx, dy, growth, turn] = step_between(pose, peak, &SPACE);
+        dx.hypot(dy) / 50.0 + growth.abs() + turn.abs() / 90.0
+    }
+
+    /// How near the swarm comes to each peak. The first is the higher.
+    fn errors_after(steps: usize, flight: &Flight) -> [f32; 2] {
+        let (mut swarm, mut rng) = (Swarm::default(), Pcg32::seed_from_u64(3));
+        swarm.scatter((0..120).map(|_| SPACE.random(&mut rng)));
+        for _ in 0..steps {
+            let sight = |pose: &Pose| Sighting {
+                score: (1.0 - error(pose, &PEAKS[0])).max(-error(pose, &PEAKS[1])),
+                ..Sighting::default()
+            };
+            let sightings: Vec<_> = swarm.poses().iter().map(sight).collect();
+            swarm.observe(&sightings);
+            swarm.fly(flight, &SPACE, &mut rng);
+        }
+        PEAKS.map(|peak| swarm.poses().iter().map(|pose| error(pose, &peak)).fold(f32::MAX, f32::min))
+    }
+
+    #[test]
+    fn one_niche_gathers_on_the_highest_peak_across_the_roll_seam() {
+        let [highest, other] = errors_after(60, &PLAIN);
+        assert!(highest < 0.02 && other > 2.0, "{highest} {other}");
+    }
+
+    #[test]
+    fn niches_hold_several_peaks() {
+        let niche = Some(Nearness { distance: 1.5, ratio: 3.0, degrees: 180.0 });
+        let errors = errors_after(60, &Flight { niche, ..PLAIN });
+        assert!(errors.iter().all(|&error| error < 0.02), "{errors:?}");
+    }
+
+    #[test]
+    fn a_hint_is_followed_in_the_particles_own_frame_up_to_the_step_limit() {
+        let mut swarm = Swarm::default();
+        swarm.scatter([Pose { cx: 100.0, cy: 100.0, size: 50.0, roll: 90.0 }]);
+        swarm.observe(&[Sighting {
+            score: 0.0,
+            hint: Hint { shift: [0.2, 0.0], log_scale: 0.5, turn: [0.0, 2.0] },
+        }]);
+        swarm.fly(&Flight { guidance: 1.0, ..PLAIN }, &SPACE, &mut Pcg32::seed_from_u64(0));
+        let expected = Pose { cx: 100.0, cy: 110.0, size: 50.0 * 0.1f32.exp(), roll: 110.0 };
+        assert!(error(&swarm.poses()[0], &expected) < 1e-4);
+    }
+}
