@@ -12,6 +12,21 @@ mod settings;
 mod tracker;
 
 #[cfg(feature = "cli")]
+mod ffmpeg;
+#[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
+mod handoff;
+#[cfg(feature = "cli")]
+mod log;
+#[cfg(feature = "cli")]
+mod messages;
+#[cfg(feature = "cli")]
+mod sink;
+#[cfg(feature = "cli")]
+mod source;
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 // Public for the benchmarks alone; it may change in any release.

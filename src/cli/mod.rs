@@ -1,6 +1,7 @@
 //! The command line: one file per command. Not part of the library's interface.
 
 mod search_flags;
+pub mod testing;
 
 use std::process::ExitCode;
 
