@@ -1,25 +1,62 @@
 //! Faces in one picture, searched from cold.
 
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+
+use crate::kernels::Backend;
+use crate::model::Kind;
+use crate::model::scorer::Scorer;
+use crate::search::published::{Field, PublishedSearch, accept};
+use crate::search::space::Space;
 use crate::{Error, Face, GrayView, Model, Settings};
 
 /// Finds the faces in still pictures. It keeps its buffers, so reuse one for many pictures.
 #[derive(Debug)]
-pub struct Detector {}
+pub struct Detector {
+    model: Model,
+    settings: Settings,
+    scorer: Scorer,
+    published: PublishedSearch,
+    faces: Vec<Face>,
+}
 
 impl Detector {
     /// Fails if a setting is out of range.
-    pub fn new(_model: &Model, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(model: &Model, settings: &Settings) -> Result<Self, Error> {
+        Self::with_backend(model, settings, Backend::best())
+    }
+
+    pub(crate) fn with_backend(model: &Model, settings: &Settings, backend: Backend) -> Result<Self, Error> {
         settings.check()?;
-        Ok(Self {})
+        Ok(Self {
+            model: model.clone(),
+            settings: settings.clone(),
+            scorer: Scorer::new(backend, settings.threads),
+            published: PublishedSearch::default(),
+            faces: Vec::with_capacity(1),
+        })
     }
 
     /// The faces in `picture`, surest first. Earlier pictures have no effect on the result.
-    pub fn detect(&mut self, _picture: GrayView<'_>) -> &[Face] {
-        &[]
+    pub fn detect(&mut self, picture: GrayView<'_>) -> &[Face] {
+        let Self { model, settings, scorer, published, faces } = self;
+        faces.clear();
+        let scene = scorer.begin(picture);
+        let Some(space) = Space::of_picture(picture, settings, model.max_roll()) else { return faces };
+        let threshold = settings.threshold.unwrap_or(model.threshold());
+        let mut rng = Pcg32::seed_from_u64(settings.seed);
+        match model.kind() {
+            Kind::Paper(svm) => {
+                let best =
+                    published.cold(&mut Field { scene, svm, space }, settings.effort, threshold, &mut rng);
+                faces.extend(accept(best, threshold));
+            }
+        }
+        faces
     }
 
     /// How many classifier calls the last picture took.
     pub fn evaluations(&self) -> u64 {
-        0
+        self.scorer.evaluations()
     }
 }

@@ -4,12 +4,28 @@ pub(crate) mod classifier;
 pub(crate) mod file;
 pub(crate) mod network;
 pub(crate) mod scorer;
+pub(crate) mod svm;
 
+use std::sync::Arc;
+
+use self::file::ModelFile;
+use self::svm::Svm;
 use crate::Error;
 
 /// Trained weights. Cloning is cheap, and clones share the weights across threads.
-#[derive(Debug, Clone, Default)]
-pub struct Model {}
+#[derive(Debug, Clone)]
+pub struct Model(Arc<Kind>);
+
+#[derive(Debug)]
+pub(crate) enum Kind {
+    Paper(Svm),
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self::paper()
+    }
+}
 
 impl Model {
     /// The largest model file that [`Model::from_bytes`] accepts.
@@ -17,16 +33,35 @@ impl Model {
 
     /// The published detector: a linear SVM, one face a picture.
     pub fn paper() -> Self {
-        Self {}
+        Self::from_bytes(include_bytes!("../../models/paper.safetensors"))
+            .expect("the embedded model is sound")
     }
 
     /// Reads a model file's bytes.
-    pub fn from_bytes(_bytes: &[u8]) -> Result<Self, Error> {
-        Err(Error::Model("no format is defined yet".into()))
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let file = ModelFile::parse(bytes)?;
+        let kind = match file.text("kind")? {
+            svm::KIND => Kind::Paper(Svm::load(&file)?),
+            other => return Err(Error::Model(format!("it is of kind {other:?}, which is not a detector"))),
+        };
+        Ok(Self(Arc::new(kind)))
     }
 
     /// The least score reported when [`Settings::threshold`](crate::Settings::threshold) is not set.
     pub fn threshold(&self) -> f32 {
-        0.5
+        match self.kind() {
+            Kind::Paper(svm) => svm.threshold,
+        }
+    }
+
+    /// The tilt searched when [`Settings::max_roll`](crate::Settings::max_roll) is not set.
+    pub(crate) fn max_roll(&self) -> f32 {
+        match self.kind() {
+            Kind::Paper(_) => Svm::MAX_ROLL,
+        }
+    }
+
+    pub(crate) fn kind(&self) -> &Kind {
+        &self.0
     }
 }

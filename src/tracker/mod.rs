@@ -1,36 +1,66 @@
 //! Faces followed from frame to frame.
 
+mod paper;
+
+use self::paper::PaperTracker;
+use crate::kernels::Backend;
+use crate::model::Kind;
+use crate::model::scorer::Scorer;
+use crate::search::published::Field;
+use crate::search::space::Space;
 use crate::{Error, Face, GrayView, Model, Pose, Settings};
 
 /// Follows the faces in a video, giving each a lasting id.
 #[derive(Debug)]
-pub struct Tracker {}
+pub struct Tracker {
+    model: Model,
+    settings: Settings,
+    scorer: Scorer,
+    paper: PaperTracker,
+    faces: Vec<Face>,
+}
 
 impl Tracker {
     /// Fails if a setting is out of range.
-    pub fn new(_model: &Model, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(model: &Model, settings: &Settings) -> Result<Self, Error> {
         settings.check()?;
-        Ok(Self {})
+        Ok(Self {
+            model: model.clone(),
+            settings: settings.clone(),
+            scorer: Scorer::new(Backend::best(), settings.threads).tracing(),
+            paper: PaperTracker::new(settings.seed),
+            faces: Vec::with_capacity(1),
+        })
     }
 
     /// The confirmed faces in view in `frame`, by id. `time` is in seconds from any fixed moment.
-    pub fn track(&mut self, _frame: GrayView<'_>, _time: f64) -> &[Face] {
-        &[]
+    pub fn track(&mut self, frame: GrayView<'_>, time: f64) -> &[Face] {
+        let Self { model, settings, scorer, paper, faces } = self;
+        faces.clear();
+        let scene = scorer.begin(frame);
+        let Some(space) = Space::of_frame(frame, settings, model.max_roll()) else { return faces };
+        let threshold = settings.threshold.unwrap_or(model.threshold());
+        match model.kind() {
+            Kind::Paper(svm) => {
+                faces.extend(paper.track(&mut Field { scene, svm, space }, settings, threshold, time))
+            }
+        }
+        faces
     }
 
     /// Where faces may be that the last frame did not report: tracks hidden for the moment, and
     /// new ones awaiting confirmation. Cover these too when hiding faces.
     pub fn unreported(&self) -> impl Iterator<Item = Pose> + '_ {
-        std::iter::empty()
+        self.paper.hidden().into_iter()
     }
 
     /// Every pose that the swarms looked at in the last frame.
     pub fn particles(&self) -> &[Pose] {
-        &[]
+        self.scorer.trace()
     }
 
     /// How many classifier calls the last frame took.
     pub fn evaluations(&self) -> u64 {
-        0
+        self.scorer.evaluations()
     }
 }

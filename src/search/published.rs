@@ -1,0 +1,136 @@
+//! The published search (Marami and Tefas): one global best, a stopping rule, and restarts.
+
+use rand::Rng;
+
+use super::exhaustive::Lattice;
+use super::space::Space;
+use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
+use crate::model::classifier::Classifier;
+use crate::model::scorer::Scene;
+use crate::model::svm::{SIDE, SPAN, Svm, score_of};
+use crate::{Face, Pose};
+
+/// One patch pixel, in face sizes.
+const PIXEL: f32 = SPAN / SIDE as f32;
+const FLIGHT: Flight = Flight {
+    inertia: 0.72,
+    cognitive: 1.49,
+    social: 1.49,
+    guidance: 0.0,
+    step_limit: [5.0 * PIXEL, 5.0 * PIXEL, 0.1, 10.0],
+    niche: None,
+};
+
+/// The size of a swarm and when it stops.
+struct Round {
+    particles: usize,
+    /// The paper's K: the iterations that always run.
+    iterations: usize,
+    /// The paper's R: after K, stop once the best has stood still for R + 1 iterations.
+    patience: usize,
+}
+
+const COLD: Round = Round { particles: 40, iterations: 10, patience: 2 };
+const WARM: Round = Round { particles: 16, iterations: 6, patience: 1 };
+/// Ends a round on a ridge along which the best never stands still.
+const MAX_ITERATIONS: usize = 40;
+/// A best that moves less than this stands still.
+const STILL: Nearness = Nearness { distance: PIXEL / 2.0, ratio: 1.025, degrees: 2.5 };
+const SURE_MARGIN: f32 = 2.0;
+/// A cold search restarts until it has scored this share of the exhaustive scan's windows.
+const BUDGET_SHARE: f32 = 0.003;
+/// A few rounds, however small the space.
+const MIN_BUDGET: f32 = 4000.0;
+/// Bounds the time spent on a huge picture searched for tiny faces.
+const MAX_BUDGET: f32 = 1e6;
+
+#[derive(Debug, Default)]
+pub(crate) struct PublishedSearch {
+    swarm: Swarm,
+    margins: Vec<f32>,
+    sightings: Vec<Sighting>,
+    /// Classifier calls since the last cold search began.
+    spent: usize,
+}
+
+/// What every round on one frame shares.
+pub(crate) struct Field<'a> {
+    pub scene: Scene<'a>,
+    pub svm: &'a Svm,
+    pub space: Space,
+}
+
+/// Whether a margin is high enough that looking further is unlikely to beat it.
+pub(crate) fn is_sure(margin: f32) -> bool {
+    margin >= SURE_MARGIN
+}
+
+/// The face to report for a best, if it passes `threshold`.
+pub(crate) fn accept(best: Best, threshold: f32) -> Option<Face> {
+    let score = score_of(best.score);
+    (score >= threshold).then_some(Face { pose: best.pose, score, landmarks: None, id: None })
+}
+
+impl PublishedSearch {
+    /// Scatters the swarm again and again, until it is sure of a face or has spent its budget.
+    pub fn cold(&mut self, field: &mut Field<'_>, effort: f32, threshold: f32, rng: &mut impl Rng) -> Best {
+        let windows = Lattice::new(field.space, field.svm.window(), 1.0).count() as f32;
+        let budget = (windows * BUDGET_SHARE).clamp(MIN_BUDGET, MAX_BUDGET) * effort;
+        self.spent = 0;
+        let mut best = self.scattered(field, rng);
+        while (self.spent as f32) < budget && !(is_sure(best.score) && score_of(best.score) >= threshold) {
+            best = better(best, self.scattered(field, rng));
+        }
+        best
+    }
+
+    /// One round from random poses.
+    pub fn scattered(&mut self, field: &mut Field<'_>, rng: &mut impl Rng) -> Best {
+        self.swarm.scatter((0..COLD.particles).map(|_| field.space.random(rng)));
+        self.settle(field, &COLD, rng)
+    }
+
+    /// One round of a small swarm that starts on and around `last`.
+    pub fn warm(&mut self, field: &mut Field<'_>, last: Pose, rng: &mut impl Rng) -> Best {
+        self.swarm.scatter((0..WARM.particles).map(|index| {
+            // The first sits on the last best, and the others ever further from it.
+            let reach = index as f32 / WARM.particles as f32;
+            let mut shake = |most: f32| most * reach * rng.random_range(-1.0..1.0);
+            field.space.confine(Pose {
+                cx: last.cx + shake(5.0 * PIXEL * last.size),
+                cy: last.cy + shake(5.0 * PIXEL * last.size),
+                size: last.size * shake(0.1).exp(),
+                roll: last.roll + shake(10.0),
+            })
+        }));
+        self.settle(field, &WARM, rng)
+    }
+
+    fn settle(&mut self, field: &mut Field<'_>, round: &Round, rng: &mut impl Rng) -> Best {
+        let (mut best, mut still_for) = (self.look(field), 0);
+        for iteration in 1..=MAX_ITERATIONS {
+            self.swarm.fly(&FLIGHT, &field.space, rng);
+            let next = self.look(field);
+            let stood_still = iteration > round.iterations && STILL.holds(&best.pose, &next.pose);
+            (best, still_for) = (next, if stood_still { still_for + 1 } else { 0 });
+            if still_for > round.patience {
+                break;
+            }
+        }
+        best
+    }
+
+    /// Scores every particle where it is, and returns the global best.
+    fn look(&mut self, field: &mut Field<'_>) -> Best {
+        field.scene.score(field.svm, self.swarm.poses(), &mut self.margins);
+        self.spent = self.spent.saturating_add(self.margins.len());
+        self.sightings.clear();
+        self.sightings.extend(self.margins.iter().map(|&score| Sighting { score, ..Sighting::default() }));
+        self.swarm.observe(&self.sightings);
+        self.swarm.best().expect("a round has particles")
+    }
+}
+
+pub(crate) fn better(first: Best, second: Best) -> Best {
+    if second.score > first.score { second } else { first }
+}
