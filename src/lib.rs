@@ -12,6 +12,10 @@ mod settings;
 mod tracker;
 
 #[cfg(feature = "cli")]
+mod benchmark;
+#[cfg(feature = "cli")]
+mod evaluate;
+#[cfg(feature = "cli")]
 mod ffmpeg;
 #[cfg(feature = "cli")]
 mod files;
@@ -22,9 +26,13 @@ mod log;
 #[cfg(feature = "cli")]
 mod messages;
 #[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
 mod sink;
 #[cfg(feature = "cli")]
 mod source;
+#[cfg(feature = "cli")]
+mod train;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -1,7 +1,12 @@
 //! The command line: one file per command. Not part of the library's interface.
 
+mod bench;
+mod console;
+mod eval;
+mod report;
 mod search_flags;
 pub mod testing;
+mod train;
 
 use std::process::ExitCode;
 
@@ -16,7 +21,12 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Bench(bench::Bench),
+    Eval(eval::Eval),
+    Train(train::Train),
+    Report(report::Report),
+}
 
 /// A mistake in how the program was called, which exits with status 2.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +43,10 @@ pub fn main() -> ExitCode {
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
+        Some(Command::Bench(command)) => command.execute(),
+        Some(Command::Eval(command)) => command.execute(),
+        Some(Command::Train(command)) => command.execute(),
+        Some(Command::Report(command)) => command.execute(),
         None => Ok(ExitCode::SUCCESS),
     }
 }

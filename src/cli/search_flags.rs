@@ -42,7 +42,6 @@ pub(crate) struct SearchFlags {
 impl SearchFlags {
     /// The checked settings. It also sizes rayon's pool, so call it before any parallel work.
     pub fn settings(&self) -> Result<Settings> {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let settings = Settings {
             min_face: self.min_face,
             max_face: self.max_face,
@@ -50,12 +49,10 @@ impl SearchFlags {
             threshold: self.threshold,
             effort: self.effort,
             seed: self.seed,
-            threads: self.threads.map_or(cores, |most| most.get().min(cores)),
+            threads: size_pool(self.threads),
             ..Settings::default()
         };
         settings.check().map_err(flag_error)?;
-        // This fails only if the pool was sized by an earlier call.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(settings.threads).build_global();
         Ok(settings)
     }
 
@@ -76,6 +73,15 @@ impl SearchFlags {
         File::open(&self.model)?.take(Model::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         Ok(Model::from_bytes(&bytes)?)
     }
+}
+
+/// Gives rayon's pool a thread for each core, up to `most`, and returns how many that is.
+pub(crate) fn size_pool(most: Option<NonZeroUsize>) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = most.map_or(cores, |most| most.get().min(cores));
+    // This fails only if the pool was sized by an earlier call.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    threads
 }
 
 /// Rewords a refused setting in terms of its flag.

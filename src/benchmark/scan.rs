@@ -1,0 +1,85 @@
+//! The exhaustive scan: the swarm's classifier, kernels, threads and acceptance, on every pose of a grid.
+
+use indicatif::ProgressBar;
+
+use crate::kernels::Backend;
+use crate::model::Kind;
+use crate::model::classifier::Classifier;
+use crate::model::scorer::{Scene, Scorer};
+use crate::search::exhaustive::Lattice;
+use crate::search::published::{accept, better};
+use crate::search::space::Space;
+use crate::search::swarm::Best;
+use crate::{Face, GrayView, Model, Pose, Settings};
+
+/// Poses scored in one call: enough for every thread to have a worthwhile share.
+const BATCH: usize = 1 << 15;
+
+pub(super) struct Scan<'a> {
+    model: &'a Model,
+    scorer: Scorer,
+    threshold: f32,
+    lattice: Lattice,
+    nanos_each: usize,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(model: &'a Model, settings: &Settings, space: Space, coarseness: f32) -> Self {
+        let (window, nanos_each) = match model.kind() {
+            Kind::Paper(svm) => (svm.window(), svm.cost()),
+        };
+        Self {
+            model,
+            scorer: Scorer::new(Backend::best(), settings.threads),
+            threshold: settings.threshold.unwrap_or(model.threshold()),
+            lattice: Lattice::new(space, window, coarseness),
+            nanos_each,
+        }
+    }
+
+    pub fn windows(&self) -> u64 {
+        self.lattice.count()
+    }
+
+    /// One frame's nominal time on one thread. Being no measurement, it picks the same frames everywhere.
+    pub fn nominal_seconds(&self) -> f64 {
+        self.windows() as f64 * self.nanos_each as f64 / 1e9
+    }
+
+    /// The faces, and the classifier calls that they took. `progress` advances by one for each window.
+    pub fn search(&mut self, frame: GrayView<'_>, progress: &ProgressBar) -> (Vec<Face>, u64) {
+        let mut scene = self.scorer.begin(frame);
+        let faces = match self.model.kind() {
+            Kind::Paper(svm) => {
+                let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };
+                sweep(&mut scene, svm, self.lattice, progress, |pose, score| {
+                    best = better(best, Best { pose, score })
+                });
+                accept(best, self.threshold).into_iter().collect()
+            }
+        };
+        (faces, self.scorer.evaluations())
+    }
+}
+
+fn sweep<C: Classifier>(
+    scene: &mut Scene<'_>,
+    classifier: &C,
+    lattice: Lattice,
+    progress: &ProgressBar,
+    mut visit: impl FnMut(Pose, C::Verdict),
+) {
+    let (mut poses, mut verdicts) = (Vec::with_capacity(BATCH), Vec::new());
+    let mut score = |poses: &mut Vec<Pose>| {
+        scene.score(classifier, poses, &mut verdicts);
+        progress.inc(poses.len() as u64);
+        poses.drain(..).zip(&verdicts).for_each(|(pose, &verdict)| visit(pose, verdict));
+    };
+    lattice.poses().for_each(|pose| {
+        poses.push(pose);
+        if poses.len() == BATCH {
+            score(&mut poses);
+        }
+    });
+    score(&mut poses);
+}

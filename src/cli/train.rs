@@ -1,0 +1,81 @@
+//! `faceswarm train`: the linear SVM, from folders of patches.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use super::console::{print, progress_bar, ranged};
+use crate::files::output;
+use crate::messages::say;
+use crate::model::svm::Svm;
+use crate::train::{Patches, Trial, choose};
+
+/// Train the linear SVM of the `paper` model from folders of patches
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  faceswarm train --faces cbcl/*/face --others cbcl/*/non-face --output cbcl.safetensors
+  faceswarm detect photo.jpg --model cbcl.safetensors")]
+pub(crate) struct Train {
+    /// Folders of square face patches, 1.9 eye distances wide, with the eyes a fifth of the way down
+    #[arg(long, value_name = "DIR", required = true, num_args = 1..)]
+    faces: Vec<PathBuf>,
+    /// Folders of square patches of anything else
+    #[arg(long, value_name = "DIR", required = true, num_args = 1.., visible_alias = "non-faces")]
+    others: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+    /// Values of C to choose among by cross-validation; a single one is taken as it is
+    #[arg(long, value_name = "C,...", value_delimiter = ',', default_value = "0.001,0.003,0.01,0.03,0.1,0.3,1", allow_negative_numbers = true, value_parser = ranged(1e-6, 1e3))]
+    cost: Vec<f32>,
+    /// Folds of the cross-validation
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=100))]
+    folds: u8,
+    /// The model's default --threshold; 0.5 is the SVM's own boundary
+    #[arg(long, value_name = "SCORE", default_value_t = 0.5, allow_negative_numbers = true, value_parser = ranged(0.0, 1.0))]
+    threshold: f32,
+    /// Most threads to use [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Replace an existing model file
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Train {
+    pub fn execute(self) -> Result<ExitCode> {
+        output::check_free(&self.output, self.overwrite)?;
+        super::search_flags::size_pool(self.threads);
+        let patches = Patches::load(&self.faces, &self.others, self.folds.into())?;
+        patches.unreadable.iter().for_each(|error| say!("{error:#}"));
+        let [faces, others] = patches.counts();
+        say!("training on {faces} faces and {others} others");
+
+        let candidates = if self.cost.len() > 1 { &self.cost[..] } else { &[] };
+        let progress = progress_bar(candidates.len() as u64 * u64::from(self.folds) + 1);
+        let trials = patches.cross_validate(candidates, || progress.inc(1));
+        let cost = choose(&trials).unwrap_or(self.cost[0]);
+        let trained = patches.train(cost);
+        progress.finish_and_clear();
+
+        let bytes = Svm::encode(&trained.weights, trained.bias, self.threshold);
+        let mut file = output::create(&self.output, self.overwrite)?;
+        file.write_all(&bytes).with_context(|| format!("cannot write {}", self.output.display()))?;
+        let mut table = String::new();
+        for Trial { cost, error, standard_error } in trials {
+            let (right, spread) = (100.0 * (1.0 - error), 100.0 * standard_error);
+            writeln!(table, "C = {cost:<8} {right:.2}% ± {spread:.2} right in cross-validation")?;
+        }
+        writeln!(
+            table,
+            "Trained with C = {cost}: {:.2}% right on the training set",
+            100.0 * (1.0 - trained.error)
+        )?;
+        print(&table)?;
+        Ok(ExitCode::from(u8::from(!patches.unreadable.is_empty())))
+    }
+}
