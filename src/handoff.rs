@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, TrySendError, bounded};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, bounded};
 
 /// The receiving thread has gone.
 #[derive(Debug)]
@@ -10,27 +10,24 @@ pub(crate) struct Closed;
 
 pub(crate) struct Outlet<T> {
     items: Sender<T>,
-    /// For taking back an item that has gone stale. Only a newest-only channel has it.
-    unsent: Option<Receiver<T>>,
+    unsent: Receiver<T>,
     spares: Receiver<T>,
 }
 
 pub(crate) struct Inlet<T> {
     items: Receiver<T>,
-    spares: Sender<T>,
+    /// Dropping this is what tells the outlet, whose own receiver keeps `items` open.
+    spares: Option<Sender<T>>,
 }
 
-/// A channel that makes its sender wait while `depth` items are queued.
-pub(crate) fn queue<T>(depth: usize) -> (Outlet<T>, Inlet<T>) {
+/// A channel that holds `depth` items.
+pub(crate) fn channel<T>(depth: usize) -> (Outlet<T>, Inlet<T>) {
     let (send, receive) = bounded(depth);
     let (give_back, spares) = bounded(depth + 2);
-    (Outlet { items: send, unsent: None, spares }, Inlet { items: receive, spares: give_back })
-}
-
-/// A channel that holds one item, which its sender may take back.
-pub(crate) fn newest_only<T>() -> (Outlet<T>, Inlet<T>) {
-    let (outlet, inlet) = queue(1);
-    (Outlet { unsent: Some(inlet.items.clone()), ..outlet }, inlet)
+    (
+        Outlet { items: send, unsent: receive.clone(), spares },
+        Inlet { items: receive, spares: Some(give_back) },
+    )
 }
 
 impl<T> Outlet<T> {
@@ -43,23 +40,14 @@ impl<T> Outlet<T> {
         }
     }
 
-    /// Empties a newest-only channel, so that the next send does not wait.
+    /// The oldest item still waiting, for a sender that has a newer one.
     pub fn take_back(&self) -> Option<T> {
-        self.unsent.as_ref()?.try_recv().ok()
+        self.unsent.try_recv().ok()
     }
 
     /// Waits for room.
-    pub fn send(&self, mut item: T) -> Result<(), Closed> {
-        if self.unsent.is_none() {
-            return self.items.send(item).map_err(|_| Closed);
-        }
-        // Our own end keeps this channel open, so it is the spares that tell if the receiver has gone.
-        while let Err(TrySendError::Full(refused)) = self.items.try_send(item) {
-            item = refused;
-            self.spare()?;
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        Ok(())
+    pub fn send(&self, item: T) {
+        let _ = self.items.send(item);
     }
 }
 
@@ -69,6 +57,16 @@ impl<T> Inlet<T> {
     }
 
     pub fn recycle(&self, item: T) {
-        let _ = self.spares.try_send(item);
+        if let Some(spares) = &self.spares {
+            let _ = spares.try_send(item);
+        }
+    }
+}
+
+impl<T> Drop for Inlet<T> {
+    /// Makes room, so that a waiting sender wakes and learns at its next `spare` that we have gone.
+    fn drop(&mut self) {
+        self.spares = None;
+        self.items.try_iter().for_each(drop);
     }
 }

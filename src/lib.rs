@@ -26,6 +26,8 @@ mod log;
 #[cfg(feature = "cli")]
 mod messages;
 #[cfg(feature = "cli")]
+mod pipeline;
+#[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
 mod sink;

@@ -1,20 +1,38 @@
 //! The command line: one file per command. Not part of the library's interface.
 
 mod bench;
+#[cfg(feature = "camera")]
+mod cameras;
+mod completions;
 mod console;
+mod detect;
 mod eval;
 mod report;
+mod run;
 mod search_flags;
 pub mod testing;
 mod train;
 
+use std::io;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
+
+use crate::messages::say;
+
+const EXAMPLES: &str = "\
+Examples:
+  faceswarm                                        The first camera, or the demo if there is none
+  faceswarm run clip.mp4 --headless --log a.jsonl  Every frame of a video
+  faceswarm detect photos/ --crops faces/          Still pictures
+  faceswarm report a.jsonl                         A page about a recording
+
+`faceswarm COMMAND --help` has each command's flags and more examples.";
 
 /// Finds and follows faces in live video, at any size and any tilt.
 #[derive(Parser)]
-#[command(version)]
+#[command(name = "faceswarm", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -22,10 +40,16 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Run),
+    Detect(detect::Detect),
+    /// List the cameras that can capture, with their modes
+    #[cfg(feature = "camera")]
+    Cameras,
     Bench(bench::Bench),
     Eval(eval::Eval),
     Train(train::Train),
     Report(report::Report),
+    Completions(completions::Completions),
 }
 
 /// A mistake in how the program was called, which exits with status 2.
@@ -35,18 +59,45 @@ pub(crate) struct UsageError(pub String);
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    dispatch(Arguments::parse()).unwrap_or_else(|error| {
-        eprintln!("faceswarm: {error:#}");
-        ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+    match parse().and_then(dispatch) {
+        Ok(status) => status,
+        // Whoever was reading has seen enough, as `head` does.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            say!("{error:#}");
+            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn parse() -> anyhow::Result<Arguments> {
+    Arguments::try_parse().map_err(|error| {
+        if error.kind() != ErrorKind::ValueValidation {
+            error.exit();
+        }
+        // Its first line has the flag, the value and the cure.
+        let words = error.to_string();
+        UsageError(words.lines().next().unwrap_or_default().trim_start_matches("error: ").into()).into()
     })
 }
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
+        Some(Command::Run(command)) => command.execute(),
+        Some(Command::Detect(command)) => command.execute(),
+        #[cfg(feature = "camera")]
+        Some(Command::Cameras) => cameras::execute(),
         Some(Command::Bench(command)) => command.execute(),
         Some(Command::Eval(command)) => command.execute(),
         Some(Command::Train(command)) => command.execute(),
         Some(Command::Report(command)) => command.execute(),
-        None => Ok(ExitCode::SUCCESS),
+        Some(Command::Completions(command)) => command.execute(),
+        None => run::Run::execute_bare(),
     }
 }

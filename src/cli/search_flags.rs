@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use serde_json::{Map, Value};
 
 use super::UsageError;
 use crate::{Error, Model, Settings};
@@ -56,6 +57,20 @@ impl SearchFlags {
         Ok(settings)
     }
 
+    /// For a log's first line. A flag that was left to the model or the picture is left out.
+    pub fn describe(&self) -> Map<String, Value> {
+        let numbers = [
+            ("min_face", self.min_face),
+            ("max_face", self.max_face),
+            ("max_roll", self.max_roll),
+            ("threshold", self.threshold),
+            ("effort", Some(self.effort)),
+        ];
+        let given = numbers.into_iter().filter_map(|(name, number)| Some((name, as_typed(number?))));
+        let always = [("model", self.model.to_string_lossy().into()), ("seed", self.seed.into())];
+        given.chain(always).map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
     pub fn load_model(&self) -> Result<Model> {
         match self.model.to_str() {
             Some("default") => Ok(Model::default()),
@@ -92,4 +107,9 @@ pub(crate) fn flag_error(error: Error) -> anyhow::Error {
         }
         other => other.into(),
     }
+}
+
+/// 0.1 and not 0.10000000149, which is what widening it would give.
+pub(super) fn as_typed(number: f32) -> Value {
+    number.to_string().parse().unwrap_or_default()
 }

@@ -1,9 +1,18 @@
 //! Where results go besides the log: the window, annotated video and pictures, and crops.
 
 pub(crate) mod best_frames;
+mod blur;
+mod canvas;
 pub(crate) mod crop;
+pub(crate) mod crops;
+pub(crate) mod overlay;
+pub(crate) mod video;
+#[cfg(feature = "window")]
+pub(crate) mod window;
 
 use anyhow::Result;
+
+pub(crate) use canvas::Canvas;
 
 use crate::source::Frame;
 use crate::{Face, Pose};
@@ -15,6 +24,8 @@ pub(crate) struct Processed<'a> {
     pub faces: &'a [Face],
     /// Where faces may be that were not reported.
     pub unreported: &'a [Pose],
+    /// Where the swarms looked.
+    pub particles: &'a [Pose],
 }
 
 /// Something that `run` gives every processed frame to, in colour, on the worker thread.
@@ -23,4 +34,28 @@ pub(crate) trait Sink: Send {
 
     /// Called once at the end, also after Ctrl-C or a failure elsewhere.
     fn finish(&mut self) -> Result<()>;
+}
+
+/// A [`Processed`] that can be kept or sent to another thread.
+#[derive(Default)]
+pub(crate) struct Shot {
+    frame: Frame,
+    faces: Vec<Face>,
+    unreported: Vec<Pose>,
+    particles: Vec<Pose>,
+}
+
+impl Shot {
+    /// Reuses the buffers that it has.
+    pub fn copy_from(&mut self, from: Processed<'_>) {
+        self.frame.copy_from(from.frame);
+        from.faces.clone_into(&mut self.faces);
+        from.unreported.clone_into(&mut self.unreported);
+        from.particles.clone_into(&mut self.particles);
+    }
+
+    fn draw(&self, canvas: &mut Canvas, style: overlay::Style) {
+        canvas.load_frame(&self.frame);
+        overlay::draw(canvas, &self.faces, &self.unreported, &self.particles, style);
+    }
 }

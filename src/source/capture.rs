@@ -1,5 +1,7 @@
 //! The capture thread.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -38,7 +40,11 @@ pub(super) struct Started {
     pub guard: Option<video::Guard>,
 }
 
-pub(super) fn start(spec: &SourceSpec, options: SourceOptions) -> Result<Started> {
+pub(super) fn start(
+    spec: &SourceSpec,
+    options: SourceOptions,
+    real_time: Arc<AtomicBool>,
+) -> Result<Started> {
     let name = spec.name();
     let own_rate = options.fps.unwrap_or(30.0);
     let mut guard = None;
@@ -70,15 +76,9 @@ pub(super) fn start(spec: &SourceSpec, options: SourceOptions) -> Result<Started
             (Box::new(video), fps, frames)
         }
     };
-    // A pipe or a stream may be a camera in disguise, which must not fall behind while it is watched.
-    let may_be_live = options.real_time && spec.is_live();
-    let (outlet, inlet) = match (may_be_live, options.real_time) {
-        (true, _) => handoff::newest_only(),
-        (false, true) => handoff::queue(1),
-        (false, false) => handoff::queue(READ_AHEAD),
-    };
-    let pacer = options.real_time.then(|| Pacer::new(may_be_live));
-    spawn(outlet, move |feed| read_all(reader, options.size, pacer, feed))?;
+    let (outlet, inlet) = handoff::channel(READ_AHEAD);
+    let pacer = Pacer::new(spec.is_live());
+    spawn(outlet, move |feed| read_all(reader, options.size, &real_time, pacer, feed))?;
     Ok(Started { info: SourceInfo { name, fps, frames }, inlet, guard })
 }
 
@@ -93,7 +93,7 @@ pub(super) fn spawn(
         if let Ok(result) =
             outcome.unwrap_or_else(|_| Ok(Err(anyhow!("reading the source failed unexpectedly"))))
         {
-            let _ = feed.send(Message::End(result));
+            feed.send(Message::End(result));
         }
     };
     thread::Builder::new().name("capture".into()).spawn(body).context("cannot start the capture thread")?;
@@ -103,7 +103,8 @@ pub(super) fn spawn(
 fn read_all(
     mut reader: Box<dyn FrameReader>,
     size: Option<Size>,
-    mut pacer: Option<Pacer>,
+    real_time: &AtomicBool,
+    mut pacer: Pacer,
     feed: &mut Feed,
 ) -> Result<Result<()>, Closed> {
     for number in 0.. {
@@ -111,7 +112,7 @@ fn read_all(
         match reader.read(number, &mut frame) {
             Ok(Step::Filled) => {}
             Ok(Step::Unreadable(error)) => {
-                feed.send(Message::Unreadable(error))?;
+                feed.send(Message::Unreadable(error));
                 continue;
             }
             Ok(Step::End) => break,
@@ -120,11 +121,13 @@ fn read_all(
         if let Some(size) = size {
             frame.resize(size);
         }
-        if let Some(pacer) = &mut pacer {
+        let real_time = real_time.load(Ordering::Relaxed);
+        if real_time {
             thread::sleep(pacer.wait_for(frame.time, Instant::now()));
         }
         (frame.number, frame.arrived) = (number, Instant::now());
-        feed.deliver(frame)?;
+        // A pipe or a stream may be a camera in disguise, which must not fall behind while it is watched.
+        if real_time && pacer.may_be_live { feed.replace(frame) } else { feed.queue(frame) }
     }
     Ok(Ok(()))
 }
@@ -148,26 +151,29 @@ impl Feed {
         }
     }
 
-    /// On a newest-only channel the frame replaces one that is still waiting.
-    pub fn deliver(&mut self, mut frame: Frame) -> Result<(), Closed> {
-        match self.outlet.take_back() {
-            Some(Message::Frame(stale)) => {
-                self.dropped += 1 + stale.dropped_before;
-                self.spare = Some(stale);
-            }
-            Some(notice) => {
-                self.dropped += 1;
-                self.spare = Some(frame);
-                return self.send(notice);
-            }
-            None => {}
-        }
+    /// Waits for room.
+    fn queue(&mut self, mut frame: Frame) {
         frame.dropped_before = std::mem::take(&mut self.dropped);
-        self.send(Message::Frame(frame))
+        self.send(Message::Frame(frame));
     }
 
-    pub fn send(&self, message: Message) -> Result<(), Closed> {
-        self.outlet.send(message)
+    /// Takes the place of any frames that are still waiting.
+    pub fn replace(&mut self, frame: Frame) {
+        while let Some(waiting) = self.outlet.take_back() {
+            self.dropped += 1;
+            let Message::Frame(stale) = waiting else {
+                // A notice must get through, so it is the new frame that gives way.
+                self.spare = Some(frame);
+                return self.send(waiting);
+            };
+            self.dropped += stale.dropped_before;
+            self.spare = Some(stale);
+        }
+        self.queue(frame);
+    }
+
+    pub fn send(&self, message: Message) {
+        self.outlet.send(message);
     }
 }
 
@@ -175,7 +181,7 @@ impl Feed {
 struct Pacer {
     /// When a frame was due, and its time.
     anchor: Option<(Instant, f64)>,
-    speed: f64,
+    may_be_live: bool,
 }
 
 impl Pacer {
@@ -185,13 +191,14 @@ impl Pacer {
     const MOST_EARLY: f64 = 10.0;
 
     fn new(may_be_live: bool) -> Self {
-        // Slightly fast, so that frames which piled up in a live pipe drain away.
-        Self { anchor: None, speed: if may_be_live { 1.03 } else { 1.0 } }
+        Self { anchor: None, may_be_live }
     }
 
     fn wait_for(&mut self, time: f64, now: Instant) -> Duration {
         let (then, time_then) = *self.anchor.get_or_insert((now, time));
-        let early = (time - time_then) / self.speed - (now - then).as_secs_f64();
+        // Slightly fast, so that frames which piled up in a live pipe drain away.
+        let speed = if self.may_be_live { 1.03 } else { 1.0 };
+        let early = (time - time_then) / speed - (now - then).as_secs_f64();
         if !(-Self::MOST_LATE..=Self::MOST_EARLY).contains(&early) {
             self.anchor = Some((now, time));
             return Duration::ZERO;
@@ -206,12 +213,12 @@ mod tests {
 
     #[test]
     fn a_slow_reader_gets_the_newest_frame_and_a_count_of_the_rest() {
-        let (outlet, inlet) = handoff::newest_only();
+        let (outlet, inlet) = handoff::channel(1);
         let mut feed = Feed { outlet, spare: None, dropped: 0 };
         for number in 0..5 {
             let mut frame = feed.blank().unwrap();
             frame.number = number;
-            feed.deliver(frame).unwrap();
+            feed.replace(frame);
         }
         let Ok(Message::Frame(frame)) = inlet.receive(Duration::ZERO) else { panic!("no frame") };
         assert_eq!((frame.number, frame.dropped_before), (4, 4));

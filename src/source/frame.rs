@@ -101,6 +101,14 @@ impl Frame {
         colour::paint(self, pixels);
     }
 
+    /// Becomes a copy of `other`, in the buffers that it already has.
+    pub fn copy_from(&mut self, other: &Frame) {
+        (self.number, self.time, self.arrived) = (other.number, other.time, other.arrived);
+        (self.width, self.height, self.layout) = (other.width, other.height, other.layout);
+        self.luma.clone_from(&other.luma);
+        self.colour.clone_from(&other.colour);
+    }
+
     /// Sets the size and layout, and makes `luma` fit. Its content is left to the caller.
     pub(super) fn reshape(&mut self, width: usize, height: usize, layout: Layout) {
         (self.width, self.height, self.layout) = (width, height, layout);

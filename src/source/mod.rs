@@ -11,6 +11,8 @@ mod spec;
 mod video;
 pub(crate) mod y4m;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -19,8 +21,9 @@ use crossbeam_channel::RecvTimeoutError;
 use crate::handoff::Inlet;
 use crate::messages::say;
 use capture::Message;
+pub(crate) use colour::{pack, unpack};
 pub(crate) use frame::Frame;
-pub(crate) use spec::{Size, SourceSpec};
+pub(crate) use spec::{CameraChoice, NoCamera, Size, SourceSpec};
 
 /// How long a live source may be silent before the user is told.
 const STALL: Duration = Duration::from_secs(2);
@@ -33,8 +36,6 @@ pub(crate) struct SourceOptions {
     pub fps: Option<f64>,
     /// Keep the colours. The grey frame is the same either way.
     pub colour: bool,
-    /// Deliver frames at their own pace, not as fast as they can be read.
-    pub real_time: bool,
 }
 
 /// What a source said of itself on opening.
@@ -49,7 +50,7 @@ pub(crate) struct SourceInfo {
 }
 
 pub(crate) enum Event<'a> {
-    Frame(&'a mut Frame),
+    Frame(&'a Frame),
     /// Nothing came in the time given.
     Idle,
     /// The camera has stopped delivering, for this reason. It may come back.
@@ -65,6 +66,7 @@ pub(crate) struct Source {
     /// The first frame, which `open` waits for, has yet to be handed out.
     holding_first: bool,
     colour: bool,
+    real_time: Arc<AtomicBool>,
     watch_for_stalls: bool,
     last_heard: Instant,
     interrupted: bool,
@@ -77,13 +79,15 @@ pub(crate) struct Source {
 impl Source {
     /// Opens the source and waits for its first frame, so one that has none fails here.
     pub fn open(spec: &SourceSpec, options: SourceOptions) -> Result<Self> {
-        let capture::Started { info, inlet, guard } = capture::start(spec, options)?;
+        let real_time = Arc::new(AtomicBool::new(false));
+        let capture::Started { info, inlet, guard } = capture::start(spec, options, real_time.clone())?;
         let mut source = Self {
             info,
             inlet,
             current: Frame::default(),
             holding_first: false,
             colour: options.colour,
+            real_time,
             watch_for_stalls: matches!(spec, SourceSpec::Camera(_) | SourceSpec::Stream(_)),
             last_heard: Instant::now(),
             interrupted: false,
@@ -96,6 +100,11 @@ impl Source {
         }
         source.holding_first = true;
         Ok(source)
+    }
+
+    /// From now on, delivers frames at their own pace and not as fast as they can be read.
+    pub fn play_in_real_time(&self) {
+        self.real_time.store(true, Ordering::Relaxed);
     }
 
     pub fn info(&self) -> &SourceInfo {
@@ -131,7 +140,7 @@ impl Source {
     /// Waits at most `patience` for something to happen.
     pub fn poll(&mut self, patience: Duration) -> Result<Event<'_>> {
         if std::mem::take(&mut self.holding_first) {
-            return Ok(Event::Frame(&mut self.current));
+            return Ok(Event::Frame(&self.current));
         }
         match self.inlet.receive(patience) {
             Ok(Message::Frame(frame)) => Ok(self.accept(frame)),
@@ -161,7 +170,7 @@ impl Source {
         }
         // Decoding here and not on the capture thread means that a dropped frame costs nothing.
         match self.current.develop(self.colour) {
-            Ok(()) => Event::Frame(&mut self.current),
+            Ok(()) => Event::Frame(&self.current),
             Err(error) => {
                 if self.damaged == 0 {
                     say!(

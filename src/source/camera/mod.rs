@@ -46,7 +46,7 @@ enum Progress {
 }
 
 pub(super) fn start(choice: CameraChoice, options: SourceOptions) -> Result<Started> {
-    let (outlet, inlet) = handoff::newest_only();
+    let (outlet, inlet) = handoff::channel(1);
     let (report, progress) = unbounded();
     capture::spawn(outlet, move |feed| capture(&choice, options, &report, feed).map(Ok))?;
     let mut trying = None;
@@ -91,7 +91,7 @@ fn capture(
                     (frame.arrived - *first_arrival.get_or_insert(frame.arrived)).as_micros() as f64 / 1e6;
                 frame.number = number;
                 (number, failures) = (number + 1, 0);
-                feed.deliver(frame)?;
+                feed.replace(frame);
             }
             Err(_) if failures + 1 < FAILURES_IN_A_ROW => failures += 1,
             Err(error) => {
@@ -101,7 +101,7 @@ fn capture(
                 );
                 let device = stream.device.clone();
                 drop(stream);
-                feed.send(Message::Unplugged)?;
+                feed.send(Message::Unplugged);
                 (stream, failures) = (reconnect(&device, options, feed)?, 0);
             }
         }

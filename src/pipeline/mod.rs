@@ -1,0 +1,162 @@
+//! The threads of `run`.
+//!
+//! ```text
+//! source ──frames──▶ worker ──newest shot──▶ window (main thread)
+//! (capture thread)     └──▶ log, then sinks
+//! ```
+//!
+//! The log gets every processed frame before anything else does. The window may skip some.
+
+mod controls;
+mod finder;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+
+use crate::handoff::Outlet;
+use crate::log::{EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, milliseconds};
+use crate::sink::{Processed, Shot, Sink};
+use crate::source::{Event, Frame, Source};
+pub(crate) use controls::{Controls, stop_flag};
+use finder::Findings;
+pub(crate) use finder::{Finder, Replay};
+
+/// The longest that a request to stop goes unnoticed.
+const PATIENCE: Duration = Duration::from_millis(100);
+const PROGRESS_EVERY: Duration = Duration::from_millis(250);
+
+pub(crate) struct Pipeline {
+    pub source: Source,
+    pub finder: Finder,
+    pub log: Option<LogWriter>,
+    pub sinks: Vec<Box<dyn Sink>>,
+    pub most_frames: Option<u64>,
+    /// A live source cannot be held, so pausing it freezes only the picture.
+    pub is_live: bool,
+    pub progress: ProgressBar,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Summary {
+    pub frames: u64,
+    pub frames_with_faces: u64,
+    pub dropped: u64,
+    pub damaged: u64,
+    pub search_ms: f64,
+    pub elapsed: Duration,
+}
+
+impl Pipeline {
+    pub fn run_headless(self, controls: &Controls) -> Result<Summary> {
+        self.work(controls, None)
+    }
+
+    #[cfg(feature = "window")]
+    pub fn run_in(self, window: &mut crate::sink::window::Window, controls: &Controls) -> Result<Summary> {
+        let (outlet, shots) = crate::handoff::channel(1);
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(move || self.work(controls, Some(outlet)));
+            let shown = window.show(&shots, controls);
+            controls.stop();
+            let summary = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            shown.and(summary)
+        })
+    }
+
+    /// Whatever goes wrong, every output is closed properly. The first error is the one reported.
+    fn work(mut self, controls: &Controls, window: Option<Outlet<Shot>>) -> Result<Summary> {
+        let (mut summary, started) = (Summary::default(), Instant::now());
+        let mut outcome = self.process(controls, window.as_ref(), &mut summary);
+        self.progress.finish_and_clear();
+        (summary.dropped, summary.damaged, summary.elapsed) =
+            (self.source.dropped(), self.source.damaged(), started.elapsed());
+        drop(self.source);
+        for sink in &mut self.sinks {
+            outcome = outcome.and(sink.finish());
+        }
+        if let Some(log) = &mut self.log {
+            let Summary { frames, dropped, damaged, .. } = summary;
+            let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
+            outcome = outcome.and(log.write(&Record::End(EndRecord { frames, dropped, damaged, error })));
+        }
+        outcome.map(|()| summary)
+    }
+
+    fn process(
+        &mut self,
+        controls: &Controls,
+        window: Option<&Outlet<Shot>>,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let (mut found, mut record) = (Findings::default(), Record::Frame(FrameRecord::default()));
+        let (mut last_time, mut progress_shown) = (0.0, Instant::now());
+        while !controls.is_stopping() && self.most_frames.is_none_or(|most| summary.frames < most) {
+            if controls.is_paused() && !self.is_live {
+                std::thread::sleep(PATIENCE / 4);
+                continue;
+            }
+            let (dropped, damaged) = (self.source.dropped(), self.source.damaged());
+            let frame = match self.source.poll(PATIENCE) {
+                Ok(Event::Frame(frame)) => frame,
+                Ok(Event::Idle) => continue,
+                Ok(Event::Gap(reason)) => {
+                    controls.note_gap(reason);
+                    let gap = Record::Gap(GapRecord { time: last_time, reason: reason.into() });
+                    self.log.iter_mut().try_for_each(|log| log.write(&gap))?;
+                    continue;
+                }
+                // Ctrl-C also reaches whatever feeds us, and its dying is no fault.
+                Err(error) if !controls.is_stopping() => return Err(error),
+                Ok(Event::End) | Err(_) => break,
+            };
+            self.finder.find(frame, &mut found)?;
+            if let Some(log) = &mut self.log {
+                describe(frame, &found, controls.take_window_latency(), &mut record);
+                log.write(&record)?;
+            }
+            last_time = frame.time;
+            summary.frames += 1;
+            summary.frames_with_faces += u64::from(!found.faces.is_empty());
+            summary.search_ms += f64::from(found.search_ms);
+            controls.count_frame(frame, found.search_ms, dropped, damaged);
+
+            let processed = Processed {
+                frame,
+                faces: &found.faces,
+                unreported: &found.unreported,
+                particles: self.finder.particles(),
+            };
+            if let Some(window) = window {
+                let mut shot =
+                    window.take_back().or_else(|| window.spare().ok().flatten()).unwrap_or_default();
+                shot.copy_from(processed);
+                window.send(shot);
+            }
+            self.sinks.iter_mut().try_for_each(|sink| sink.accept(processed))?;
+            if frame.arrived > progress_shown + PROGRESS_EVERY {
+                progress_shown = frame.arrived;
+                self.progress.set_position(summary.frames);
+                self.progress.set_message(format!(
+                    "{} in view  {}",
+                    found.faces.len(),
+                    controls.status_line()
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Fills in a frame record, keeping its buffer of faces.
+fn describe(frame: &Frame, found: &Findings, window_latency: Option<Duration>, record: &mut Record) {
+    let Record::Frame(record) = record else { return };
+    (record.frame, record.time) = (frame.number, (frame.time * 1e6).round() / 1e6);
+    (record.width, record.height) = (frame.width() as u32, frame.height() as u32);
+    record.faces.clear();
+    record.faces.extend(found.faces.iter().map(FaceRecord::from));
+    (record.evaluations, record.search_ms) = (found.evaluations, found.search_ms);
+    record.latency_ms = Some(milliseconds(frame.arrived.elapsed()));
+    record.window_latency_ms = window_latency.map(milliseconds);
+}
