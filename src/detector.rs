@@ -6,7 +6,9 @@ use rand_pcg::Pcg32;
 use crate::kernels::Backend;
 use crate::model::Kind;
 use crate::model::scorer::Scorer;
+use crate::search::guided::{Ground, GuidedSearch, ROOM, log_odds};
 use crate::search::published::{Field, PublishedSearch, accept};
+use crate::search::seeds::Seeds;
 use crate::search::space::Space;
 use crate::{Error, Face, GrayView, Model, Settings};
 
@@ -16,6 +18,8 @@ pub struct Detector {
     model: Model,
     settings: Settings,
     scorer: Scorer,
+    seeds: Seeds,
+    guided: GuidedSearch,
     published: PublishedSearch,
     faces: Vec<Face>,
 }
@@ -32,20 +36,31 @@ impl Detector {
             model: model.clone(),
             settings: settings.clone(),
             scorer: Scorer::new(backend, settings.threads),
+            seeds: Seeds::default(),
+            guided: GuidedSearch::default(),
             published: PublishedSearch::default(),
-            faces: Vec::with_capacity(1),
+            faces: Vec::with_capacity(ROOM),
         })
     }
 
     /// The faces in `picture`, surest first. Earlier pictures have no effect on the result.
     pub fn detect(&mut self, picture: GrayView<'_>) -> &[Face] {
-        let Self { model, settings, scorer, published, faces } = self;
+        let Self { model, settings, scorer, seeds, guided, published, faces } = self;
         faces.clear();
         let scene = scorer.begin(picture);
         let Some(space) = Space::of_picture(picture, settings, model.max_roll()) else { return faces };
         let threshold = settings.threshold.unwrap_or(model.threshold());
         let mut rng = Pcg32::seed_from_u64(settings.seed);
         match model.kind() {
+            Kind::Guided(model) => {
+                let ground = &mut Ground { scene, model, space, plan: &settings.plan };
+                seeds.spread(&space, settings.plan.spacing / settings.effort.sqrt(), &mut rng);
+                guided.clear();
+                guided.sweep(ground, seeds, 0..seeds.len(), &mut rng);
+                guided.settle(ground, log_odds(threshold), usize::MAX);
+                guided.findings.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
+                faces.extend(guided.findings.iter().map(|finding| finding.face(None)));
+            }
             Kind::Paper(svm) => {
                 let best =
                     published.cold(&mut Field { scene, svm, space }, settings.effort, threshold, &mut rng);

@@ -56,6 +56,13 @@ impl<'a> GrayView<'a> {
     }
 }
 
+/// For a colour picture, call its `to_luma8` first.
+///
+/// ```
+/// let picture = image::DynamicImage::new_rgb8(64, 48).to_luma8();
+/// assert_eq!(faceswarm::GrayView::try_from(&picture)?.width(), 64);
+/// # Ok::<(), faceswarm::Error>(())
+/// ```
 #[cfg(feature = "image")]
 impl<'a, C> TryFrom<&'a image::ImageBuffer<image::Luma<u8>, C>> for GrayView<'a>
 where

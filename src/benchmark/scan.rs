@@ -7,9 +7,11 @@ use crate::model::Kind;
 use crate::model::classifier::Classifier;
 use crate::model::scorer::{Scene, Scorer};
 use crate::search::exhaustive::Lattice;
+use crate::search::guided::{Ground, GuidedSearch, log_odds};
+use crate::search::plan::Plan;
 use crate::search::published::{accept, better};
 use crate::search::space::Space;
-use crate::search::swarm::Best;
+use crate::search::swarm::{Best, Sighting};
 use crate::{Face, GrayView, Model, Pose, Settings};
 
 /// Poses scored in one call: enough for every thread to have a worthwhile share.
@@ -19,6 +21,7 @@ pub(super) struct Scan<'a> {
     model: &'a Model,
     scorer: Scorer,
     threshold: f32,
+    space: Space,
     lattice: Lattice,
     nanos_each: usize,
 }
@@ -26,12 +29,14 @@ pub(super) struct Scan<'a> {
 impl<'a> Scan<'a> {
     pub fn new(model: &'a Model, settings: &Settings, space: Space, coarseness: f32) -> Self {
         let (window, nanos_each) = match model.kind() {
+            Kind::Guided(guided) => (guided.scout.window(), guided.scout.cost()),
             Kind::Paper(svm) => (svm.window(), svm.cost()),
         };
         Self {
             model,
             scorer: Scorer::new(Backend::best(), settings.threads),
             threshold: settings.threshold.unwrap_or(model.threshold()),
+            space,
             lattice: Lattice::new(space, window, coarseness),
             nanos_each,
         }
@@ -50,6 +55,17 @@ impl<'a> Scan<'a> {
     pub fn search(&mut self, frame: GrayView<'_>, progress: &ProgressBar) -> (Vec<Face>, u64) {
         let mut scene = self.scorer.begin(frame);
         let faces = match self.model.kind() {
+            Kind::Guided(model) => {
+                let (mut search, plan) = (GuidedSearch::default(), &Plan::default());
+                sweep(&mut scene, &model.scout, self.lattice, progress, |pose, Sighting { score, hint }| {
+                    if score >= plan.last_bar() {
+                        search.suggest(Best { pose: hint.target(&pose), score });
+                    }
+                });
+                let ground = &mut Ground { scene, model, space: self.space, plan };
+                search.settle(ground, log_odds(self.threshold), usize::MAX);
+                search.findings.iter().map(|finding| finding.face(None)).collect()
+            }
             Kind::Paper(svm) => {
                 let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };
                 sweep(&mut scene, svm, self.lattice, progress, |pose, score| {

@@ -2,6 +2,7 @@
 
 pub(crate) mod classifier;
 pub(crate) mod file;
+pub(crate) mod guided;
 pub(crate) mod network;
 pub(crate) mod scorer;
 pub(crate) mod svm;
@@ -9,6 +10,7 @@ pub(crate) mod svm;
 use std::sync::Arc;
 
 use self::file::ModelFile;
+use self::guided::Guided;
 use self::svm::Svm;
 use crate::Error;
 
@@ -18,12 +20,15 @@ pub struct Model(Arc<Kind>);
 
 #[derive(Debug)]
 pub(crate) enum Kind {
+    Guided(Box<Guided>),
     Paper(Svm),
 }
 
 impl Default for Model {
+    /// The guided swarm's networks: many faces, any roll, with landmarks.
     fn default() -> Self {
-        Self::paper()
+        Self::from_bytes(include_bytes!("../../models/default.safetensors"))
+            .expect("the embedded model is sound")
     }
 }
 
@@ -41,6 +46,7 @@ impl Model {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let file = ModelFile::parse(bytes)?;
         let kind = match file.text("kind")? {
+            guided::KIND => Kind::Guided(Box::new(Guided::load(&file)?)),
             svm::KIND => Kind::Paper(Svm::load(&file)?),
             other => return Err(Error::Model(format!("it is of kind {other:?}, which is not a detector"))),
         };
@@ -50,6 +56,7 @@ impl Model {
     /// The least score reported when [`Settings::threshold`](crate::Settings::threshold) is not set.
     pub fn threshold(&self) -> f32 {
         match self.kind() {
+            Kind::Guided(guided) => guided.threshold,
             Kind::Paper(svm) => svm.threshold,
         }
     }
@@ -57,6 +64,7 @@ impl Model {
     /// The tilt searched when [`Settings::max_roll`](crate::Settings::max_roll) is not set.
     pub(crate) fn max_roll(&self) -> f32 {
         match self.kind() {
+            Kind::Guided(_) => 180.0,
             Kind::Paper(_) => Svm::MAX_ROLL,
         }
     }

@@ -13,8 +13,8 @@ use crate::pose::wrap_degrees;
 type Step = [f32; 4];
 
 /// How particles move.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Flight {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Flight {
     /// The share of its velocity that a particle keeps.
     pub inertia: f32,
     /// The pull towards its own best.
@@ -29,9 +29,21 @@ pub(crate) struct Flight {
     pub niche: Option<Nearness>,
 }
 
+impl Flight {
+    /// Each particle goes where its hint points, and heeds nothing else.
+    pub const ALONG_HINT: Self = Self {
+        inertia: 0.0,
+        cognitive: 0.0,
+        social: 0.0,
+        guidance: 1.0,
+        step_limit: [0.6, 0.6, 0.6, 180.0],
+        niche: None,
+    };
+}
+
 /// When two poses count as near.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Nearness {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Nearness {
     /// Between centres, in face sizes.
     pub distance: f32,
     /// The larger size over the smaller.
@@ -40,7 +52,7 @@ pub(crate) struct Nearness {
 }
 
 impl Nearness {
-    pub fn holds(&self, pose: &Pose, other: &Pose) -> bool {
+    pub(crate) fn holds(&self, pose: &Pose, other: &Pose) -> bool {
         let (dx, dy, reach) = (pose.cx - other.cx, pose.cy - other.cy, self.distance * pose.size);
         dx * dx + dy * dy <= reach * reach
             && pose.size.max(other.size) <= self.ratio * pose.size.min(other.size)
@@ -129,6 +141,41 @@ impl Swarm {
     /// The best that any particle has seen.
     pub fn best(&self) -> Option<Best> {
         self.particles.iter().map(|particle| particle.best).max_by(|a, b| a.score.total_cmp(&b.score))
+    }
+
+    /// Where each particle is now, with the score that it last observed.
+    pub fn latest(&self) -> impl Iterator<Item = Best> + '_ {
+        self.particles.iter().map(|particle| Best { pose: particle.pose, score: particle.sighting.score })
+    }
+
+    /// Drops the particles whose last score is below `bar`.
+    pub fn cull(&mut self, bar: f32) {
+        self.particles.retain(|particle| particle.sighting.score >= bar);
+    }
+
+    /// Drops each particle that has come near one with a better last score.
+    pub fn thin(&mut self, twins: &Nearness) {
+        self.particles.sort_unstable_by(|a, b| a.pose.cy.total_cmp(&b.pose.cy));
+        let mut kept = 0;
+        for index in 0..self.particles.len() {
+            let particle = self.particles[index];
+            let lowest = particle.pose.cy - twins.distance * particle.pose.size;
+            let mut above =
+                self.particles[..kept].iter_mut().rev().take_while(|other| other.pose.cy >= lowest);
+            match above.find(|other| twins.holds(&particle.pose, &other.pose)) {
+                Some(twin) if twin.sighting.score < particle.sighting.score => *twin = particle,
+                Some(_) => {}
+                None => (self.particles[kept], kept) = (particle, kept + 1),
+            }
+        }
+        self.particles.truncate(kept);
+    }
+
+    /// Forgets the remembered bests, for when later scores cannot be compared with them.
+    pub fn forget(&mut self) {
+        for particle in &mut self.particles {
+            particle.best = Best { pose: particle.pose, score: f32::NEG_INFINITY };
+        }
     }
 
     /// Moves every particle one step. With niches, their order changes.

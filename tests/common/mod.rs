@@ -25,7 +25,10 @@ pub fn data(path: &str) -> Option<PathBuf> {
         return None;
     };
     let path = Path::new(&folder).join(path);
-    Some(path.canonicalize().unwrap_or_else(|_| panic!("FACESWARM_DATA is set, but {} is missing", path.display())))
+    Some(
+        path.canonicalize()
+            .unwrap_or_else(|_| panic!("FACESWARM_DATA is set, but {} is missing", path.display())),
+    )
 }
 
 /// How a command ended.
@@ -73,7 +76,9 @@ impl Run for Command {
 /// Every line of a JSON Lines log.
 #[track_caller]
 pub fn records(log: &str) -> Vec<Value> {
-    log.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"))).collect()
+    log.lines()
+        .map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}")))
+        .collect()
 }
 
 /// The frame lines of a log.
@@ -103,7 +108,13 @@ pub fn write_y4m(path: &Path, pictures: impl IntoIterator<Item = image::RgbImage
     let mut file = std::fs::File::create(path).unwrap();
     for (number, picture) in pictures.into_iter().enumerate() {
         if number == 0 {
-            writeln!(file, "YUV4MPEG2 W{} H{} F30:1 Cmono XCOLORRANGE=FULL", picture.width(), picture.height()).unwrap();
+            writeln!(
+                file,
+                "YUV4MPEG2 W{} H{} F30:1 Cmono XCOLORRANGE=FULL",
+                picture.width(),
+                picture.height()
+            )
+            .unwrap();
         }
         file.write_all(b"FRAME\n").unwrap();
         file.write_all(&image::imageops::grayscale(&picture)).unwrap();

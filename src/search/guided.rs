@@ -1,0 +1,208 @@
+//! The default search: seeds fly along the scouts' hints, and the judge rules on where they gather.
+
+use rand::Rng;
+
+use super::plan::Plan;
+use super::seeds::Seeds;
+use super::space::Space;
+use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
+use crate::model::guided::{Guided, Look, Ruling};
+use crate::model::scorer::Scene;
+use crate::pose::wrap_degrees;
+use crate::{Face, Pose};
+
+/// Seeds flown together. It bounds memory, however large the picture or the effort.
+const FLOCK: usize = 8192;
+/// Faces that buffers have room for from the start, so that a busier frame does not allocate.
+pub(crate) const ROOM: usize = 64;
+/// Particles this near would see the same, so only the better flies on.
+const TWINS: Nearness = Nearness { distance: 0.1, ratio: 1.15, degrees: 20.0 };
+/// One ruling serves for all the leads this near.
+const SAME_LEAD: Nearness = Nearness { distance: 0.25, ratio: 1.4, degrees: 40.0 };
+/// The judge's pose is as good as it gets once its correction is this small.
+const SETTLED: Nearness = Nearness { distance: 0.06, ratio: 1.08, degrees: 8.0 };
+const MOST_RULINGS: usize = 3;
+/// How far below the bar a ruling may be and still earn another from the corrected pose.
+const BENEFIT_OF_DOUBT: f32 = 3.0;
+
+/// What one search works on.
+pub(crate) struct Ground<'a> {
+    pub scene: Scene<'a>,
+    pub model: &'a Guided,
+    pub space: Space,
+    pub plan: &'a Plan,
+}
+
+/// A face as the judge saw it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Finding {
+    pub pose: Pose,
+    pub log_odds: f32,
+    /// In the frame of `pose`.
+    pub landmarks: [[f32; 2]; 5],
+    pub look: Look,
+}
+
+impl Finding {
+    fn new(seen_from: &Pose, ruling: &Ruling) -> Self {
+        let pose = ruling.sighting.hint.target(seen_from);
+        let landmarks = ruling.landmarks.map(|point| pose.to_face(seen_from.to_picture(point)));
+        Self { pose, log_odds: ruling.sighting.score, landmarks, look: ruling.look }
+    }
+
+    pub fn face(&self, id: Option<u64>) -> Face {
+        let landmarks = Some(self.landmarks.map(|point| self.pose.to_picture(point)));
+        Face { pose: self.pose, score: 1.0 / (1.0 + (-self.log_odds).exp()), landmarks, id }
+    }
+
+    /// Whether `pose` is this face again, or a part of it.
+    pub fn explains(&self, pose: &Pose) -> bool {
+        let ratio = pose.size / self.pose.size;
+        ratio < 2.2 && self.pose.distance(pose) < 0.4 * self.pose.size.max(0.8 * pose.size)
+    }
+}
+
+/// The log odds that a score stands for.
+pub(crate) fn log_odds(score: f32) -> f32 {
+    (score / (1.0 - score)).ln().clamp(-20.0, 20.0)
+}
+
+/// Its buffers are reused, so a warm search does not allocate.
+#[derive(Debug)]
+pub(crate) struct GuidedSearch {
+    swarm: Swarm,
+    sightings: Vec<Sighting>,
+    /// Where particles ended, awaiting the judge.
+    leads: Vec<Best>,
+    docket: Vec<Pose>,
+    rulings: Vec<Ruling>,
+    /// The distinct faces found since [`Self::clear`].
+    pub findings: Vec<Finding>,
+}
+
+impl Default for GuidedSearch {
+    fn default() -> Self {
+        Self {
+            swarm: Swarm::default(),
+            sightings: Vec::new(),
+            leads: Vec::with_capacity(16 * ROOM),
+            docket: Vec::with_capacity(4 * ROOM),
+            rulings: Vec::with_capacity(4 * ROOM),
+            findings: Vec::with_capacity(ROOM),
+        }
+    }
+}
+
+impl GuidedSearch {
+    pub fn clear(&mut self) {
+        self.findings.clear();
+    }
+
+    /// Flies the seeds numbered `numbers`, except those on faces already found.
+    pub fn sweep(
+        &mut self,
+        ground: &mut Ground<'_>,
+        seeds: &Seeds,
+        numbers: std::ops::Range<usize>,
+        rng: &mut impl Rng,
+    ) {
+        for first in numbers.clone().step_by(FLOCK) {
+            let flock = seeds.poses(first..numbers.end.min(first + FLOCK));
+            self.swarm.scatter(flock.filter(|seed| !self.findings.iter().any(|found| found.explains(seed))));
+            ground.scene.score(&ground.model.glance, self.swarm.poses(), &mut self.sightings);
+            self.swarm.observe(&self.sightings);
+            self.swarm.cull(ground.plan.bars[0]);
+            self.swarm.fly(&ground.plan.flight, &ground.space, rng);
+            // The scout's scores are not on the glance's scale.
+            self.swarm.forget();
+            self.fly(ground, ground.plan.bars[1], rng);
+        }
+    }
+
+    /// Flies particles that start near a face, so need no glance. `leniency` lowers the scout's bar.
+    pub fn probe(&mut self, ground: &mut Ground<'_>, starts: &[Pose], leniency: f32, rng: &mut impl Rng) {
+        self.swarm.scatter(starts.iter().map(|&pose| ground.space.confine(pose)));
+        self.fly(ground, ground.plan.bars[1] - leniency, rng);
+    }
+
+    fn fly(&mut self, ground: &mut Ground<'_>, bar: f32, rng: &mut impl Rng) {
+        for step in 0..ground.plan.steps {
+            self.swarm.thin(&TWINS);
+            ground.scene.score(&ground.model.scout, self.swarm.poses(), &mut self.sightings);
+            self.swarm.observe(&self.sightings);
+            self.swarm.cull(bar + ground.plan.rise * step as f32);
+            let flight = if step + 1 < ground.plan.steps { &ground.plan.flight } else { &Flight::ALONG_HINT };
+            self.swarm.fly(flight, &ground.space, rng);
+        }
+        // A hint's target has not been scored yet, but is a better guess than any place that has.
+        self.leads.extend(self.swarm.latest());
+    }
+
+    /// Adds a place for [`Self::settle`] to rule on.
+    #[cfg(feature = "cli")]
+    pub fn suggest(&mut self, lead: Best) {
+        self.leads.push(lead);
+    }
+
+    /// Has the judge rule on up to `most` of the best distinct leads, keeping faces whose log odds reach `bar`.
+    pub fn settle(&mut self, ground: &mut Ground<'_>, bar: f32, most: usize) {
+        self.leads.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
+        self.docket.clear();
+        for lead in self.leads.drain(..) {
+            let known = |found: &Finding| found.log_odds > 0.0 && found.explains(&lead.pose);
+            let listed = |listed: &Pose| SAME_LEAD.holds(listed, &lead.pose);
+            if self.docket.len() < most && !self.findings.iter().any(known) && !self.docket.iter().any(listed)
+            {
+                self.docket.push(lead.pose);
+            }
+        }
+        self.rule(ground, bar);
+    }
+
+    /// Has the judge rule on one pose, and returns the log odds of the face that it keeps, if any.
+    pub fn examine(&mut self, ground: &mut Ground<'_>, pose: Pose, bar: f32) -> Option<f32> {
+        self.docket.clear();
+        self.docket.push(pose);
+        self.rule(ground, bar)
+    }
+
+    fn rule(&mut self, ground: &mut Ground<'_>, bar: f32) -> Option<f32> {
+        let mut best = None;
+        for round in 1..=MOST_RULINGS {
+            ground.scene.score(&ground.model.judge, &self.docket, &mut self.rulings);
+            let mut rulings = self.rulings.iter();
+            self.docket.retain_mut(|pose| {
+                let Some(ruling) = rulings.next() else { return false };
+                let finding = Finding::new(pose, ruling);
+                let settled = SETTLED.holds(pose, &finding.pose);
+                if !settled && round < MOST_RULINGS {
+                    *pose = finding.pose;
+                    return finding.log_odds >= bar - BENEFIT_OF_DOUBT / round as f32;
+                }
+                if finding.log_odds >= bar && is_wanted(&finding.pose, &ground.space) {
+                    best = Some(finding.log_odds.max(best.unwrap_or(f32::MIN)));
+                    merge(&mut self.findings, finding);
+                }
+                false
+            });
+        }
+        best
+    }
+}
+
+/// Whether a pose is in the space asked for, give or take the error of measuring it.
+fn is_wanted(pose: &Pose, space: &Space) -> bool {
+    let nearest = space.confine(*pose);
+    (0.8..=1.25).contains(&(pose.size / nearest.size))
+        && wrap_degrees(pose.roll - nearest.roll).abs() <= 10.0
+        && pose.distance(&nearest) <= 0.15 * pose.size
+}
+
+/// Adds `new` unless a surer finding is the same face, and drops those that it outdoes.
+fn merge(findings: &mut Vec<Finding>, new: Finding) {
+    let same = |old: &Finding| old.explains(&new.pose) || new.explains(&old.pose);
+    if !findings.iter().any(|old| same(old) && old.log_odds >= new.log_odds) {
+        findings.retain(|old| !same(old));
+        findings.push(new);
+    }
+}

@@ -1,0 +1,79 @@
+//! The detector's settings and limits, on made-up pictures.
+
+use faceswarm::{Detector, Face, GrayView, Model, Pose, Settings};
+use image::GrayImage;
+
+use crate::common::is_near;
+use crate::scenes::{at, casts, view};
+
+fn detect(picture: &GrayImage, change: impl FnOnce(&mut Settings)) -> Vec<Face> {
+    let mut settings = Settings::default();
+    change(&mut settings);
+    Detector::new(&Model::default(), &settings).unwrap().detect(view(picture)).to_vec()
+}
+
+fn is_only(faces: &[Face], truth: &Pose) -> bool {
+    matches!(faces, [face] if is_near(&face.pose, truth, 0.15, 6.0))
+}
+
+#[test]
+fn a_face_is_found_at_every_roll_from_small_to_frame_filling() {
+    for cast in casts() {
+        for step in 0..12 {
+            let truth = at(310.0, 235.0, 30.0 * 1.29f32.powi(step), 150.0 * step as f32);
+            let faces = detect(&cast.frame(&[truth]), |_| {});
+            assert!(is_only(&faces, &truth), "{truth:?} gave {faces:?}");
+        }
+    }
+}
+
+#[test]
+fn dark_and_cut_off_faces_are_found() {
+    for cast in casts() {
+        let truth = at(300.0, 240.0, 130.0, 20.0);
+        let mut dark = cast.frame(&[truth]);
+        dark.iter_mut().for_each(|pixel| *pixel /= 8);
+        assert!(is_only(&detect(&dark, |_| {}), &truth));
+        let cut = at(40.0, 240.0, 150.0, 0.0);
+        assert!(is_only(&detect(&cast.frame(&[cut]), |_| {}), &cut));
+    }
+}
+
+#[test]
+fn landmarks_turn_with_the_face() {
+    let picture = casts()[0].frame(&[at(300.0, 240.0, 130.0, 180.0)]);
+    let [left_eye, right_eye, nose, left_corner, right_corner] =
+        detect(&picture, |_| {})[0].landmarks.unwrap();
+    assert!(left_eye[0] > nose[0] && nose[0] > right_eye[0] && left_corner[0] > right_corner[0]);
+    assert!(left_eye[1] > nose[1] && nose[1] > left_corner[1]);
+}
+
+#[test]
+fn size_and_roll_limits_leave_out_the_faces_beyond_them() {
+    let (small, large) = (at(120.0, 240.0, 50.0, 0.0), at(420.0, 240.0, 180.0, 100.0));
+    let picture = casts()[0].frame(&[small, large]);
+    assert_eq!(detect(&picture, |_| {}).len(), 2);
+    assert!(is_only(&detect(&picture, |settings| settings.min_face = Some(90.0)), &large));
+    assert!(is_only(&detect(&picture, |settings| settings.max_face = Some(90.0)), &small));
+    assert!(is_only(&detect(&picture, |settings| settings.max_roll = Some(30.0)), &small));
+}
+
+#[test]
+fn threads_change_nothing_even_where_they_are_used() {
+    let picture = casts()[0].frame(&[at(120.0, 240.0, 50.0, 0.0), at(420.0, 240.0, 180.0, 100.0)]);
+    let [one, two] = [1, 2]
+        .map(|threads| detect(&picture, |settings| (settings.effort, settings.threads) = (5.0, threads)));
+    assert!(one == two && one.len() == 2);
+}
+
+#[test]
+fn any_shape_of_picture_gives_a_result() {
+    let mut settings = Settings::default();
+    (settings.min_face, settings.threshold) = (Some(8.0), Some(0.0));
+    let mut detector = Detector::new(&Model::default(), &settings).unwrap();
+    let pixels: Vec<u8> = (0..1u32 << 20).map(|i| (i.wrapping_mul(2_654_435_761) >> 24) as u8).collect();
+    for (width, height) in [(1, 1), (2, 2), (1, 900), (7, 7), (8, 9), (17, 15), (9, 3000), (65_535, 7)] {
+        let faces = detector.detect(GrayView::new(&pixels, width, height, width).unwrap());
+        assert!(faces.iter().all(|face| face.pose.clipped_bounds(width, height).is_some()));
+    }
+}
