@@ -48,6 +48,15 @@ pub(crate) fn complaint(line: &str) -> Option<&str> {
     (is_damage || ["error", "fatal", "panic"].contains(&level)).then_some(words)
 }
 
+/// The `pts` of a `showinfo` frame line.
+pub(crate) fn timestamp(line: &str) -> Option<&str> {
+    let (before, _) = line.split_once(" pts_time:")?;
+    let (counter, stamp) = before.rsplit_once(" pts:")?;
+    let is_frame_line =
+        counter.trim_end_matches(|last: char| last.is_ascii_digit() || last == ' ').ends_with("n:");
+    (is_frame_line && !line.starts_with("[info]  ")).then(|| stamp.trim())
+}
+
 /// Splits `[h264 @ 0x55d0] [error] no frame!`, whose first part is optional and may repeat.
 fn level_and_words(line: &str) -> Option<(&str, &str)> {
     let (tag, rest) = line.strip_prefix('[')?.split_once("] ")?;

@@ -84,7 +84,9 @@ def aligned(sample: Sample) -> Pixels | None:
     matrix, _ = cv2.estimateAffinePartial2D(sample.landmarks, LANDMARKS, ransacReprojThreshold=50)
     if picture is None or matrix is None or np.ptp(picture.mean(axis=(0, 1))) < 8:  # skips grey photos
         return None
-    tile = cv2.warpAffine(picture, matrix, (TILE, TILE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    tile = cv2.warpAffine(
+        picture, matrix, (TILE, TILE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
     return np.asarray(tile, np.float32)
 
 
@@ -107,7 +109,9 @@ def sharp_average(tiles: list[Pixels]) -> Pixels:
         for tile, flow in zip(tiles, flows, strict=True):
             where = grid + cv2.GaussianBlur(flow - drift, (0, 0), smoothness)
             warped.append(
-                cv2.remap(tile, where[..., 0], where[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+                cv2.remap(
+                    tile, where[..., 0], where[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+                )
             )
         average = np.mean(warped, axis=0)
     blurred = cv2.GaussianBlur(average, (0, 0), 1.6)

@@ -133,13 +133,13 @@ impl Run {
         if window.is_some() || demo_will_do {
             source.play_in_real_time();
         }
+        let controls = Controls::new()?;
         if window.is_none() && self.frames.is_none() && (is_camera || spec == SourceSpec::Demo) {
             say!(
                 "Ctrl-C stops{}",
                 if self.log.is_none() { "; `faceswarm run --log FILE` records the faces" } else { "" }
             );
         }
-        let controls = Controls::new()?;
         let pipeline = Pipeline {
             sinks: self.sinks(&source)?,
             log: self.start_log(&source, &settings)?,

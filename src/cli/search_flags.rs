@@ -111,5 +111,5 @@ pub(crate) fn flag_error(error: Error) -> anyhow::Error {
 
 /// 0.1 and not 0.10000000149, which is what widening it would give.
 pub(super) fn as_typed(number: f32) -> Value {
-    number.to_string().parse().unwrap_or_default()
+    format!("{number:?}").parse().unwrap_or_default()
 }

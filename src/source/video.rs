@@ -163,7 +163,7 @@ fn lock(child: &Mutex<FfmpegChild>) -> MutexGuard<'_, FfmpegChild> {
 fn listen(stderr: ChildStderr, times: &Sender<Option<f64>>, duration: &Sender<f64>) -> Option<String> {
     let mut first_complaint = None;
     for line in ffmpeg::lines(stderr) {
-        if let Some(stamp) = timestamp(&line) {
+        if let Some(stamp) = ffmpeg::timestamp(&line) {
             let _ = times.send(stamp.parse::<f64>().ok().map(|microseconds| microseconds / 1e6));
         } else if let Some(words) = ffmpeg::complaint(&line) {
             // Frames closer than the stated rate upset y4m's own clock, which we do not use.
@@ -175,13 +175,4 @@ fn listen(stderr: ChildStderr, times: &Sender<Option<f64>>, duration: &Sender<f6
         }
     }
     first_complaint
-}
-
-/// The `pts` of a `showinfo` frame line.
-fn timestamp(line: &str) -> Option<&str> {
-    let (before, _) = line.split_once(" pts_time:")?;
-    let (counter, stamp) = before.rsplit_once(" pts:")?;
-    let is_frame_line =
-        counter.trim_end_matches(|last: char| last.is_ascii_digit() || last == ' ').ends_with("n:");
-    (is_frame_line && !line.starts_with("[info]  ")).then(|| stamp.trim())
 }

@@ -69,6 +69,10 @@ impl<R: Read> Y4m<R> {
         self.header.fps
     }
 
+    pub fn pixels(&self) -> usize {
+        self.header.width * self.header.height
+    }
+
     /// Sets the frame's pixels. False at the end of the video.
     pub fn read_pixels(&mut self, number: u64, frame: &mut Frame) -> Result<bool> {
         read_line(&mut self.bytes, &mut self.line).with_context(|| format!("cannot read {}", self.name))?;

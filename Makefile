@@ -1,0 +1,76 @@
+# docs/development.md says what each target is for.
+.PHONY: run build test test-camera lint lint-rust lint-python fuzz check-install bench-pipeline demo-gif ablation
+.DELETE_ON_ERROR:
+
+ARGS ?=
+FACESWARM = target/release/faceswarm
+VENV = target/venv
+PYTHON_FILES = $(shell git ls-files '*.py')
+
+run: build
+	$(FACESWARM) $(ARGS)
+
+build:
+	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1
+	cargo build --release --locked
+
+test: $(if $(FACESWARM_DATA),target/turned)
+	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3
+	cargo test --locked --no-fail-fast
+
+# Real V4L2 drivers in a virtual machine. Debian on x86-64 only.
+test-camera:
+	cargo test --locked --test app -- --ignored camera::
+
+lint: lint-rust lint-python
+
+lint-rust:
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --all-targets --no-default-features -- -D warnings
+	cargo clippy --locked --all-targets --no-default-features --features cli -- -D warnings
+
+lint-python: $(VENV)/ready
+	$(VENV)/bin/ruff check $(PYTHON_FILES)
+	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
+	$(VENV)/bin/mypy --config-file .ci/mypy.ini $(PYTHON_FILES)
+
+$(VENV)/ready: .ci/requirements.txt
+	@.ci/need python3 python3-venv
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	touch $@
+
+# BioID at every roll, laid over rooms.
+target/turned: tests/tools/turn.py | $(VENV)/ready
+	@test -d "$(FACESWARM_DATA)" || { echo "Set FACESWARM_DATA to the folder of test data." >&2; exit 1; }
+	rm -rf $@ $@.part
+	$(VENV)/bin/python $< "$(FACESWARM_DATA)/test/bioid" "$(FACESWARM_DATA)/test/empty" $@.part
+	mv $@.part $@
+
+ablation: target/turned
+	cargo bench --locked --bench ablation
+
+FUZZ_SECONDS ?= 300
+FUZZ_HOST = $(shell rustc --print host-tuple)
+FUZZ_FLAGS = -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,level=4 inline-8bit-counters pc-table trace-compares)
+fuzz:
+	@.ci/need g++ libclang-dev
+	RUSTFLAGS='$(FUZZ_FLAGS)' cargo build --manifest-path tests/fuzz/Cargo.toml --target $(FUZZ_HOST) --target-dir target/fuzz
+	mkdir -p target/fuzz/corpus
+	target/fuzz/$(FUZZ_HOST)/debug/parsers -max_total_time=$(FUZZ_SECONDS) -max_len=4096 \
+		-artifact_prefix=target/fuzz/ target/fuzz/corpus tests/app/fixtures
+
+check-install:
+	tests/tools/check-install.sh
+
+bench-pipeline: build
+	@.ci/need xvfb python3 time
+	python3 benches/pipeline/measure.py $(FACESWARM) $(ARGS)
+
+# One whole turn of the demo, at half its frame rate.
+demo-gif: build
+	$(FACESWARM) run demo --headless --size 512x384 --frames 420 --particles --output target/demo.y4m --overwrite
+	ffmpeg -v error -y -ss 2 -i target/demo.y4m -vf 'fps=10,scale=384:-1:flags=area,split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none' docs/demo.gif
+	rm target/demo.y4m
+	test $$(wc -c < docs/demo.gif) -lt 1000000
