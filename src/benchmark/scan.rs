@@ -9,7 +9,7 @@ use crate::model::scorer::{Scene, Scorer};
 use crate::search::exhaustive::Lattice;
 use crate::search::guided::{Ground, GuidedSearch, log_odds};
 use crate::search::plan::Plan;
-use crate::search::published::{accept, better};
+use crate::search::published::{accept, better, fitness};
 use crate::search::space::Space;
 use crate::search::swarm::{Best, Sighting};
 use crate::{Face, GrayView, Model, Pose, Settings};
@@ -68,8 +68,8 @@ impl<'a> Scan<'a> {
             }
             Kind::Paper(svm) => {
                 let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };
-                sweep(&mut scene, svm, self.lattice, progress, |pose, score| {
-                    best = better(best, Best { pose, score })
+                sweep(&mut scene, svm, self.lattice, progress, |pose, margin| {
+                    best = better(best, Best { pose, score: fitness(margin, &pose, &self.space) })
                 });
                 accept(best, self.threshold).into_iter().collect()
             }

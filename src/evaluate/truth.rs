@@ -90,7 +90,7 @@ impl Truth {
     }
 }
 
-fn read_records(mut text: Text) -> Result<Vec<Record>> {
+pub(crate) fn read_records(mut text: Text) -> Result<Vec<Record>> {
     let mut line = text.next_line()?;
     if line.is_some_and(|first| !first.trim_start().starts_with(['{', '['])) {
         return read_rows(Table::from_header(text)?);

@@ -13,7 +13,7 @@ use crate::{Face, Pose};
 /// One patch pixel, in face sizes.
 const PIXEL: f32 = SPAN / SIDE as f32;
 const FLIGHT: Flight = Flight {
-    inertia: 0.72,
+    inertia: 0.6,
     cognitive: 1.49,
     social: 1.49,
     guidance: 0.0,
@@ -30,17 +30,21 @@ struct Round {
     patience: usize,
 }
 
-const COLD: Round = Round { particles: 40, iterations: 10, patience: 2 };
+/// For the same budget, many small swarms find more faces than a few large ones.
+const COLD: Round = Round { particles: 12, iterations: 10, patience: 2 };
 const WARM: Round = Round { particles: 16, iterations: 6, patience: 1 };
 /// Ends a round on a ridge along which the best never stands still.
 const MAX_ITERATIONS: usize = 40;
 /// A best that moves less than this stands still.
 const STILL: Nearness = Nearness { distance: PIXEL / 2.0, ratio: 1.025, degrees: 2.5 };
-const SURE_MARGIN: f32 = 2.0;
+/// Few phantoms of the validation set score this much.
+const SURE_MARGIN: f32 = 1.5;
+/// The margin lost by a window that hangs its whole side over the picture's edge.
+const OVERHANG_COST: f32 = 10.0;
 /// A cold search restarts until it has scored this share of the exhaustive scan's windows.
 const BUDGET_SHARE: f32 = 0.003;
-/// A few rounds, however small the space.
-const MIN_BUDGET: f32 = 4000.0;
+/// A small picture has few windows, but its face is no easier to land on.
+const MIN_BUDGET: f32 = 12_000.0;
 /// Bounds the time spent on a huge picture searched for tiny faces.
 const MAX_BUDGET: f32 = 1e6;
 
@@ -63,6 +67,14 @@ pub(crate) struct Field<'a> {
 /// Whether a margin is high enough that looking further is unlikely to beat it.
 pub(crate) fn is_sure(margin: f32) -> bool {
     margin >= SURE_MARGIN
+}
+
+/// What the swarm climbs. Past the picture's edge the last pixels repeat, and their streaks draw
+/// phantoms, so a window pays for the share of it that lies outside.
+pub(crate) fn fitness(margin: f32, pose: &Pose, space: &Space) -> f32 {
+    let room =
+        (pose.cx - space.x[0]).min(space.x[1] - pose.cx).min(pose.cy - space.y[0]).min(space.y[1] - pose.cy);
+    margin - OVERHANG_COST * (0.5 - room / (SPAN * pose.size)).max(0.0)
 }
 
 /// The face to report for a best, if it passes `threshold`.
@@ -122,10 +134,14 @@ impl PublishedSearch {
 
     /// Scores every particle where it is, and returns the global best.
     fn look(&mut self, field: &mut Field<'_>) -> Best {
-        field.scene.score(field.svm, self.swarm.poses(), &mut self.margins);
+        let poses = self.swarm.poses();
+        field.scene.score(field.svm, poses, &mut self.margins);
         self.spent = self.spent.saturating_add(self.margins.len());
         self.sightings.clear();
-        self.sightings.extend(self.margins.iter().map(|&score| Sighting { score, ..Sighting::default() }));
+        self.sightings.extend(self.margins.iter().zip(poses).map(|(&margin, pose)| Sighting {
+            score: fitness(margin, pose, &field.space),
+            ..Sighting::default()
+        }));
         self.swarm.observe(&self.sightings);
         self.swarm.best().expect("a round has particles")
     }

@@ -3,43 +3,41 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
+use super::smoothing::Smoother;
 use crate::search::published::{Field, PublishedSearch, accept, better, is_sure};
-use crate::search::swarm::Nearness;
+use crate::search::swarm::{Best, Nearness};
 use crate::{Face, Pose, Settings};
 
 /// How long a lost face keeps its id, in seconds.
 const MEMORY: f64 = 1.0;
 /// A best this near the last one is the same face.
 const SAME_FACE: Nearness = Nearness { distance: 0.75, ratio: 2.0, degrees: 180.0 };
-/// A warm swarm would stay on a phantom for ever, so a scattered one challenges it: on every frame
-/// while it is in doubt, and on one frame in this many when it is sure.
-const CHALLENGE_PERIOD: u64 = 8;
+/// A warm swarm would stay on a phantom for ever, so on each frame scattered ones challenge it:
+/// one while it is sure, and this many while it is not.
+const CHALLENGES_IN_DOUBT: usize = 4;
+/// The margin by which a challenger must win, which keeps the box from hopping between equals.
+const LOYALTY: f32 = 0.4;
 
 #[derive(Debug)]
 pub(super) struct PaperTracker {
     search: PublishedSearch,
     rng: Pcg32,
-    frames: u64,
     track: Option<Track>,
     last_id: u64,
 }
 
 #[derive(Debug, Clone, Copy)]
 struct Track {
+    /// As found, before smoothing.
     pose: Pose,
+    smoother: Smoother,
     seen_at: f64,
     in_view: bool,
 }
 
 impl PaperTracker {
     pub fn new(seed: u64) -> Self {
-        Self {
-            search: PublishedSearch::default(),
-            rng: Pcg32::seed_from_u64(seed),
-            frames: 0,
-            track: None,
-            last_id: 0,
-        }
+        Self { search: PublishedSearch::default(), rng: Pcg32::seed_from_u64(seed), track: None, last_id: 0 }
     }
 
     pub fn track(
@@ -49,24 +47,33 @@ impl PaperTracker {
         threshold: f32,
         time: f64,
     ) -> Option<Face> {
-        self.frames += 1;
         self.track = self.track.filter(|track| track.in_view || (time - track.seen_at).abs() <= MEMORY);
-        let Self { search, rng, .. } = self;
-        let warm = self.track.map(|track| search.warm(field, track.pose, rng));
+        let warm = self.track.map(|track| self.search.warm(field, track.pose, &mut self.rng));
         let best = match warm.filter(|&best| accept(best, threshold).is_some()) {
-            Some(held) if is_sure(held.score) && !self.frames.is_multiple_of(CHALLENGE_PERIOD) => held,
-            Some(held) => better(held, search.scattered(field, rng)),
-            None => search.cold(field, settings.effort, threshold, rng),
+            Some(held) => self.challenge(field, held),
+            None => self.search.cold(field, settings.effort, threshold, &mut self.rng),
         };
         let Some(face) = accept(best, threshold) else {
             self.track.iter_mut().for_each(|track| track.in_view = false);
             return None;
         };
-        if !self.track.is_some_and(|track| SAME_FACE.holds(&track.pose, &face.pose)) {
-            self.last_id += 1;
-        }
-        self.track = Some(Track { pose: face.pose, seen_at: time, in_view: true });
-        Some(Face { id: Some(self.last_id), ..face })
+        let (mut smoother, seen_at) =
+            match self.track.filter(|track| SAME_FACE.holds(&track.pose, &face.pose)) {
+                Some(track) => (track.smoother, track.seen_at),
+                None => {
+                    self.last_id += 1;
+                    (Smoother::new(face.pose), time)
+                }
+            };
+        let pose = smoother.update(face.pose, (time - seen_at) as f32, settings.smoothing);
+        self.track = Some(Track { pose: face.pose, smoother, seen_at: time, in_view: true });
+        Some(Face { pose, id: Some(self.last_id), ..face })
+    }
+
+    fn challenge(&mut self, field: &mut Field<'_>, held: Best) -> Best {
+        let rounds = if is_sure(held.score) { 1 } else { CHALLENGES_IN_DOUBT };
+        let rival = (0..rounds).map(|_| self.search.scattered(field, &mut self.rng)).fold(held, better);
+        if rival.score > held.score + LOYALTY { rival } else { held }
     }
 
     /// Where the face was, if it is lost for the moment.
