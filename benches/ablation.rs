@@ -18,7 +18,7 @@ const STRATEGIES: [(&str, [f32; 4]); 4] = [
     ("Hint with swarm", [0.0, 0.0, 0.2, 1.0]),
 ];
 /// Scout steps, and a shift of the bars. Each strategy is given the one that suits it best.
-const VARIANTS: [(usize, f32); 6] = [(1, 0.0), (1, -1.0), (2, 0.0), (2, -1.0), (3, -1.0), (4, -2.0)];
+const VARIANTS: [(usize, f32); 6] = [(0, 0.0), (1, 0.0), (1, -1.0), (2, 0.0), (2, -1.0), (4, -1.0)];
 
 fn main() {
     let Some(data) = std::env::var_os("FACESWARM_DATA").map(PathBuf::from) else {
@@ -39,9 +39,9 @@ fn table(measure: impl Fn(&Settings) -> [(f32, f32); 3]) {
         let mut best = [(0.0, 0.0); 3];
         for (steps, shift) in VARIANTS {
             let mut settings = Settings::default();
-            let (plan, rise) = (&mut settings.plan, 1.0 / (steps as f32 - 1.0).max(1.0));
+            let plan = &mut settings.plan;
             [plan.flight.inertia, plan.flight.cognitive, plan.flight.social, plan.flight.guidance] = pulls;
-            (plan.steps, plan.bars, plan.rise, plan.shortcut) = (steps, [shift; 2], plan.rise * rise, false);
+            (plan.steps, plan.bars, plan.shortcut) = (steps, [shift, shift, 0.0], false);
             for (best, result) in best.iter_mut().zip(measure(&settings)) {
                 *best = if result.0 > best.0 { result } else { *best };
             }

@@ -54,7 +54,7 @@ impl Detector {
         match model.kind() {
             Kind::Guided(model) => {
                 let ground = &mut Ground { scene, model, space, plan: &settings.plan };
-                seeds.spread(&space, settings.plan.spacing / settings.effort.sqrt(), &mut rng);
+                seeds.spread(&space, &settings.plan, settings.effort, &mut rng);
                 guided.clear();
                 guided.sweep(ground, seeds, 0..seeds.len(), &mut rng);
                 guided.settle(ground, log_odds(threshold), usize::MAX);

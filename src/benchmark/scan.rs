@@ -1,6 +1,8 @@
 //! The exhaustive scan: the swarm's classifier, kernels, threads and acceptance, on every pose of a grid.
 
 use indicatif::ProgressBar;
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
 
 use crate::kernels::Backend;
 use crate::model::Kind;
@@ -56,13 +58,15 @@ impl<'a> Scan<'a> {
         let mut scene = self.scorer.begin(frame);
         let faces = match self.model.kind() {
             Kind::Guided(model) => {
-                let (mut search, plan) = (GuidedSearch::default(), &Plan::default());
+                let (mut search, mut starts) = (GuidedSearch::default(), Vec::new());
                 sweep(&mut scene, &model.scout, self.lattice, progress, |pose, Sighting { score, hint }| {
-                    if score >= plan.last_bar() {
-                        search.suggest(Best { pose: hint.target(&pose), score });
-                    }
+                    starts.extend((score >= 0.0).then(|| hint.target(&pose)));
                 });
+                let plan = &Plan { steps: 0, ..Plan::default() };
                 let ground = &mut Ground { scene, model, space: self.space, plan };
+                for flock in starts.chunks(BATCH) {
+                    search.probe(ground, flock.iter().copied(), 0.0, &mut Pcg32::seed_from_u64(0));
+                }
                 search.settle(ground, log_odds(self.threshold), usize::MAX);
                 search.findings.iter().map(|finding| finding.face(None)).collect()
             }

@@ -1,4 +1,4 @@
-//! The default model: a glance and a scout that point towards faces, and a judge that has the last word.
+//! The default model: three scouts of rising cost that point towards faces, and a judge that has the last word.
 
 use super::classifier::{Classifier, Window};
 use super::file::{ModelFile, unusable};
@@ -19,6 +19,8 @@ pub(crate) struct Guided {
     /// The cheapest network, for seeds. It is trained on upright patches of faces at any roll.
     pub glance: Scout,
     pub scout: Scout,
+    /// A small convolutional network, which spares the judge most of what fools the scout.
+    pub sieve: Scout,
     pub judge: Judge,
     pub threshold: f32,
 }
@@ -28,6 +30,7 @@ impl Guided {
         Ok(Self {
             glance: Scout(Reader::load(file, "glance")?),
             scout: Scout(Reader::load(file, "scout")?),
+            sieve: Scout(Reader::load(file, "sieve")?),
             judge: Judge(Reader::load(file, "judge")?),
             threshold: file.number("threshold", 0.0..=1.0)?,
         })
@@ -203,7 +206,7 @@ mod tests {
     fn every_back_end_gives_pytorchs_outputs() {
         let reference: HashMap<String, Vec<[f32; OUTPUTS]>> =
             serde_json::from_str(include_str!("../../models/default.reference.json")).unwrap();
-        assert_eq!(reference.len(), 3);
+        assert_eq!(reference.len(), 4);
         for ((name, rows), backend) in
             reference.iter().flat_map(|net| Backend::all().into_iter().map(move |backend| (net, backend)))
         {

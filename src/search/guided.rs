@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::seeds::Seeds;
 use super::space::Space;
 use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
-use crate::model::guided::{Guided, Look, Ruling};
+use crate::model::guided::{Guided, Look, Ruling, Scout};
 use crate::model::scorer::Scene;
 use crate::pose::wrap_degrees;
 use crate::{Face, Pose};
@@ -54,12 +54,11 @@ impl Finding {
         let landmarks = Some(self.landmarks.map(|point| self.pose.to_picture(point)));
         Face { pose: self.pose, score: 1.0 / (1.0 + (-self.log_odds).exp()), landmarks, id }
     }
+}
 
-    /// Whether `pose` is this face again, or a part of it.
-    pub fn explains(&self, pose: &Pose) -> bool {
-        let ratio = pose.size / self.pose.size;
-        ratio < 2.2 && self.pose.distance(pose) < 0.4 * self.pose.size.max(0.8 * pose.size)
-    }
+/// Whether `other` is the face at `face` again, or a part of it.
+fn overlaps(face: &Pose, other: &Pose) -> bool {
+    other.size < 2.2 * face.size && face.distance(other) < 0.4 * face.size.max(0.8 * other.size)
 }
 
 /// The log odds that a score stands for.
@@ -108,55 +107,71 @@ impl GuidedSearch {
     ) {
         for first in numbers.clone().step_by(FLOCK) {
             let flock = seeds.poses(first..numbers.end.min(first + FLOCK));
-            self.swarm.scatter(flock.filter(|seed| !self.findings.iter().any(|found| found.explains(seed))));
-            ground.scene.score(&ground.model.glance, self.swarm.poses(), &mut self.sightings);
-            self.swarm.observe(&self.sightings);
-            self.swarm.cull(ground.plan.bars[0]);
+            self.swarm
+                .scatter(flock.filter(|seed| !self.findings.iter().any(|found| overlaps(&found.pose, seed))));
+            self.look(ground, &ground.model.glance, ground.plan.bars[0]);
             self.swarm.fly(&ground.plan.flight, &ground.space, rng);
-            // The scout's scores are not on the glance's scale.
-            self.swarm.forget();
-            self.fly(ground, ground.plan.bars[1], rng);
+            self.home_in(ground, 0.0, rng);
         }
     }
 
-    /// Flies particles that start near a face, so need no glance. `leniency` lowers the scout's bar.
-    pub fn probe(&mut self, ground: &mut Ground<'_>, starts: &[Pose], leniency: f32, rng: &mut impl Rng) {
-        self.swarm.scatter(starts.iter().map(|&pose| ground.space.confine(pose)));
-        self.fly(ground, ground.plan.bars[1] - leniency, rng);
+    /// Flies particles that start near a face, so need no glance. `leniency` lowers the bars.
+    pub fn probe(
+        &mut self,
+        ground: &mut Ground<'_>,
+        starts: impl IntoIterator<Item = Pose>,
+        leniency: f32,
+        rng: &mut impl Rng,
+    ) {
+        self.swarm.scatter(starts.into_iter().map(|pose| ground.space.confine(pose)));
+        self.home_in(ground, leniency, rng);
     }
 
-    fn fly(&mut self, ground: &mut Ground<'_>, bar: f32, rng: &mut impl Rng) {
-        for step in 0..ground.plan.steps {
+    fn home_in(&mut self, ground: &mut Ground<'_>, leniency: f32, rng: &mut impl Rng) {
+        let Ground { model, plan, space, .. } = *ground;
+        // One network's scores are not on another's scale.
+        self.swarm.forget();
+        for _ in 0..plan.steps {
             self.swarm.thin(&TWINS);
-            ground.scene.score(&ground.model.scout, self.swarm.poses(), &mut self.sightings);
-            self.swarm.observe(&self.sightings);
-            self.swarm.cull(bar + ground.plan.rise * step as f32);
-            let flight = if step + 1 < ground.plan.steps { &ground.plan.flight } else { &Flight::ALONG_HINT };
-            self.swarm.fly(flight, &ground.space, rng);
+            self.look(ground, &model.scout, plan.bars[1] - leniency);
+            self.swarm.fly(&plan.flight, &space, rng);
         }
+        self.swarm.thin(&TWINS);
+        self.look(ground, &model.sieve, plan.bars[2] - leniency);
         // A hint's target has not been scored yet, but is a better guess than any place that has.
+        self.swarm.fly(&Flight::ALONG_HINT, &space, rng);
         self.leads.extend(self.swarm.latest());
     }
 
-    /// Adds a place for [`Self::settle`] to rule on.
-    #[cfg(feature = "cli")]
-    pub fn suggest(&mut self, lead: Best) {
-        self.leads.push(lead);
+    fn look(&mut self, ground: &mut Ground<'_>, scout: &Scout, bar: f32) {
+        ground.scene.score(scout, self.swarm.poses(), &mut self.sightings);
+        self.swarm.observe(&self.sightings);
+        let (favour, least) = (ground.plan.favour, ground.space.size[0]);
+        self.swarm.cull(|pose| bar - favour * (1.0 - least / pose.size));
     }
 
     /// Has the judge rule on up to `most` of the best distinct leads, keeping faces whose log odds reach `bar`.
-    pub fn settle(&mut self, ground: &mut Ground<'_>, bar: f32, most: usize) {
+    pub fn settle(&mut self, ground: &mut Ground<'_>, bar: f32, mut most: usize) {
         self.leads.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
-        self.docket.clear();
-        for lead in self.leads.drain(..) {
-            let known = |found: &Finding| found.log_odds > 0.0 && found.explains(&lead.pose);
-            let listed = |listed: &Pose| SAME_LEAD.holds(listed, &lead.pose);
-            if self.docket.len() < most && !self.findings.iter().any(known) && !self.docket.iter().any(listed)
-            {
-                self.docket.push(lead.pose);
-            }
+        // Leads that may be one face wait their turn, since finding it answers them all.
+        while most > 0 && !self.leads.is_empty() {
+            self.docket.clear();
+            self.leads.retain(|Best { pose, .. }| {
+                let is_known =
+                    self.findings.iter().any(|found| found.log_odds > 0.0 && overlaps(&found.pose, pose));
+                if is_known || self.docket.iter().any(|listed| SAME_LEAD.holds(listed, pose)) {
+                    return false;
+                }
+                let waits = most == 0 || self.docket.iter().any(|listed| overlaps(listed, pose));
+                if !waits {
+                    self.docket.push(*pose);
+                    most -= 1;
+                }
+                waits
+            });
+            self.rule(ground, bar);
         }
-        self.rule(ground, bar);
+        self.leads.clear();
     }
 
     /// Has the judge rule on one pose, and returns the log odds of the face that it keeps, if any.
@@ -200,7 +215,7 @@ fn is_wanted(pose: &Pose, space: &Space) -> bool {
 
 /// Adds `new` unless a surer finding is the same face, and drops those that it outdoes.
 fn merge(findings: &mut Vec<Finding>, new: Finding) {
-    let same = |old: &Finding| old.explains(&new.pose) || new.explains(&old.pose);
+    let same = |old: &Finding| overlaps(&old.pose, &new.pose) || overlaps(&new.pose, &old.pose);
     if !findings.iter().any(|old| same(old) && old.log_odds >= new.log_odds) {
         findings.retain(|old| !same(old));
         findings.push(new);

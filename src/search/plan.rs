@@ -6,14 +6,16 @@ use super::swarm::{Flight, Nearness};
 #[derive(Debug, Clone, PartialEq)]
 #[allow(missing_docs)]
 pub struct Plan {
-    /// Between seeds at effort 1, in face sizes.
+    /// Between the smallest seeds at effort 1, in face sizes.
     pub spacing: f32,
-    /// How many times the scout looks, after the glance.
+    /// What each larger layer of seeds multiplies the spacing by. Large faces matter most and cost least.
+    pub crowding: f32,
+    /// How many times the scout looks, between the glance and the sieve.
     pub steps: usize,
-    /// Added to the model's bars for flying on: after the glance, and after the scout.
-    pub bars: [f32; 2],
-    /// How much the scout's bar rises with each step.
-    pub rise: f32,
+    /// Added to the model's bars for flying on: after the glance, the scout and the sieve.
+    pub bars: [f32; 3],
+    /// How much lower the bars are for large poses, which are few and so more often faces.
+    pub favour: f32,
     /// Every move but the last, which follows the hint alone.
     pub flight: Flight,
     /// Whether a steady track skips its swarm and goes straight to the judge.
@@ -26,9 +28,10 @@ impl Default for Plan {
     fn default() -> Self {
         Self {
             spacing: 0.45,
-            steps: 2,
-            bars: [0.0; 2],
-            rise: 1.5,
+            crowding: 0.85,
+            steps: 1,
+            bars: [0.0; 3],
+            favour: 1.0,
             flight: Flight {
                 social: 0.2,
                 niche: Some(Nearness { distance: 0.3, ratio: 1.4, degrees: 60.0 }),
@@ -37,13 +40,5 @@ impl Default for Plan {
             shortcut: true,
             warm_particles: 10,
         }
-    }
-}
-
-impl Plan {
-    /// The scout's score that earns a ruling from the judge.
-    #[cfg(feature = "cli")]
-    pub(crate) fn last_bar(&self) -> f32 {
-        self.bars[1] + self.rise * (self.steps - 1) as f32
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rand::Rng;
 
+use super::plan::Plan;
 use super::space::Space;
 use crate::Pose;
 
@@ -27,8 +28,8 @@ struct Layer {
 }
 
 impl Seeds {
-    /// `spacing` is the distance between neighbours, in face sizes.
-    pub fn spread(&mut self, space: &Space, spacing: f32, rng: &mut impl Rng) {
+    /// The number of seeds grows in proportion to `effort`.
+    pub fn spread(&mut self, space: &Space, plan: &Plan, effort: f32, rng: &mut impl Rng) {
         let range = space.size[1] / space.size[0];
         let count = (range.ln() / SIZE_RATIO.ln()).ceil().max(1.0);
         let extent = [space.x, space.y].map(|[low, high]| high - low + 1.0);
@@ -37,7 +38,7 @@ impl Seeds {
             // The smallest layer holds most of the seeds, so it is made as large as it may be.
             let size = (space.size[0] * SIZE_RATIO.powf(layer as f32 + 0.5))
                 .min(space.size[1] / range.min(SIZE_RATIO).sqrt());
-            let pitch = spacing * size;
+            let pitch = size * plan.spacing * plan.crowding.powi(layer.min(4) as i32) / effort.sqrt();
             let [columns, rows] =
                 [extent[0] / pitch, extent[1] / (0.866 * pitch)].map(|cells| cells.round().max(1.0));
             let pitch = [extent[0] / columns, extent[1] / rows];
@@ -88,7 +89,7 @@ mod tests {
         for size in [[48.0, 576.0], [100.0, 100.0], [90.0, 220.0]] {
             let space = Space { x: [0.0, 639.0], y: [0.0, 479.0], size, max_roll: 180.0 };
             let mut seeds = Seeds::default();
-            seeds.spread(&space, 0.45, &mut rng);
+            seeds.spread(&space, &Plan::default(), 1.0, &mut rng);
             for _ in 0..2000 {
                 let face = space.random(&mut rng);
                 let margin = 0.3 * face.size;

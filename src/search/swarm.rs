@@ -148,9 +148,9 @@ impl Swarm {
         self.particles.iter().map(|particle| Best { pose: particle.pose, score: particle.sighting.score })
     }
 
-    /// Drops the particles whose last score is below `bar`.
-    pub fn cull(&mut self, bar: f32) {
-        self.particles.retain(|particle| particle.sighting.score >= bar);
+    /// Drops the particles whose last score is below the bar for their pose.
+    pub fn cull(&mut self, bar: impl Fn(&Pose) -> f32) {
+        self.particles.retain(|particle| particle.sighting.score >= bar(&particle.pose));
     }
 
     /// Drops each particle that has come near one with a better last score.

@@ -15,7 +15,7 @@ const SWEEP_FRAMES: f32 = 6.0;
 const SWEEP_SECONDS: f32 = 0.3;
 /// Assumed between frames whose times do not advance.
 const USUAL_DT: f32 = 1.0 / 30.0;
-/// How much lower the scout's bar is near a track.
+/// How much lower the scouts' bars are near a track.
 const LENIENCY: f32 = 2.5;
 
 #[derive(Debug)]
@@ -29,7 +29,6 @@ pub(super) struct GuidedTracker {
     swept: usize,
     search: GuidedSearch,
     rng: Pcg32,
-    starts: Vec<Pose>,
     /// Misfit, track and finding of each possible match.
     matches: Vec<(f32, usize, usize)>,
     claimed: Vec<bool>,
@@ -46,7 +45,6 @@ impl GuidedTracker {
             swept: 0,
             search: GuidedSearch::default(),
             rng: Pcg32::seed_from_u64(seed),
-            starts: Vec::with_capacity(ROOM),
             matches: Vec::with_capacity(ROOM),
             claimed: Vec::with_capacity(ROOM),
         }
@@ -98,9 +96,8 @@ impl GuidedTracker {
                     }
                 }
                 let particles = ground.plan.warm_particles as f32 * effort * if in_view { 1.0 } else { 2.0 };
-                self.starts.clear();
-                self.starts.extend(track.scatter(particles as usize, &mut self.rng));
-                self.search.probe(ground, &self.starts, LENIENCY, &mut self.rng);
+                let starts = track.scatter(particles as usize, Pcg32::from_rng(&mut self.rng));
+                self.search.probe(ground, starts, LENIENCY, &mut self.rng);
                 self.search.settle(ground, bar - FAMILIARITY, 2);
             }
         }
@@ -108,7 +105,7 @@ impl GuidedTracker {
 
     fn scout(&mut self, ground: &mut Ground<'_>, effort: f32, bar: f32, share: f32) {
         if self.swept >= self.seeds.len() {
-            self.seeds.spread(&ground.space, ground.plan.spacing / effort.sqrt(), &mut self.rng);
+            self.seeds.spread(&ground.space, ground.plan, effort, &mut self.rng);
             self.swept = 0;
         }
         let first = self.swept;

@@ -13,8 +13,10 @@ use crate::{Face, Pose};
 pub(super) const FAMILIARITY: f32 = 4.0;
 /// Seconds for which a hidden face keeps its id.
 const PATIENCE: f32 = 1.6;
-/// Seconds for which familiarity alone may hold a track, lest it stay on a wall after its face has gone.
-const CREDIT: f32 = 4.0;
+/// Familiarity alone holds a track only on credit, lest it stay on a wall after its face has gone.
+/// These are the seconds of credit that a second of sure sightings earns, and the most that it can have.
+const EARNINGS: f32 = 2.0;
+const MOST_CREDIT: f32 = 4.0;
 /// Video gives a look-alike many chances to pass, so a newcomer must beat the bar by this much on average.
 const CAUTION: f32 = 1.5;
 /// What a newcomer's sightings must add up to beyond that, and the most that one may add.
@@ -32,9 +34,9 @@ pub(super) struct Track {
     /// Per second: x, y and degrees.
     velocity: [f32; 3],
     sightings: u32,
-    /// Seconds since it was seen, and since it would have passed as a stranger.
+    /// Seconds since it was seen.
     unseen: f32,
-    unsure: f32,
+    credit: f32,
     pub in_view: bool,
     proof: f32,
     look: Look,
@@ -51,7 +53,7 @@ impl Track {
             velocity: [0.0; 3],
             sightings: 1,
             unseen: 0.0,
-            unsure: 0.0,
+            credit: 0.0,
             in_view: true,
             proof: proof_from(finding, bar).max(0.0),
             look: finding.look,
@@ -62,7 +64,7 @@ impl Track {
 
     pub fn advance(&mut self, dt: f32) {
         self.unseen += dt;
-        self.unsure += dt;
+        self.credit = (self.credit - dt).max(0.0);
     }
 
     /// Where it would be had it kept its speed for a `share` of the time since it was seen.
@@ -87,7 +89,7 @@ impl Track {
     }
 
     /// Starting places for a warm swarm: the expected and last poses, then others along the path between.
-    pub fn scatter<'a>(&'a self, count: usize, rng: &'a mut impl Rng) -> impl Iterator<Item = Pose> + 'a {
+    pub fn scatter(&self, count: usize, mut rng: impl Rng) -> impl Iterator<Item = Pose> {
         let strays = (2..count).map(move |_| {
             let pose = self.coasted(rng.random::<f32>().sqrt());
             let reach = 0.7 * self.leeway() * pose.size * rng.random_range(0.3..1.0);
@@ -113,7 +115,7 @@ impl Track {
             strayed < self.leeway() && growth < 0.6
         } else {
             // A faint face is believed only just where a confirmed one should be.
-            self.id.is_some() && self.unsure < CREDIT && strayed < 0.35 && growth < 0.3 && turn < 35.0
+            self.id.is_some() && self.credit > 0.0 && strayed < 0.35 && growth < 0.3 && turn < 35.0
         };
         let strangeness = 1.0 - self.look.likeness(&finding.look);
         let standing = if self.id.is_none() {
@@ -151,7 +153,7 @@ impl Track {
         }
         self.shown.log_odds = finding.log_odds + FAMILIARITY;
         if sure {
-            self.unsure = 0.0;
+            self.credit = (self.credit + (1.0 + EARNINGS) * dt.min(0.2)).min(MOST_CREDIT);
             self.look.move_towards(&finding.look, 0.1);
         }
         self.proof = (self.proof + proof_from(finding, bar)).clamp(0.0, PROOF);

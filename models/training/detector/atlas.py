@@ -32,7 +32,9 @@ def pyramid(file: NDArray[np.uint8]) -> list[NDArray[Any]]:
         height, width = levels[-1].shape[0] // 2, levels[-1].shape[1] // 2
         even = levels[-1][: 2 * height, : 2 * width]
         small = min(height, width) < 2
-        levels.append(levels[-1] if small else cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
+        levels.append(
+            levels[-1] if small else cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+        )
     return levels
 
 
@@ -82,6 +84,10 @@ class Atlas:
 
     def draw(self, odds: Tensor, count: int) -> Tensor:
         return torch.searchsorted(odds, torch.rand(count, device=self.device) * odds[-1])
+
+    def picture(self, index: int) -> Tensor:
+        width, height = self.extents[index * LEVELS].tolist()
+        return self.pixels[int(self.starts[index * LEVELS]) :][: width * height].view(height, width)
 
     def is_face_free(self, pictures: Tensor, poses: Tensor, distance: float, log_ratio: float) -> Tensor:
         """Whether each pose is farther than `distance` sizes or `log_ratio` from every known face."""

@@ -23,7 +23,7 @@ class Dice:
 
 
 def occlude(patches: Tensor, x: Tensor, y: Tensor, landmarks: Tensor, share: float) -> Tensor:
-    """Lay a rounded box, filled from another patch, over a part of the face that spares a landmark or more."""
+    """Lay a rounded box, filled from another patch, over the face, sparing two landmarks or more."""
     dice = Dice(patches)
     angle, distance = dice.between(0, 2 * math.pi), dice.between(0.2, 0.8)
     tilt = angle + dice.between(-0.5, 0.5)
@@ -66,9 +66,12 @@ def light(patches: Tensor, x: Tensor, y: Tensor, centre: Tensor) -> Tensor:
     dx, dy = x - centre[:, 0, None, None], y - centre[:, 1, None, None]
     shade = dice.sometimes(0.4, -1.3, 1.3) * dx + dice.sometimes(0.3, -0.8, 0.8) * dy
     head = (4 - 3 * ((dx * dice.between(1.6, 2.3)) ** 2 + (dy * dice.between(1.3, 1.7)) ** 2)).clamp(0, 1)
-    shade = shade + dice.sometimes(0.08, 0.4, 1.7) * (0.3 - head)
-    exposure = dice.between(-0.35, 0.25) - dice.sometimes(0.2, 0, 2.0)
-    tones = (patches / 255).clamp(min=1e-3).log() * dice.between(-0.45, 0.45).exp() + shade + exposure
+    shade = shade + dice.sometimes(0.2, 0.2, 1.5) * (0.55 - head)
+    exposure = dice.between(-0.35, 0.35) - dice.sometimes(0.2, 0, 2.0)
+    # Webcams often crush the shadows and blow out the skin.
+    harshness = dice.sometimes(0.2, 0, 0.9)
+    gamma = dice.between(-0.45, 0.45).exp() + harshness
+    tones = (patches / 255).clamp(min=1e-3).log() * gamma + shade + exposure + harshness
     lit = 255 * tones.exp().clamp(max=1)
     return torch.addcmul(lit, torch.randn_like(lit), 0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4)
 

@@ -72,7 +72,9 @@ def seeds_near_faces(atlas: Atlas, count: int) -> Positives:
 def poses_near_faces(atlas: Atlas, count: int, spread: Tensor) -> Positives:
     """From dead on, as when tracking, to 1.6 times `spread` off."""
     positives = exact_faces(atlas, count)
-    return positives.moved(shake(positives.poses, spread * (0.1 + 1.5 * torch.rand_like(positives.poses[:, :1]))))
+    return positives.moved(
+        shake(positives.poses, spread * (0.1 + 1.5 * torch.rand_like(positives.poses[:, :1])))
+    )
 
 
 def random_places(atlas: Atlas, count: int) -> Tensor:
@@ -105,29 +107,26 @@ class Pool:
 
 
 class Miner:
-    """Runs the search on random seeds and keeps what fools each network."""
+    """Flies random seeds along the hints, and keeps what fools each network."""
 
     def __init__(self, atlas: Atlas, nets: dict[str, nn.Sequential], seeds: int) -> None:
         self.atlas, self.nets, self.seeds = atlas, nets, seeds
         self.past_glance = Pool(seeds, atlas.device)
-        self.past_scout = Pool(seeds, atlas.device)
-        self.judged = Pool(seeds, atlas.device)
-        self.hard = Pool(min(seeds * 2, 120_000), atlas.device)
-        self.hardest = Pool(min(seeds // 2, 30_000), atlas.device)
+        self.past_scout = Pool(2 * seeds, atlas.device)
+        self.past_sieve = Pool(2 * seeds, atlas.device)
+        #: The whole search's false alarms: the faint ones too, and the sure ones alone.
+        self.hard = Pool(40_000, atlas.device)
+        self.hardest = Pool(8_000, atlas.device)
 
     @torch.no_grad()
     def mine(self) -> None:
         for net in self.nets.values():
             net.eval()
-        places = self._advance("glance", random_places(self.atlas, self.seeds), 0.2)
+        places = self._advance("glance", random_places(self.atlas, self.seeds), 0.25)
         self.past_glance.add(places)
         places = self._advance("scout", places, 0.3)
         self.past_scout.add(places)
-        places = self._advance("scout", places, 0.35)
-        self.judged.add(places)
-        moved = self._advance("judge", places, 0.3)
-        self.hard.add(moved[: len(moved) // 4 + 1])
-        self.hardest.add(self._advance("judge", moved, 0.04))
+        self.past_sieve.add(self._advance("sieve", places, 0.25))
         for net in self.nets.values():
             net.train()
 

@@ -1,12 +1,11 @@
-"""The three networks. Each gives a logit and a hint; the judge also gives five landmarks."""
+"""The four networks. Each gives a logit and a hint; the judge also gives five landmarks."""
 
 from itertools import pairwise
 
-import torch
 from torch import Tensor, nn
 
 #: Samples along a patch's side.
-SIDES = {"glance": 16, "scout": 16, "judge": 40}
+SIDES = {"glance": 16, "scout": 16, "sieve": 24, "judge": 40}
 #: A patch's side in face sizes.
 SPAN = 1.5
 #: The Rust runner works on 16 channels at a time.
@@ -23,13 +22,20 @@ def dense(*widths: int) -> list[nn.Module]:
 
 
 def convolution(inputs: int, outputs: int, kernel: int, stride: int) -> list[nn.Module]:
-    return [nn.Conv2d(inputs, outputs, kernel, stride, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
+    return [
+        nn.Conv2d(inputs, outputs, kernel, stride, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    ]
 
 
 def build() -> dict[str, nn.Sequential]:
     return {
         "glance": nn.Sequential(*dense(256, 96, 64, 48)),
         "scout": nn.Sequential(*dense(256, 176, 112, 80, 48)),
+        "sieve": nn.Sequential(
+            *convolution(1, 16, 4, 2), *convolution(16, 32, 3, 2), *convolution(32, 48, 3, 1), *dense(432, 64)
+        ),
         "judge": nn.Sequential(
             *convolution(1, 16, 4, 2),
             *convolution(16, 48, 3, 2),

@@ -11,6 +11,8 @@ from . import networks
 from .networks import SIDES, SPAN
 
 THRESHOLD = 0.5
+#: The logit that a particle must reach to fly on, chosen on the validation split.
+BARS = {"glance": -0.5, "scout": -0.7, "sieve": -0.3}
 
 
 def load(checkpoint: Path) -> dict[str, torch.nn.Sequential]:
@@ -21,21 +23,25 @@ def load(checkpoint: Path) -> dict[str, torch.nn.Sequential]:
     return nets
 
 
-def write_model(checkpoint: Path, calibration: dict[str, tuple[float, float]], model: Path) -> None:
-    """`calibration` has the gain and offset of each network's logit."""
+def write_model(nets: dict[str, torch.nn.Sequential], calibration: tuple[float, float], model: Path) -> None:
+    """`calibration` is the gain and offset that turn the judge's logit into log odds."""
     tensors, metadata = {}, {"format": export.FORMAT, "kind": "guided", "threshold": str(THRESHOLD)}
-    for name, net in load(checkpoint).items():
+    for name, net in nets.items():
         tensors |= export.tensors(name, net, (SIDES[name], SIDES[name], 1))
-        gain, offset = calibration[name]
-        metadata |= {f"{name}.span": str(SPAN), f"{name}.gain": f"{gain:.4f}", f"{name}.offset": f"{offset:.4f}"}
+        gain, offset = (1.0, -BARS[name]) if name in BARS else calibration
+        metadata |= {
+            f"{name}.span": str(SPAN),
+            f"{name}.gain": f"{gain:.4f}",
+            f"{name}.offset": f"{offset:.4f}",
+        }
     save_file(tensors, model, metadata)
 
 
 @torch.no_grad()
-def write_reference(checkpoint: Path, reference: Path) -> None:
+def write_reference(nets: dict[str, torch.nn.Sequential], reference: Path) -> None:
     """PyTorch's outputs on ripples, which the Rust test draws by the same formula."""
     outputs = {}
-    for name, net in load(checkpoint).items():
+    for name, net in nets.items():
         index, ripple = torch.arange(SIDES[name] ** 2), torch.arange(1, 7)[:, None]
         x, y = index % SIDES[name], index // SIDES[name]
         patches = ((ripple * x * x + 7 * x * y + 5 * ripple * y) // 4 % (40 * ripple)).float()
