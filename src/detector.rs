@@ -56,8 +56,8 @@ impl Detector {
                 let ground = &mut Ground { scene, model, space, plan: &settings.plan };
                 seeds.spread(&space, &settings.plan, settings.effort, &mut rng);
                 guided.clear();
-                guided.sweep(ground, seeds, 0..seeds.len(), &mut rng);
-                guided.settle(ground, log_odds(threshold), usize::MAX);
+                guided.sweep(ground, seeds.poses(0..seeds.len()), &mut rng);
+                guided.settle(ground, log_odds(threshold), settings.plan.leads(seeds.len()) + 2);
                 guided.findings.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
                 faces.extend(guided.findings.iter().map(|finding| finding.face(None)));
             }

@@ -75,7 +75,11 @@ impl Scorer {
     }
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    pub fn frame(&self) -> GrayView<'a> {
+        self.frame
+    }
+
     /// Replaces `verdicts` with one for each pose.
     pub fn score<C: Classifier>(&mut self, classifier: &C, poses: &[Pose], verdicts: &mut Vec<C::Verdict>) {
         self.scorer.evaluations += poses.len() as u64;

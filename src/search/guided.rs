@@ -3,7 +3,6 @@
 use rand::Rng;
 
 use super::plan::Plan;
-use super::seeds::Seeds;
 use super::space::Space;
 use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
 use crate::model::guided::{Guided, Look, Ruling, Scout};
@@ -97,18 +96,12 @@ impl GuidedSearch {
         self.findings.clear();
     }
 
-    /// Flies the seeds numbered `numbers`, except those on faces already found.
-    pub fn sweep(
-        &mut self,
-        ground: &mut Ground<'_>,
-        seeds: &Seeds,
-        numbers: std::ops::Range<usize>,
-        rng: &mut impl Rng,
-    ) {
-        for first in numbers.clone().step_by(FLOCK) {
-            let flock = seeds.poses(first..numbers.end.min(first + FLOCK));
-            self.swarm
-                .scatter(flock.filter(|seed| !self.findings.iter().any(|found| overlaps(&found.pose, seed))));
+    /// Flies `seeds`, except those on faces already found.
+    pub fn sweep(&mut self, ground: &mut Ground<'_>, seeds: impl Iterator<Item = Pose>, rng: &mut impl Rng) {
+        let mut seeds = seeds.peekable();
+        while seeds.peek().is_some() {
+            let is_new = |seed: &Pose| !self.findings.iter().any(|found| overlaps(&found.pose, seed));
+            self.swarm.scatter(seeds.by_ref().take(FLOCK).filter(is_new));
             self.look(ground, &ground.model.glance, ground.plan.bars[0]);
             self.swarm.fly(&ground.plan.flight, &ground.space, rng);
             self.home_in(ground, 0.0, rng);
@@ -150,7 +143,8 @@ impl GuidedSearch {
         self.swarm.cull(|pose| bar - favour * (1.0 - least / pose.size));
     }
 
-    /// Has the judge rule on up to `most` of the best distinct leads, keeping faces whose log odds reach `bar`.
+    /// Has the judge rule on the distinct leads, best first, keeping faces whose log odds reach `bar`.
+    /// It gives up after `most` leads, and two more for each face found, so clutter cannot run up the cost.
     pub fn settle(&mut self, ground: &mut Ground<'_>, bar: f32, mut most: usize) {
         self.leads.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
         // Leads that may be one face wait their turn, since finding it answers them all.
@@ -169,7 +163,9 @@ impl GuidedSearch {
                 }
                 waits
             });
+            let before = self.findings.len();
             self.rule(ground, bar);
+            most = most.saturating_add(2 * self.findings.len().saturating_sub(before));
         }
         self.leads.clear();
     }

@@ -16,6 +16,8 @@ pub struct Plan {
     pub bars: [f32; 3],
     /// How much lower the bars are for large poses, which are few and so more often faces.
     pub favour: f32,
+    /// Seeds for each lead that the judge may turn down.
+    pub seeds_per_lead: f32,
     /// Every move but the last, which follows the hint alone.
     pub flight: Flight,
     /// Whether a steady track skips its swarm and goes straight to the judge.
@@ -31,7 +33,8 @@ impl Default for Plan {
             crowding: 0.85,
             steps: 1,
             bars: [0.0; 3],
-            favour: 1.0,
+            favour: 0.5,
+            seeds_per_lead: 200.0,
             flight: Flight {
                 social: 0.2,
                 niche: Some(Nearness { distance: 0.3, ratio: 1.4, degrees: 60.0 }),
@@ -40,5 +43,12 @@ impl Default for Plan {
             shortcut: true,
             warm_particles: 10,
         }
+    }
+}
+
+impl Plan {
+    /// How many leads from this many seeds the judge looks at.
+    pub(crate) fn leads(&self, seeds: usize) -> usize {
+        (seeds as f32 / self.seeds_per_lead).ceil() as usize
     }
 }

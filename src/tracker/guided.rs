@@ -1,9 +1,10 @@
 //! Tracking with the default model: follow each known face, scout a share of the frame for
 //! newcomers, then match what was found to the tracks.
 
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
+use super::motion::Motion;
 use super::track::{FAMILIARITY, Track};
 use crate::search::guided::{Ground, GuidedSearch, ROOM};
 use crate::search::seeds::Seeds;
@@ -13,6 +14,9 @@ use crate::{Face, Pose, Settings};
 /// Scouting covers the whole frame within this many frames, and within this many seconds.
 const SWEEP_FRAMES: f32 = 6.0;
 const SWEEP_SECONDS: f32 = 0.3;
+/// Where nothing has changed for two sweeps, only a share of the seeds fly, to catch what those missed.
+const STIRRED_FRAMES: u16 = 12;
+const STILL_SHARE: f32 = 0.15;
 /// Assumed between frames whose times do not advance.
 const USUAL_DT: f32 = 1.0 / 30.0;
 /// How much lower the scouts' bars are near a track.
@@ -27,6 +31,7 @@ pub(super) struct GuidedTracker {
     space: Option<Space>,
     seeds: Seeds,
     swept: usize,
+    motion: Motion,
     search: GuidedSearch,
     rng: Pcg32,
     /// Misfit, track and finding of each possible match.
@@ -43,6 +48,7 @@ impl GuidedTracker {
             space: None,
             seeds: Seeds::default(),
             swept: 0,
+            motion: Motion::default(),
             search: GuidedSearch::default(),
             rng: Pcg32::seed_from_u64(seed),
             matches: Vec::with_capacity(ROOM),
@@ -59,7 +65,9 @@ impl GuidedTracker {
         if is_new_scene {
             self.end_tracks();
             self.swept = usize::MAX;
+            self.motion.restart(ground.scene.frame());
         }
+        self.motion.update(ground.scene.frame());
         self.tracks.iter_mut().for_each(|track| track.advance(dt));
         self.tracks.retain(|track| !track.is_over(&ground.space));
         self.search.clear();
@@ -98,7 +106,7 @@ impl GuidedTracker {
                 let particles = ground.plan.warm_particles as f32 * effort * if in_view { 1.0 } else { 2.0 };
                 let starts = track.scatter(particles as usize, Pcg32::from_rng(&mut self.rng));
                 self.search.probe(ground, starts, LENIENCY, &mut self.rng);
-                self.search.settle(ground, bar - FAMILIARITY, 2);
+                self.search.settle(ground, bar - FAMILIARITY, 1 + usize::from(!in_view));
             }
         }
     }
@@ -110,8 +118,10 @@ impl GuidedTracker {
         }
         let first = self.swept;
         self.swept = self.seeds.len().min(first + (share * self.seeds.len() as f32).ceil() as usize);
-        self.search.sweep(ground, &self.seeds, first..self.swept, &mut self.rng);
-        self.search.settle(ground, bar, usize::MAX);
+        let mut lottery = Pcg32::from_rng(&mut self.rng);
+        let is_due = |seed: &Pose| self.motion.has_stirred(seed, STIRRED_FRAMES) || lottery.random::<f32>() < STILL_SHARE;
+        self.search.sweep(ground, self.seeds.poses(first..self.swept).filter(is_due), &mut self.rng);
+        self.search.settle(ground, bar, ground.plan.leads(self.swept - first));
     }
 
     /// Pairs findings with tracks, best fit first. Sure findings left over start new tracks.

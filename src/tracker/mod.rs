@@ -1,6 +1,7 @@
 //! Faces followed from frame to frame.
 
 mod guided;
+mod motion;
 mod paper;
 mod smoothing;
 mod track;

@@ -69,6 +69,8 @@ class Atlas:
         # The smallest faces are a blur, and WIDER FACE has mostly those.
         weight = ((poses[:, 2] - 18) / 28).clamp(0, 1)
         self.face_odds = _cumulative(weight, source_of[picture], shares[:, 0]).to(device)
+        #: The same for the scouts, which are spared the faces that the judge would turn down anyway.
+        self.seed_odds = self.face_odds
 
         known = torch.cat([torch.cat([rows[:, :1], poses[:, :3]], 1), *others])
         table, counts = torch.full((len(complete), MOST_FACES, 3), -1e4), [0] * len(complete)

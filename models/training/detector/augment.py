@@ -73,7 +73,9 @@ def light(patches: Tensor, x: Tensor, y: Tensor, centre: Tensor) -> Tensor:
     gamma = dice.between(-0.45, 0.45).exp() + harshness
     tones = (patches / 255).clamp(min=1e-3).log() * gamma + shade + exposure + harshness
     lit = 255 * tones.exp().clamp(max=1)
-    return torch.addcmul(lit, torch.randn_like(lit), 0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4)
+    # A coarser patch averages more pixels, and so has less noise.
+    noise = (0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4) * patches.shape[1] / 40
+    return torch.addcmul(lit, torch.randn_like(lit), noise)
 
 
 def degrade(patches: Tensor, landmarks: Tensor, occluded_share: float) -> Tensor:

@@ -46,8 +46,8 @@ class Positives:
         return atlas.face_picture[self.faces], centres, both
 
 
-def exact_faces(atlas: Atlas, count: int) -> Positives:
-    faces = atlas.draw(atlas.face_odds, count)
+def exact_faces(atlas: Atlas, odds: Tensor, count: int) -> Positives:
+    faces = atlas.draw(odds, count)
     width = (0.05 * torch.randn(count, device=atlas.device)).exp()
     stretch = torch.stack([width * (torch.rand_like(width) - 0.5).sign().add(0.5).sign(), 1 / width], 1)
     positives = Positives(faces, stretch, stretch)
@@ -61,7 +61,7 @@ def seed_rolls(like: Tensor) -> Tensor:
 
 
 def seeds_near_faces(atlas: Atlas, count: int) -> Positives:
-    positives = exact_faces(atlas, count)
+    positives = exact_faces(atlas, atlas.seed_odds, count)
     radius, angle, scale = torch.rand(3, count, 1, device=atlas.device)
     size = positives.poses[:, 2:3] * ((2 * scale - 1) * SEED_LOG_SCALE).exp()
     angle = angle * 2 * math.pi
@@ -71,7 +71,7 @@ def seeds_near_faces(atlas: Atlas, count: int) -> Positives:
 
 def poses_near_faces(atlas: Atlas, count: int, spread: Tensor) -> Positives:
     """From dead on, as when tracking, to 1.6 times `spread` off."""
-    positives = exact_faces(atlas, count)
+    positives = exact_faces(atlas, atlas.face_odds, count)
     return positives.moved(
         shake(positives.poses, spread * (0.1 + 1.5 * torch.rand_like(positives.poses[:, :1])))
     )
@@ -129,6 +129,16 @@ class Miner:
         self.past_sieve.add(self._advance("sieve", places, 0.25))
         for net in self.nets.values():
             net.train()
+
+    @torch.no_grad()
+    def weigh_faces(self) -> None:
+        atlas, judge, logits = self.atlas, self.nets["judge"].eval(), []
+        for pictures, poses in zip(atlas.face_picture.split(256), atlas.face_pose.split(256), strict=True):
+            patches = atlas.sample(pictures, poses[:, :2], axes(poses) * SPAN, SIDES["judge"], vary=False)
+            logits.append(networks.run(judge, networks.normalise(patches))[0])
+        judge.train()
+        weights = atlas.face_odds.diff(prepend=atlas.face_odds[:1] * 0) * (torch.cat(logits) - 2.5).sigmoid()
+        atlas.seed_odds = weights.double().cumsum(0).float()
 
     def _advance(self, name: str, places: Tensor, share: float) -> Tensor:
         """The best `share` of `places`, best first, moved along their hints."""

@@ -138,6 +138,8 @@ def train(work: Path, faceswarm: Path, steps: int, batch: int, minutes: float) -
             trainer.miner.mine()
         if step < SEARCH_EVERY or step % SEARCH_EVERY == 0:
             trainer.search_for_false_alarms(faceswarm if step >= SEARCH_EVERY else None)
+        if step >= SEARCH_EVERY and (step == first or step % (3 * SEARCH_EVERY) == 0):
+            trainer.miner.weigh_faces()
         trainer.step(learning_rate(progress))
         step, now = step + 1, time.monotonic()
         by_clock = (1 - resumed_at) * (now - started) / 60 / minutes

@@ -1,0 +1,85 @@
+//! Which parts of the frame have changed lately. A newcomer cannot arrive without changing some.
+
+use crate::{GrayView, Pose};
+
+/// Cells along the shorter side, at any resolution, so that the cost is the same.
+const CELLS: usize = 30;
+/// Neighbouring pixels that stand for a cell. Their mean has a quarter of the sensor's noise.
+const RUN: usize = 16;
+/// The change of that mean, in grey levels, that counts.
+const CHANGE: u16 = 4;
+
+#[derive(Debug, Default)]
+pub(super) struct Motion {
+    cells: Vec<Cell>,
+    columns: usize,
+    /// Pixels along a cell's side.
+    pitch: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Cell {
+    /// The sum of its run when it last changed, so that slow changes add up.
+    sum: u16,
+    frames_still: u16,
+}
+
+impl Motion {
+    /// Takes every part of a frame of a new size to have just changed.
+    pub fn restart(&mut self, frame: GrayView<'_>) {
+        self.pitch = (frame.width().min(frame.height()) / CELLS).max(1);
+        self.columns = frame.width() / self.pitch;
+        self.cells.clear();
+        self.cells.resize(self.columns * (frame.height() / self.pitch), Cell::default());
+    }
+
+    pub fn update(&mut self, frame: GrayView<'_>) {
+        let Some(last_start) = frame.width().checked_sub(RUN) else { return };
+        for (row, cells) in self.cells.chunks_mut(self.columns).enumerate() {
+            let pixels = frame.row(row * self.pitch + self.pitch / 2);
+            for (column, cell) in cells.iter_mut().enumerate() {
+                let start = (column * self.pitch + self.pitch / 2).saturating_sub(RUN / 2).min(last_start);
+                let sum = pixels[start..start + RUN].iter().map(|&pixel| u16::from(pixel)).sum::<u16>();
+                *cell = if sum.abs_diff(cell.sum) > CHANGE * RUN as u16 {
+                    Cell { sum, frames_still: 0 }
+                } else {
+                    Cell { frames_still: cell.frames_still.saturating_add(1), ..*cell }
+                };
+            }
+        }
+    }
+
+    /// Whether the middle of `pose` changed within the last `frames`.
+    pub fn has_stirred(&self, pose: &Pose, frames: u16) -> bool {
+        let (rows, per_pixel) = (self.cells.len() / self.columns, 1.0 / self.pitch as f32);
+        let cell = |centre: f32, offset: f32| ((centre + offset * pose.size) * per_pixel) as usize;
+        [[0.0, 0.0], [-0.2, -0.2], [0.2, -0.2], [-0.2, 0.2], [0.2, 0.2]].into_iter().any(|[x, y]| {
+            let (column, row) = (cell(pose.cx, x).min(self.columns - 1), cell(pose.cy, y).min(rows - 1));
+            self.cells[row * self.columns + column].frames_still <= frames
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn a_change_stirs_its_own_place_for_a_while_and_noise_stirs_nothing() {
+        let (mut rng, mut motion) = (rand_pcg::Pcg32::seed_from_u64(6), Motion::default());
+        let (top, bottom) = (Pose { cx: 160.0, cy: 40.0, size: 40.0, roll: 0.0 }, Pose { cx: 160.0, cy: 200.0, size: 40.0, roll: 0.0 });
+        for n in 0..30 {
+            let level = |i: usize| if n >= 15 && i < 320 * 80 { 112 } else { 100 };
+            let pixels: Vec<u8> = (0..320 * 240).map(|i| level(i) + rng.random_range(0..9)).collect();
+            let frame = GrayView::new(&pixels, 320, 240, 320).unwrap();
+            if n == 0 {
+                motion.restart(frame);
+            }
+            motion.update(frame);
+            assert_eq!(motion.has_stirred(&top, 5), n <= 5 || (15..=20).contains(&n));
+            assert_eq!(motion.has_stirred(&bottom, 5), n <= 5);
+        }
+    }
+}
