@@ -66,7 +66,7 @@ for stride in 1280 1408; do
 done
 
 v4l2-ctl -v pixelformat=GREY
-record left-grey 0 --frames 1
+record left-grey 0 --size 320x180 --fps 5 --frames 1
 
 start unplugged 0 --size 320x180 --fps 5
 v4l2-ctl -c disconnect=1
