@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-camera lint lint-rust lint-python fuzz check-install bench-pipeline demo-gif ablation
+.PHONY: run build test test-camera lint lint-rust lint-python fuzz check-install bench-pipeline bench-peers demo-gif ablation
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -47,6 +47,10 @@ target/turned: tests/tools/turn.py | $(VENV)/ready
 	rm -rf $@ $@.part
 	$(VENV)/bin/python $< "$(FACESWARM_DATA)/test/bioid" "$(FACESWARM_DATA)/test/empty" $@.part
 	mv $@.part $@
+
+bench-peers: build target/turned
+	@.ci/need python3 python3-venv libgl1 libglib2.0-0
+	benches/peers/run --data "$(FACESWARM_DATA)" $(ARGS)
 
 ablation: target/turned
 	cargo bench --locked --bench ablation

@@ -1,0 +1,59 @@
+use serde_json::Value;
+use tempfile::tempdir;
+
+use crate::common::{Run, Stage, data, faceswarm, write_y4m};
+use crate::{json_of, number, wandering};
+
+fn rows(results: &Value) -> [&Value; 5] {
+    ["swarm-warm", "swarm-cold", "swarm-cold-scalar", "coarse-grid", "exhaustive"].map(|search| {
+        let row = results["rows"].as_array().unwrap().iter().find(|row| row["search"] == search);
+        row.unwrap_or_else(|| panic!("no {search} in {results}"))
+    })
+}
+
+#[test]
+fn both_models_agree_with_their_scans_on_one_thread_and_on_two() {
+    let (folder, stage) = (tempdir().unwrap(), Stage::new(320, 240));
+    let video = folder.path().join("clip.y4m");
+    write_y4m(&video, (0..20).map(|frame| stage.picture(&[wandering(frame)])));
+    for model in ["paper", "default"] {
+        let [one, two] = ["1", "2"].map(|threads| {
+            let flags = ["--model", model, "--min-face", "70", "--scan-frames", "2", "--threads", threads];
+            json_of(faceswarm().arg("bench").arg(&video).args(flags))
+        });
+        let [warm, cold, scalar, coarse, scan] = rows(&one);
+        assert_eq!([&one["scan_faces"], &warm["frames"], &scan["frames"]], [2, 20, 2], "{one}");
+        assert_eq!(cold["evaluations"], scalar["evaluations"]);
+        assert!(number(&coarse["evaluations"]) < number(&scan["evaluations"]));
+        for (row, other) in rows(&one).into_iter().zip(rows(&two)) {
+            assert!(row["agreement"] == 1.0 && number(&row["fps"]) > 0.0, "{row}");
+            assert_eq!(row["evaluations"], other["evaluations"]);
+        }
+    }
+}
+
+#[test]
+fn with_no_face_to_agree_on_there_is_no_agreement() {
+    let folder = tempdir().unwrap();
+    let video = folder.path().join("black.y4m");
+    write_y4m(&video, [image::RgbImage::new(48, 36)]);
+    let flags = ["--model", "paper", "--min-face", "20"];
+    let results = json_of(faceswarm().arg("bench").arg(&video).args(flags));
+    assert!(results["rows"].as_array().unwrap().iter().all(|row| row["agreement"].is_null()), "{results}");
+    let table = faceswarm().arg("bench").arg(&video).args(flags).succeeds().stdout;
+    assert!(["CPU", "kernels", "48x36", "exhaustive"].iter().all(|word| table.contains(word)), "{table}");
+    faceswarm().arg("bench").arg(&video).args(["--min-face", "200"]).fails(1, "--min-face");
+}
+
+#[test]
+fn on_a_webcam_clip_the_published_swarm_looks_at_a_sliver_of_the_scans_windows() {
+    let Some(video) = data("video/one-person.mp4") else { return };
+    let flags =
+        "--model paper --size 640x480 --min-face 48 --max-roll 30 --frames 60 --scan-frames 3".split(' ');
+    let results = json_of(faceswarm().arg("bench").arg(video).args(flags));
+    let [warm, cold, .., scan] = rows(&results);
+    for (swarm, times) in [(warm, 2000.0), (cold, 200.0)] {
+        assert!(times * number(&swarm["evaluations"]) < number(&scan["evaluations"]), "{results}");
+        assert_eq!(swarm["agreement"], 1.0, "{results}");
+    }
+}
