@@ -22,7 +22,7 @@ pub struct LayerShape {
     pub relu: bool,
 }
 
-/// A layer's weights, checked against its shape. The AVX2 kernel's safety rests on these checks.
+/// A layer's weights, checked against its shape. The x86 kernels' safety rests on these checks.
 #[derive(Debug, Clone)]
 pub struct Layer {
     shape: LayerShape,
@@ -100,8 +100,15 @@ impl Layer {
 
     /// Where each window starts in `batch` inputs laid end to end, in the order of the outputs.
     pub(super) fn window_starts(&self, batch: usize) -> impl Iterator<Item = usize> + '_ {
-        let input_len = self.input_len();
-        (0..batch).flat_map(move |item| self.starts.iter().map(move |start| item * input_len + start))
+        // Plain counters, since a `flat_map` costs as much as a small window's arithmetic.
+        let (input_len, mut item_start, mut position) = (self.input_len(), 0, 0);
+        (0..batch * self.starts.len()).map(move |_| {
+            if position == self.starts.len() {
+                (item_start, position) = (item_start + input_len, 0);
+            }
+            position += 1;
+            item_start + self.starts[position - 1]
+        })
     }
 
     /// Pairs of inputs in one row of a window, and values from one row to the next.
@@ -111,8 +118,18 @@ impl Layer {
     }
 
     pub(super) fn blocks(&self) -> impl Iterator<Item = (&[WeightPairs], &[i32; BLOCK])> {
-        let [rows, columns] = self.shape.kernel;
-        self.weights.chunks_exact(rows * columns * self.shape.input[2] / 2).zip(&self.biases)
+        (0..self.biases.len()).map(|index| self.block(index))
+    }
+
+    /// The weights of 16 channels, row by row of a window, and their biases.
+    pub(super) fn block(&self, index: usize) -> (&[WeightPairs], &[i32; BLOCK]) {
+        let lines = self.rows() * self.row_layout().0;
+        (&self.weights[index * lines..][..lines], &self.biases[index])
+    }
+
+    /// Rows in a window.
+    pub(super) fn rows(&self) -> usize {
+        self.shape.kernel[0]
     }
 
     /// The least that an output may be.

@@ -4,6 +4,9 @@
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx512;
 mod layer;
 mod patch;
 mod portable;
@@ -31,6 +34,9 @@ pub enum Backend {
     /// Hand-written AVX2.
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
+    /// AVX2, with the networks' layers in AVX-512 VNNI.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
 }
 
 macro_rules! dispatch {
@@ -40,6 +46,8 @@ macro_rules! dispatch {
             Backend::Portable => portable::$kernel($($argument),*),
             #[cfg(target_arch = "x86_64")]
             Backend::Avx2(cpu) => cpu.$kernel($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Avx512(cpu) => cpu.$kernel($($argument),*),
         }
     };
 }
@@ -47,18 +55,22 @@ macro_rules! dispatch {
 impl Backend {
     /// The fastest that this CPU runs.
     pub fn best() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = avx2::Avx2::detect() {
-            return Self::Avx2(cpu);
-        }
-        Self::Portable
+        Self::available().last().unwrap_or(Self::Scalar)
     }
 
     /// All that this CPU runs, slowest first.
     pub fn all() -> Vec<Self> {
-        let mut all = vec![Self::Scalar, Self::Portable, Self::best()];
-        all.dedup();
-        all
+        Self::available().collect()
+    }
+
+    fn available() -> impl Iterator<Item = Self> {
+        let everywhere = [Self::Scalar, Self::Portable].into_iter();
+        #[cfg(target_arch = "x86_64")]
+        return everywhere
+            .chain(avx2::Avx2::detect().map(Self::Avx2))
+            .chain(avx512::Avx512::detect().map(Self::Avx512));
+        #[cfg(not(target_arch = "x86_64"))]
+        everywhere
     }
 
     /// Averages each 2×2 block of two rows into one pixel.
@@ -105,6 +117,8 @@ impl std::fmt::Display for Backend {
             Self::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
         })
     }
 }

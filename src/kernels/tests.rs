@@ -107,7 +107,7 @@ proptest! {
     #[test]
     fn layers_convolve(
         seed: u64, relu: bool, range in prop_oneof![Just(900i16), Just(i16::MAX)],
-        [rows, columns, stride, blocks, batch] in [1..4usize, 1..4, 1..4, 1..4, 1..8],
+        [rows, columns, stride, blocks, batch] in [1..4usize, 1..4, 1..4, 1..10, 1..8],
         [spare_rows, spare_columns, depth] in [0..5usize, 0..5, 1..5],
     ) {
         let (depth, channels) = (depth + depth * columns % 2, 16 * blocks);

@@ -77,6 +77,13 @@ def poses_near_faces(atlas: Atlas, count: int, spread: Tensor) -> Positives:
     )
 
 
+def wrong_way_up(atlas: Atlas, count: int, spread: Tensor) -> Positives:
+    """Faces seen upside down or on their side, which the judge must turn down."""
+    positives = poses_near_faces(atlas, count, spread)
+    turn = math.pi + torch.randn_like(positives.poses[:, 3:]).clamp(-2, 2) * 0.75
+    return positives.moved(torch.cat([positives.poses[:, :3], positives.poses[:, 3:] + turn], 1))
+
+
 def random_places(atlas: Atlas, count: int) -> Tensor:
     """Rows of (picture, cx, cy, size, roll) on the pictures whose faces are all known."""
     pictures = atlas.draw(atlas.picture_odds, count)
@@ -114,6 +121,7 @@ class Miner:
         self.past_glance = Pool(seeds, atlas.device)
         self.past_scout = Pool(2 * seeds, atlas.device)
         self.past_sieve = Pool(2 * seeds, atlas.device)
+        self.past_judge = Pool(2 * seeds, atlas.device)
         #: The whole search's false alarms: the faint ones too, and the sure ones alone.
         self.hard = Pool(40_000, atlas.device)
         self.hardest = Pool(8_000, atlas.device)
@@ -126,7 +134,9 @@ class Miner:
         self.past_glance.add(places)
         places = self._advance("scout", places, 0.3)
         self.past_scout.add(places)
-        self.past_sieve.add(self._advance("sieve", places, 0.25))
+        places = self._advance("sieve", places, 0.25)
+        self.past_sieve.add(places)
+        self.past_judge.add(self._advance("judge", places, 0.12))
         for net in self.nets.values():
             net.train()
 

@@ -40,7 +40,8 @@ def build() -> dict[str, nn.Sequential]:
             *convolution(1, 16, 4, 2),
             *convolution(16, 48, 3, 2),
             *convolution(48, 64, 3, 1),
-            *convolution(64, 80, 3, 2),
+            *convolution(64, 64, 3, 1),
+            *convolution(64, 80, 3, 1),
             *dense(720, 128, 64),
         ),
     }

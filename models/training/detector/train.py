@@ -17,7 +17,7 @@ from .lessons import Replay
 from .muon import Muon
 
 MINE_EVERY = 8
-SEARCH_EVERY, SEARCHED_PICTURES = 2000, 2000
+SEARCH_EVERY, SEARCHED_PICTURES = 1500, 2500
 PEAK_RATE = 4e-3
 REPORT_SECONDS = 30
 
@@ -54,10 +54,10 @@ class Trainer:
         negatives = torch.cat([miner.past_scout.draw(3 * n // 4), self._shaken(miner.hard.draw(n // 4), 0.7)])
         sieved = self._learn("sieve", positives, negatives)
 
-        positives = sieved.first(n // 8) + examples.poses_near_faces(atlas, 3 * n // 8, 0.8 * self.spread)
-        negatives = torch.cat(
-            [miner.past_sieve.draw(n // 8), miner.hard.draw(n // 4), miner.hardest.draw(n // 8)]
-        )
+        positives = sieved.first(n // 8) + examples.poses_near_faces(atlas, 11 * n // 32, 0.8 * self.spread)
+        positives += examples.wrong_way_up(atlas, n // 32, self.spread)
+        shares = ((miner.past_sieve, 3), (miner.past_judge, 5), (miner.hard, 6), (miner.hardest, 2))
+        negatives = torch.cat([pool.draw(share * n // 32) for pool, share in shares])
         self._learn("judge", positives, self._shaken(negatives, 0.35))
 
         self.adam.param_groups[0]["lr"] = 0.5 * rate
@@ -123,6 +123,8 @@ def train(work: Path, faceswarm: Path, steps: int, batch: int, minutes: float) -
     started, checkpoint = time.monotonic(), work / "checkpoint.pt"
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_flush_denormal(True)
+    torch.set_float32_matmul_precision("high" if device.type == "cuda" else "highest")
+    torch.backends.cudnn.benchmark = True
     torch.manual_seed(0)
     trainer = Trainer(Atlas(work, device), batch)
     step, progress = 0, 0.0
