@@ -19,7 +19,7 @@ def main() -> None:
     training.add_argument("work", type=Path, help="for packed data and the checkpoint; a run resumes from it")
     training.add_argument("--yunet", type=Path, required=True, help="YuNet-n as ONNX, to label landmarks")
     training.add_argument("--steps", type=int, default=30_000)
-    training.add_argument("--batch", type=int, default=64, help="a multiple of 32; about 2048 suits a GPU")
+    training.add_argument("--batch", type=int, default=128, help="a multiple of 32; about 2048 suits a GPU")
     training.add_argument("--minutes", type=float, default=math.inf, help="shorten the schedule to fit")
     training.add_argument("--output", type=Path, default=models / "default.safetensors")
     breakdown = commands.add_parser("breakdown", help="print the model card's recall tables")

@@ -1,10 +1,12 @@
 """Muon (Jordan and others, 2024): momentum whose update is made nearly orthogonal.
 
-PyTorch's own takes only 2-D weights and works in bfloat16, which most CPUs emulate slowly.
+PyTorch's own takes only 2-D weights, and uses bfloat16 even on CPUs that emulate it.
 """
 
 import torch
 from torch import Tensor
+
+from .networks import HAS_BFLOAT16
 
 MOMENTUM = 0.95
 #: The published quintic, which drives every singular value towards 1.
@@ -14,7 +16,7 @@ QUINTIC = (3.4445, -4.7750, 2.0315)
 def orthogonalise(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-9)
+    matrix = (matrix / (matrix.norm() + 1e-9)).to(torch.bfloat16 if HAS_BFLOAT16 else torch.float32)
     for _ in range(5):
         gram = matrix @ matrix.T
         polynomial = torch.addmm(gram, gram, gram, beta=QUINTIC[1], alpha=QUINTIC[2])

@@ -16,7 +16,7 @@ from .geometry import follow, shake
 from .lessons import Replay
 from .muon import Muon
 
-MINE_EVERY = 8
+MINE_EVERY = 12
 SEARCH_EVERY, SEARCHED_PICTURES = 1500, 2500
 PEAK_RATE = 4e-3
 REPORT_SECONDS = 30
@@ -30,7 +30,7 @@ class Trainer:
         for net in self.nets.values():
             for weight in net.parameters():
                 if weight.ndim == 4:
-                    weight.data = weight.data.contiguous(memory_format=torch.channels_last)
+                    weight.data = weight.data.to(memory_format=torch.channels_last)
         parameters = [parameter for net in self.nets.values() for parameter in net.parameters()]
         hidden = [weight for weight in parameters if weight.ndim > 1 and len(weight) > networks.OUTPUTS]
         self.muon = Muon(list(hidden), decay=0.05)
