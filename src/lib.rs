@@ -40,6 +40,8 @@ mod evaluate;
 mod ffmpeg;
 #[cfg(feature = "cli")]
 mod files;
+#[cfg(feature = "gallery")]
+mod gallery;
 #[cfg(feature = "cli")]
 mod handoff;
 #[cfg(feature = "cli")]

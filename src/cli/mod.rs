@@ -7,6 +7,8 @@ mod completions;
 mod console;
 mod detect;
 mod eval;
+#[cfg(feature = "gallery")]
+mod gallery;
 mod report;
 mod run;
 mod search_flags;
@@ -49,6 +51,8 @@ enum Command {
     Eval(eval::Eval),
     Train(train::Train),
     Report(report::Report),
+    #[cfg(feature = "gallery")]
+    Gallery(gallery::Gallery),
     Completions(completions::Completions),
 }
 
@@ -97,6 +101,8 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Eval(command)) => command.execute(),
         Some(Command::Train(command)) => command.execute(),
         Some(Command::Report(command)) => command.execute(),
+        #[cfg(feature = "gallery")]
+        Some(Command::Gallery(command)) => command.execute(),
         Some(Command::Completions(command)) => command.execute(),
         None => run::Run::execute_bare(),
     }

@@ -52,6 +52,10 @@ pub(crate) struct Run {
     /// Save the best frame of each track here, upright
     #[arg(long, value_name = "DIR")]
     crops: Option<PathBuf>,
+    /// Store the best frame of each track in this gallery, to search with `gallery serve`
+    #[cfg(feature = "gallery")]
+    #[arg(long, value_name = "FILE")]
+    gallery: Option<PathBuf>,
     /// Hide faces in the window and in --output; a face that is missed is not hidden
     #[arg(long)]
     blur: bool,
@@ -96,12 +100,24 @@ impl Run {
 
     /// Whether [`Self::sinks`] will make any, which has to be known before the source is opened.
     fn has_sinks(&self) -> bool {
-        self.output.is_some() || self.crops.is_some()
+        self.output.is_some() || self.crops.is_some() || self.gallery().is_some()
+    }
+
+    fn gallery(&self) -> Option<&Path> {
+        #[cfg(feature = "gallery")]
+        return self.gallery.as_deref();
+        #[cfg(not(feature = "gallery"))]
+        None
     }
 
     /// Everything that gets each processed frame, besides the log and the window.
-    fn sinks(&self, source: &Source) -> Result<Vec<Box<dyn Sink>>> {
+    #[cfg_attr(not(feature = "gallery"), allow(unused_variables))]
+    fn sinks(&self, spec: &SourceSpec, source: &Source) -> Result<Vec<Box<dyn Sink>>> {
         let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
+        #[cfg(feature = "gallery")]
+        if let Some(path) = self.gallery() {
+            sinks.extend(crate::gallery::Recorder::for_run(path, spec, source)?);
+        }
         if let Some(folder) = &self.crops {
             sinks.push(Box::new(TrackCrops::create(folder, self.overwrite)?));
         }
@@ -141,7 +157,7 @@ impl Run {
             );
         }
         let pipeline = Pipeline {
-            sinks: self.sinks(&source)?,
+            sinks: self.sinks(&spec, &source)?,
             log: self.start_log(&source, &settings)?,
             progress: if window.is_some() { ProgressBar::hidden() } else { self.progress_bar(&source) },
             source,
@@ -185,7 +201,8 @@ impl Run {
         if self.output.as_ref().is_some_and(|video| video.extension().is_none()) {
             bail!(UsageError("--output needs a name that ends in a video format, such as out.mp4".into()));
         }
-        let mut taken: Vec<&Path> = spec.path().into_iter().chain(self.replay.as_deref()).collect();
+        let mut taken: Vec<&Path> =
+            spec.path().into_iter().chain(self.replay.as_deref()).chain(self.gallery()).collect();
         for path in self.log.iter().filter(|log| *log != Path::new("-")).chain(&self.output) {
             if taken.iter().any(|other| output::same_file(path, other)) {
                 bail!(UsageError(format!(

@@ -47,6 +47,12 @@ impl<T> BestFrames<T> {
         self.tracks.extract_if(.., is_over).map(|(_, track)| track.kept).collect()
     }
 
+    /// What is kept of the open tracks for now.
+    #[cfg(feature = "gallery")]
+    pub fn so_far(&self) -> impl Iterator<Item = &T> {
+        self.tracks.values().map(|track| &track.kept)
+    }
+
     /// What was kept of the remaining tracks, by id.
     pub fn finish(&mut self) -> Vec<T> {
         std::mem::take(&mut self.tracks).into_values().map(|track| track.kept).collect()

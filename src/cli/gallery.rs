@@ -1,0 +1,174 @@
+//! `faceswarm gallery`: finding a face from memory.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use super::console::print;
+use super::search_flags::SearchFlags;
+use crate::gallery::{self, BenchOptions, Choices, EngineKind, Finder, Labels, Method, Store, Unwanted};
+use crate::messages::say;
+
+const DEFAULT_GALLERY: &str = "faceswarm.gallery";
+const EXAMPLES: &str = "Examples:
+  faceswarm gallery add ~/Pictures party.mp4       Collect faces in ./faceswarm.gallery
+  faceswarm gallery serve                          Search them in a browser
+  faceswarm gallery train labels.csv --class scarf Add a class to filter by
+  faceswarm gallery forget party.mp4               Remove a video's faces for good";
+
+/// Find a face from memory among photos and videos
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Gallery {
+    /// The gallery file [default: faceswarm.gallery]
+    #[arg(long, global = true, value_name = "FILE", display_order = 0)]
+    gallery: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Store the faces in photos, folders and videos, skipping files that were added before
+    Add {
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        search: SearchFlags,
+    },
+    /// Serve the search page to this machine, and print its address
+    Serve {
+        /// The port on 127.0.0.1 [default: a free one]
+        #[arg(long, default_value_t = 0, hide_default_value = true)]
+        port: u16,
+        /// How the next faces are chosen
+        #[arg(long, value_enum, default_value = "default")]
+        engine: EngineKind,
+        /// What decides on eyeglasses, moustache, beard and hat
+        #[arg(long, value_enum, default_value = "default")]
+        classifier: Method,
+    },
+    /// Learn yes-or-no classes to filter by from labelled pictures, and report how good each is
+    Train {
+        /// A CSV with the columns `file`, `person`, and one of 1 and 0 for each class
+        #[arg(value_name = "LABELS.csv")]
+        labels: PathBuf,
+        /// A column to learn; may be repeated [default: all that do not come with faceswarm]
+        #[arg(long = "class", value_name = "NAME", value_parser = class_name)]
+        classes: Vec<String>,
+        /// The kind of classifier
+        #[arg(long, value_enum, default_value = "default")]
+        classifier: Method,
+        #[command(flatten)]
+        search: SearchFlags,
+    },
+    /// Remove faces, sources or trained classes, leaving no trace of them in the file
+    #[command(group = clap::ArgGroup::new("unwanted").required(true).multiple(true))]
+    Forget {
+        /// A photo, a video, a folder of them, or a live run as the page names it
+        #[arg(value_name = "SOURCE", group = "unwanted")]
+        sources: Vec<PathBuf>,
+        /// A face, by the number that the page shows; may be repeated
+        #[arg(long = "face", value_name = "NUMBER", group = "unwanted")]
+        faces: Vec<i64>,
+        /// A class from `gallery train`; may be repeated
+        #[arg(long = "class", value_name = "NAME", group = "unwanted", value_parser = class_name)]
+        classes: Vec<String>,
+    },
+    /// Measure the engines with a simulated user, and the classifiers; with --gallery, its trained ones too
+    Bench {
+        /// A CSV with the columns `file`, `person`, and one of 1 and 0 for each class
+        #[arg(value_name = "LABELS.csv")]
+        labels: PathBuf,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+        /// Searches for each person
+        #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=1000))]
+        trials: u16,
+        /// Also measure FSHA with simulated classifiers of each accuracy
+        #[arg(long)]
+        study: bool,
+        #[command(flatten)]
+        search: SearchFlags,
+    },
+    /// The recipe of the embedded SVD bases and SVMs. Not a stable interface
+    #[command(hide = true)]
+    FitBaseline {
+        labels: PathBuf,
+        output: PathBuf,
+        #[command(flatten)]
+        search: SearchFlags,
+    },
+}
+
+/// As headers are read.
+fn class_name(typed: &str) -> Result<String, std::convert::Infallible> {
+    Ok(typed.trim().to_lowercase())
+}
+
+fn finder(search: &SearchFlags) -> Result<Finder> {
+    Ok(Finder { settings: search.settings()?, model: search.load_model()? })
+}
+
+impl Gallery {
+    pub fn execute(self) -> Result<ExitCode> {
+        let path = self.gallery.clone().unwrap_or_else(|| DEFAULT_GALLERY.into());
+        match self.command {
+            Command::Add { paths, search } => {
+                let (finder, store) = (finder(&search)?, Store::create(&path)?);
+                let tally = gallery::add(&store, &paths, &finder)?;
+                say!("{tally}; {} now holds {}", path.display(), store.face_count()?);
+                return Ok(ExitCode::from(u8::from(tally.unreadable > 0)));
+            }
+            Command::Serve { port, engine, classifier } => {
+                gallery::serve(
+                    Store::open(&path)?,
+                    Choices { engine, shipped: classifier },
+                    port,
+                    |address| {
+                        say!("open this address in a browser on this machine; Ctrl-C stops the server");
+                        print(&format!("{address}\n"))
+                    },
+                )?;
+            }
+            Command::Train { labels, classes, classifier, search } => {
+                let (finder, labels) = (finder(&search)?, Labels::read(&labels, &classes)?);
+                let trained = gallery::train(
+                    || Store::create(&path),
+                    &labels,
+                    !classes.is_empty(),
+                    classifier,
+                    &finder,
+                )?;
+                for (class, rates) in trained {
+                    print(&format!("{class}: {rates} (5-fold cross-validation, split by person)\n"))?;
+                }
+                say!("saved in {}", path.display());
+            }
+            Command::Forget { sources, faces, classes } => {
+                let store = Store::open(&path)?;
+                let removed = store.forget(&Unwanted { faces, sources, classes })?;
+                say!(
+                    "forgotten; {} now holds {} faces, {removed} fewer",
+                    path.display(),
+                    store.face_count()?
+                );
+            }
+            Command::Bench { labels, json, trials, study, search } => {
+                let finder = finder(&search)?;
+                let trained = self.gallery.as_deref().map(Store::open).transpose()?;
+                let options = BenchOptions { trials: trials.into(), study, trained };
+                let report = gallery::bench(&Labels::read(&labels, &[])?, &finder, &options)?;
+                print(&if json { serde_json::to_string(&report)? + "\n" } else { report.to_string() })?;
+            }
+            Command::FitBaseline { labels, output, search } => {
+                let weights = gallery::fit_baseline(&Labels::read(&labels, &[])?, &finder(&search)?)?;
+                std::fs::write(&output, weights)
+                    .with_context(|| format!("cannot write {}", output.display()))?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,164 @@
+//! Headless Chromium, driven through its DevTools pipe with real key and mouse events.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::MetadataExt;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::studio::wait_until;
+
+pub struct Browser {
+    process: Child,
+    replies: BufReader<ChildStdout>,
+    session: Option<Value>,
+    calls: u64,
+    events: Vec<Value>,
+    _profile: tempfile::TempDir,
+}
+
+impl Browser {
+    pub fn open(address: &str) -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        let is_root = profile.path().metadata().unwrap().uid() == 0;
+        // Chromium reads commands from descriptor 3 and answers on 4.
+        let mut process = Command::new("sh")
+            .args([
+                "-c",
+                r#"exec "$(command -v chromium || command -v chromium-browser)" "$@" 3<&0 4>&1 0<&- >&2"#,
+                "sh",
+            ])
+            .args([
+                "--headless",
+                "--remote-debugging-pipe",
+                "--disable-gpu",
+                "--disable-dev-shm-usage",
+                "--no-first-run",
+            ])
+            .args(["--disable-background-networking", "--disable-component-update", "--window-size=1280,900"])
+            .args(is_root.then_some("--no-sandbox"))
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let replies = BufReader::new(process.stdout.take().unwrap());
+        let mut browser =
+            Self { process, replies, session: None, calls: 0, events: Vec::new(), _profile: profile };
+        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attached =
+            browser.call("Target.attachToTarget", json!({"targetId": tab["targetId"], "flatten": true}));
+        browser.session = Some(attached["sessionId"].clone());
+        for domain in ["Network.enable", "Runtime.enable", "Log.enable"] {
+            browser.call(domain, json!({}));
+        }
+        browser.call("Page.navigate", json!({"url": address}));
+        browser
+    }
+
+    fn send(&mut self, method: &str, parameters: Value) -> std::io::Result<()> {
+        self.calls += 1;
+        let mut message = json!({"id": self.calls, "method": method, "params": parameters});
+        if let Some(session) = &self.session {
+            message["sessionId"] = session.clone();
+        }
+        self.process.stdin.as_mut().unwrap().write_all(format!("{message}\0").as_bytes())
+    }
+
+    fn call(&mut self, method: &str, parameters: Value) -> Value {
+        const GONE: &str = "Chromium is not answering; is `chromium` on PATH?";
+        self.send(method, parameters).expect(GONE);
+        loop {
+            let mut bytes = Vec::new();
+            self.replies.read_until(0, &mut bytes).unwrap();
+            bytes.pop().expect(GONE);
+            let mut message: Value = serde_json::from_slice(&bytes).unwrap();
+            if message["id"] == self.calls {
+                return message["result"].take();
+            }
+            self.events.push(message);
+        }
+    }
+
+    pub fn value(&mut self, expression: &str) -> Value {
+        self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}))["result"]["value"].take()
+    }
+
+    /// What a user can read on the page.
+    pub fn text(&mut self) -> String {
+        self.value("document.body.innerText").as_str().unwrap_or("").into()
+    }
+
+    #[track_caller]
+    pub fn wait_for(&mut self, words: &str) {
+        wait_until(words, || {
+            self.text().contains(words) && self.value("[...document.images].every(i => i.complete)") == true
+        });
+    }
+
+    /// The `data-id` of each element that `selector` matches.
+    pub fn ids(&mut self, selector: &str) -> Vec<i64> {
+        let ids = self
+            .value(&format!("[...document.querySelectorAll({selector:?})].map(each => +each.dataset.id)"));
+        serde_json::from_value(ids).unwrap()
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, selector: &str) {
+        let middle = self.value(&format!(
+            "{{ const it = document.querySelector({selector:?}); it.scrollIntoView({{block: 'center'}});
+                const box = it.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }}"
+        ));
+        assert!(middle.is_array(), "the page has no {selector}");
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event =
+                json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": 1});
+            self.call("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    pub fn press(&mut self, keys: &[&str]) {
+        for &key in keys {
+            let (code, text) = match key {
+                "Tab" => (9, ""),
+                "Enter" => (13, "\r"),
+                "Escape" => (27, ""),
+                "ArrowLeft" => (37, ""),
+                "ArrowRight" => (39, ""),
+                "ArrowDown" => (40, ""),
+                letter => (letter.as_bytes()[0].to_ascii_uppercase(), letter),
+            };
+            for kind in ["keyDown", "keyUp"] {
+                let event = json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
+                self.call("Input.dispatchKeyEvent", event);
+            }
+        }
+    }
+
+    /// Asserts that the page raised no error and asked for nothing outside `address`.
+    #[track_caller]
+    pub fn assert_quiet(&self, address: &str) {
+        let named = |method: &'static str| self.events.iter().filter(move |event| event["method"] == method);
+        let urls: Vec<_> = named("Network.requestWillBeSent")
+            .map(|event| event["params"]["request"]["url"].as_str().unwrap())
+            .collect();
+        assert!(
+            urls.len() > 3 && urls.iter().all(|url| url.starts_with(address) || url.starts_with("data:")),
+            "{urls:?}"
+        );
+        let errors = named("Log.entryAdded").filter(|event| event["params"]["entry"]["level"] == "error");
+        assert_eq!(errors.chain(named("Runtime.exceptionThrown")).next(), None);
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.session = None;
+        if self.send("Browser.close", json!({})).is_err() {
+            let _ = self.process.kill();
+        }
+        let _ = std::io::copy(&mut self.replies, &mut std::io::sink());
+        let _ = self.process.wait();
+    }
+}

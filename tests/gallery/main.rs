@@ -1,0 +1,16 @@
+//! The gallery, through the real program and a real browser.
+
+#![cfg(all(feature = "gallery", unix))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod accuracy;
+mod adding;
+mod browser;
+mod forgetting;
+mod labelled;
+mod page;
+mod server;
+mod serving;
+mod studio;

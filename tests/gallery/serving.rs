@@ -1,0 +1,93 @@
+use std::fs;
+
+use serde_json::json;
+
+use crate::common::Run;
+use crate::server::Server;
+use crate::studio::Studio;
+
+const START: &str = r#"{"memories": {}, "restricted_rounds": 10}"#;
+
+#[test]
+fn every_route_needs_this_runs_token_and_this_machines_name() {
+    let studio = Studio::with_gallery(2);
+    let (server, other) = (Server::start(&studio, &[]), Server::start(&studio, &[]));
+    assert!(server.host.starts_with("127.0.0.1:") && server.token.len() == 32);
+    for (route, body) in
+        [("", ""), ("page.js", ""), ("gallery", ""), ("crop/1", ""), ("similar/1", ""), ("start", START)]
+    {
+        let status =
+            |host: &str, token: &str| server.request(host, &format!("/{token}/{route}"), body).status;
+        assert_eq!(
+            [status(&server.host, &server.token), status("localhost:1234", &server.token)],
+            [200; 2],
+            "{route}"
+        );
+        for token in ["", &other.token, &server.token[..31]] {
+            assert_eq!(status(&server.host, token), 403, "{route}");
+        }
+        for host in ["example.test", "127.0.0.1.example.test", "localhost:80@example.test", ""] {
+            assert_eq!(status(host, &server.token), 403, "{route}");
+        }
+    }
+}
+
+#[test]
+fn only_crops_are_served_and_none_may_be_cached() {
+    let studio = Studio::with_gallery(1);
+    let server = Server::start(&studio, &[]);
+    let crop = server.ask("crop/1", "");
+    assert_eq!(image::load_from_memory(&crop.body).unwrap().width(), 160);
+    assert!(crop.head.contains("cache-control: no-store") && crop.head.contains("default-src 'none'"));
+    for route in
+        ["photos/0.png", "faceswarm.gallery", "../faceswarm.gallery", "crop/..%2Fphotos%2F0.png", "crop/2"]
+    {
+        assert!(matches!(server.ask(route, "").status, 400 | 404), "{route}");
+    }
+}
+
+#[test]
+fn bad_requests_are_refused_and_the_server_goes_on() {
+    let studio = Studio::with_gallery(1);
+    let server = Server::start(&studio, &[]);
+    assert_eq!(server.ask("start", "{").status, 400);
+    assert_eq!(server.ask("start", &" ".repeat(70_000)).status, 413);
+    assert_eq!(server.ask("start", r#"{"memories": {"wings": true}, "restricted_rounds": 10}"#).status, 404);
+    assert_eq!(server.ask("next", r#"{"search": 7}"#).status, 404);
+    assert_eq!(server.ask("start", START).status, 200);
+    assert_eq!(server.post("next", json!({"search": 1, "marked": [1, 1, -5]}))["shown"], json!([]));
+    let port = server.host.rsplit(':').next().unwrap();
+    studio.gallery(&["serve", "--port", port]).fails(1, "cannot listen on port");
+}
+
+#[test]
+fn a_running_server_follows_what_is_added_and_forgotten() {
+    let studio = Studio::with_gallery(3);
+    let server = Server::start(&studio, &[]);
+    studio.gallery(&["forget", "--face", "1"]).succeeds();
+    assert_eq!([server.ask("crop/1", "").status, server.ask("similar/1", "").status], [404; 2]);
+    assert_eq!(server.get("similar/2")["similar"].as_array().unwrap().len(), 1);
+    studio.gallery(&["forget", "photos"]).succeeds();
+    assert_eq!(server.get("gallery")["faces"], 0);
+    studio.gallery(&["add", "photos"]).succeeds();
+    assert_eq!(server.get("gallery")["faces"], 3);
+}
+
+#[test]
+fn a_gallery_of_format_1_can_be_searched_by_every_engine() {
+    let studio = Studio::new();
+    fs::write(studio.path("faceswarm.gallery"), include_bytes!("format-1.gallery")).unwrap();
+    for flags in [&[][..], &["--engine", "picsom", "--classifier", "svm"], &["--engine", "random"]] {
+        let server = Server::start(&studio, flags);
+        let round = server.post("start", json!({"memories": {"first": true}, "restricted_rounds": 10}));
+        assert_eq!(
+            (round["shown"].as_array().unwrap().len(), &round["filter"]["state"]),
+            (4, &json!("exhausted"))
+        );
+        assert_eq!(round["shown"][0].as_i64().unwrap() % 3, 1);
+        assert_eq!(
+            server.get("similar/1")["similar"][0],
+            json!({"id": 4, "source": "/photos/3.png", "time": null})
+        );
+    }
+}
