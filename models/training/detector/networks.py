@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-import torch
+import precision
 from torch import Tensor, nn
 
 #: Samples along a patch's side.
@@ -13,8 +13,6 @@ SPAN = 1.5
 OUTPUTS = 16
 #: Hints and landmarks are output this many times too large, to use the integer range.
 GEOMETRY_GAIN = 4
-#: Where the hardware has it, it is several times faster; elsewhere, far slower.
-HAS_BFLOAT16 = torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
 
 
 def dense(*widths: int) -> list[nn.Module]:
@@ -60,7 +58,7 @@ def run(network: nn.Sequential, inputs: Tensor) -> tuple[Tensor, Tensor]:
     *hidden, last = network
     # With one channel the layout is ambiguous, and mixing layouts makes the first layers slow.
     inputs = inputs.flatten(1, 2)[..., None].permute(0, 3, 1, 2)
-    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=HAS_BFLOAT16):
+    with precision.reduced(inputs.device):
         for layer in hidden:
             inputs = layer(inputs)
     out = last(inputs.float())

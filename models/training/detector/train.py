@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from muon import Muon
 from torch import Tensor
 from torch.nn import functional
 
@@ -14,7 +15,6 @@ from .atlas import Atlas
 from .examples import Positives
 from .geometry import follow, shake
 from .lessons import Replay
-from .muon import Muon
 
 MINE_EVERY = 12
 SEARCH_EVERY, SEARCHED_PICTURES = 1500, 2500

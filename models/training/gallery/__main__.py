@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("celeba", type=Path, help="holds list_attr_celeba.txt and person_picture.jpg files")
     parser.add_argument("work", type=Path, help="for the cache and the checkpoint; a rerun resumes from it")
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[2] / "gallery.safetensors")
-    parser.add_argument("--steps", type=int, default=2500)
+    parser.add_argument("--steps", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     torch.set_flush_denormal(True)

@@ -4,8 +4,10 @@ import time
 from pathlib import Path
 from random import Random
 
+import precision
 import torch
 import torch.nn.functional as F
+from muon import Muon
 from torch import Tensor, nn
 
 from gallery import augment
@@ -15,7 +17,7 @@ FEATURES = 192
 IDENTITY = 64
 BATCH = 192
 STEPS_PER_SAVE = 100
-STEPS_PER_REPORT = 400
+STEPS_PER_REPORT = 1000
 
 
 class Describer(nn.Module):
@@ -36,26 +38,6 @@ class Describer(nn.Module):
 
     def read(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.labels(features), F.normalize(self.identity(features))
-
-
-class Orthogonalised:
-    """Momentum with its singular values evened out (Muon), which learns much more from each step."""
-
-    def __init__(self, weights: list[nn.Parameter]) -> None:
-        self.weights = weights
-        self.momenta = [torch.zeros(len(weight), weight[0].numel()) for weight in weights]
-
-    @torch.no_grad()
-    def step(self, rate: float, decay: float) -> None:
-        for weight, momentum in zip(self.weights, self.momenta, strict=True):
-            assert weight.grad is not None
-            gradient = weight.grad.flatten(1)
-            update = gradient + 0.9 * momentum.mul_(0.9).add_(gradient)
-            update /= update.norm() + 1e-12
-            for _ in range(4):
-                gram = update @ update.T
-                update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
-            weight.mul_(1 - rate * decay).sub_(update.view(weight.shape), alpha=rate)
 
 
 def balanced_accuracy(scores: Tensor, truth: Tensor) -> float:
@@ -83,7 +65,7 @@ def train(faces: Faces, held_out: Faces, steps: int, seed: int, checkpoint: Path
     attributes = faces.labels.shape[1]
     network = Describer(attributes, int(faces.people.max()) + 1)
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    matrices = Orthogonalised([each for each in network.trunk.parameters() if each.ndim > 1])
+    matrices = Muon([each for each in network.trunk.parameters() if each.ndim > 1], decay=0.25)
     others = [each for each in network.parameters() if not any(each is known for known in matrices.weights)]
     optimiser = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     done = 0
@@ -103,7 +85,10 @@ def train(faces: Faces, held_out: Faces, steps: int, seed: int, checkpoint: Path
         random = Random(f"{seed} {step}")
         torch.manual_seed(random.getrandbits(32))
         rows = torch.multinomial(chances, BATCH)
-        logits, identity = network.read(network.trunk(augment.spoiled(faces.tiles[rows], random)))
+        inputs = augment.spoiled(faces.tiles[rows], random)
+        with precision.reduced(inputs.device):
+            features = network.trunk(inputs)
+        logits, identity = network.read(features.float())
         people = faces.people[rows]
         cosines = identity @ F.normalize(network.centres).T
         margins = torch.full((BATCH, 1), -0.1)
@@ -112,10 +97,10 @@ def train(faces: Faces, held_out: Faces, steps: int, seed: int, checkpoint: Path
         network.zero_grad()
         torch.autograd.backward(what + 0.03 * who)
 
-        pace = min(step / 30, 1, (1 - (step - 1) / steps) / 0.25)
+        pace = min(step / 30, 1, (1 - (step - 1) / steps) / 0.5)
         optimiser.param_groups[0]["lr"] = 0.008 * pace
         optimiser.step()
-        matrices.step(0.02 * pace, decay=0.08)
+        matrices.step(0.004 * pace)
         if step % STEPS_PER_SAVE == 0 or step == steps:
             save((network.state_dict(), matrices.momenta, optimiser.state_dict(), step), checkpoint)
         if step % STEPS_PER_REPORT == 0 or step == steps:

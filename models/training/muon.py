@@ -4,9 +4,8 @@ PyTorch's own takes only 2-D weights, and uses bfloat16 even on CPUs that emulat
 """
 
 import torch
+from precision import HAS_BFLOAT16
 from torch import Tensor
-
-from .networks import HAS_BFLOAT16
 
 MOMENTUM = 0.95
 #: The published quintic, which drives every singular value towards 1.
