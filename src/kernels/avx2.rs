@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::layer::{BLOCK, Layer, WEIGHT_BITS};
 use super::patch::{
-    BLEND_BITS, COUNT_BITS, Contrast, Grid, POSITION_BITS, Placement, SAMPLE_BITS, last_position, split,
+    BLEND_BITS, COUNT_BITS, Contrast, Grid, POSITION_BITS, Placement, SAMPLE_BITS, last_position,
     weighted_histogram,
 };
 use crate::GrayView;
@@ -39,6 +39,7 @@ impl Avx2 {
 /// Integers and arrays of them, for which every bit pattern is a value.
 trait Plain: Copy {}
 impl Plain for u8 {}
+impl Plain for u16 {}
 impl Plain for i16 {}
 impl Plain for i32 {}
 impl<T: Plain, const N: usize> Plain for [T; N] {}
@@ -114,22 +115,54 @@ fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i
 /// Every row of an upright patch has the same columns, so a byte shuffle replaces the gathers.
 #[target_feature(enable = "avx2")]
 fn sample_upright(picture: GrayView<'_>, placement: Placement, out: &mut [i16]) {
-    let positions: [_; 16] = std::array::from_fn(|i| placement.position([2 * i as i16 - 15; 2]));
-    let columns = positions.map(|[x, _]| split(x, picture.width()));
-    let starts = [columns[0].0, columns[8].0].map(|x| x.min(picture.width() - 16));
-    let picks: [i16; 16] = std::array::from_fn(|i| (columns[i].0 - starts[i / 8]) as i16 * 0x101 + 0x100);
-    let (picks, across) = (load(&picks), load(&columns.map(|(_, across)| across * 255 + 64)));
+    let (columns, across) = upright_axis(placement.centre[0], placement.half_step[0], picture.width());
+    let (rows, down) = upright_axis(placement.centre[1], placement.half_step[0], picture.height());
+    let (mut firsts, mut ys, mut downs) = ([0u16; 16], [0u16; 16], [0i16; 16]);
+    store(&mut firsts, columns);
+    store(&mut ys, rows);
+    store(&mut downs, _mm256_slli_epi16::<9>(down));
+    let starts = [firsts[0], firsts[8]].map(|x| usize::from(x).min(picture.width() - 16));
+    let origins = _mm256_setr_m128i(_mm_set1_epi16(starts[0] as i16), _mm_set1_epi16(starts[1] as i16));
+    let picks = _mm256_mullo_epi16(_mm256_sub_epi16(columns, origins), _mm256_set1_epi16(0x101));
+    let (picks, across) = (_mm256_add_epi16(picks, _mm256_set1_epi16(0x100)), pair_weights(across));
     let pairs = |y: usize| {
         let row = picture.bytes().as_ptr().wrapping_add(y * picture.stride());
-        // SAFETY: `split` keeps `y` below the height and both starts are at most `width - 16`, so
+        // SAFETY: `upright_axis` keeps `y` below the height and both starts are at most `width - 16`, so
         // each load stays within one row of a view whose layout was checked.
         let bytes = unsafe { _mm256_loadu2_m128i(row.add(starts[1]).cast(), row.add(starts[0]).cast()) };
         _mm256_shuffle_epi8(bytes, picks)
     };
-    for (out, [_, y]) in out.as_chunks_mut::<16>().0.iter_mut().zip(positions) {
-        let (y, down) = split(y, picture.height());
-        store(out, blend(pairs(y), pairs(y + 1), across, _mm256_set1_epi16(down << 9)));
+    for ((out, y), down) in out.as_chunks_mut::<16>().0.iter_mut().zip(ys).zip(downs) {
+        let y = usize::from(y);
+        store(out, blend(pairs(y), pairs(y + 1), across, _mm256_set1_epi16(down)));
     }
+}
+
+/// `patch::split` of the 16 positions along one axis of an upright patch: the pixels, and the fractions.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn upright_axis(centre: i32, half_step: i16, side: usize) -> (__m256i, __m256i) {
+    let positions = |half_steps| {
+        let offsets = _mm256_mullo_epi32(half_steps, _mm256_set1_epi32(half_step.into()));
+        let positions = _mm256_add_epi32(_mm256_set1_epi32(centre), offsets);
+        _mm256_min_epi32(_mm256_max_epi32(positions, _mm256_setzero_si256()), _mm256_set1_epi32(last_position(side)))
+    };
+    // In the order that packing undoes.
+    let first = positions(_mm256_setr_epi32(-15, -13, -11, -9, 1, 3, 5, 7));
+    let second = positions(_mm256_setr_epi32(-7, -5, -3, -1, 9, 11, 13, 15));
+    let pixel = |positions| _mm256_srli_epi32::<POSITION_BITS>(positions);
+    let fraction = |positions| {
+        let shifted = _mm256_srli_epi32::<{ POSITION_BITS - BLEND_BITS }>(positions);
+        _mm256_and_si256(shifted, _mm256_set1_epi32((1 << BLEND_BITS) - 1))
+    };
+    (_mm256_packus_epi32(pixel(first), pixel(second)), _mm256_packus_epi32(fraction(first), fraction(second)))
+}
+
+/// Each fraction as two bytes: the weights of the left pixel and of the right.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn pair_weights(fractions: __m256i) -> __m256i {
+    _mm256_add_epi16(_mm256_mullo_epi16(fractions, _mm256_set1_epi16(255)), _mm256_set1_epi16(64))
 }
 
 #[target_feature(enable = "avx2")]
@@ -169,8 +202,7 @@ fn sample_rotated(picture: GrayView<'_>, placement: Placement, grid: &Grid, out:
     };
     for ([even, odd], out) in grid.runs.iter().zip(out.as_chunks_mut::<16>().0) {
         let (even, odd) = (fetch(load(even)), fetch(load(odd)));
-        let across = _mm256_mullo_epi16(fractions(even.0, odd.0), _mm256_set1_epi16(255));
-        let across = _mm256_add_epi16(across, _mm256_set1_epi16(64));
+        let across = pair_weights(fractions(even.0, odd.0));
         let down = _mm256_slli_epi16::<9>(fractions(even.1, odd.1));
         store(out, blend(low_halves(even.2, odd.2), high_halves(even.3, odd.3), across, down));
     }
