@@ -29,4 +29,3 @@ pub(crate) use recorder::Recorder;
 pub(crate) use store::{Store, Unwanted};
 pub(crate) use train::{fit_baseline, train};
 pub(crate) use web::serve;
-static KNOB: std::sync::Mutex<[f32; 2]> = std::sync::Mutex::new([2.0, 0.08]); // TEMP

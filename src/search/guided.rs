@@ -20,6 +20,9 @@ const TWINS: Nearness = Nearness { distance: 0.1, ratio: 1.15, degrees: 20.0 };
 const SAME_LEAD: Nearness = Nearness { distance: 0.25, ratio: 1.4, degrees: 40.0 };
 /// The judge's pose is as good as it gets once its correction is this small.
 const SETTLED: Nearness = Nearness { distance: 0.06, ratio: 1.08, degrees: 8.0 };
+const SHORT_STEP: Nearness = Nearness { distance: 0.15, ratio: 1.2, degrees: 25.0 };
+/// Leads ruled on together. Few, so that a good lead's second chance comes before a poor one's first.
+const DOCKET: usize = 3;
 const MOST_RULINGS: usize = 3;
 /// How far below the bar a ruling may be and still earn another from the corrected pose.
 const BENEFIT_OF_DOUBT: f32 = 3.0;
@@ -103,6 +106,7 @@ impl GuidedSearch {
             let is_new = |seed: &Pose| !self.findings.iter().any(|found| overlaps(&found.pose, seed));
             self.swarm.scatter(seeds.by_ref().take(FLOCK).filter(is_new));
             self.look(ground, &ground.model.glance, ground.plan.bars[0]);
+            self.swarm.split_unsure(ground.plan.doubt[0]);
             self.swarm.fly(&ground.plan.flight, &ground.space, rng);
             self.home_in(ground, 0.0, rng);
         }
@@ -127,13 +131,18 @@ impl GuidedSearch {
         for _ in 0..plan.steps {
             self.swarm.thin(&TWINS);
             self.look(ground, &model.scout, plan.bars[1] - leniency);
+            self.swarm.split_unsure(plan.doubt[1]);
             self.swarm.fly(&plan.flight, &space, rng);
         }
-        self.swarm.thin(&TWINS);
-        self.look(ground, &model.sieve, plan.bars[2] - leniency);
-        // A hint's target has not been scored yet, but is a better guess than any place that has.
-        self.swarm.fly(&Flight::ALONG_HINT, &space, rng);
-        self.leads.extend(self.swarm.latest());
+        for sifting in 1..=plan.siftings {
+            self.swarm.thin(&TWINS);
+            self.look(ground, &model.sieve, plan.bars[2] - leniency);
+            // A hint's target has not been scored yet, but is a better guess than any place that has.
+            self.swarm.fly(&Flight::ALONG_HINT, &space, rng);
+            // After a long step the guess is rough, so the sieve looks again.
+            let reach = (sifting < plan.siftings).then_some(&SHORT_STEP);
+            self.swarm.land(reach, &mut self.leads);
+        }
     }
 
     fn look(&mut self, ground: &mut Ground<'_>, scout: &Scout, bar: f32) {
@@ -156,7 +165,7 @@ impl GuidedSearch {
                 if is_known || self.docket.iter().any(|listed| SAME_LEAD.holds(listed, pose)) {
                     return false;
                 }
-                let waits = most == 0 || self.docket.iter().any(|listed| overlaps(listed, pose));
+                let waits = most == 0 || self.docket.len() == DOCKET || self.docket.iter().any(|listed| overlaps(listed, pose));
                 if !waits {
                     self.docket.push(*pose);
                     most -= 1;

@@ -12,6 +12,8 @@ pub struct Plan {
     pub crowding: f32,
     /// How many times the scout looks, between the glance and the sieve.
     pub steps: usize,
+    pub siftings: usize,
+    pub doubt: [f32; 2],
     /// Added to the model's bars for flying on: after the glance, the scout and the sieve.
     pub bars: [f32; 3],
     /// How much lower the bars are for large poses, which are few and so more often faces.
@@ -32,9 +34,11 @@ impl Default for Plan {
             spacing: 0.45,
             crowding: 0.85,
             steps: 1,
+            siftings: 1,
+            doubt: [0.0; 2],
             bars: [0.0; 3],
-            favour: 0.5,
-            seeds_per_lead: 200.0,
+            favour: 0.0,
+            seeds_per_lead: 100.0,
             flight: Flight {
                 social: 0.2,
                 niche: Some(Nearness { distance: 0.3, ratio: 1.4, degrees: 60.0 }),

@@ -143,9 +143,27 @@ impl Swarm {
         self.particles.iter().map(|particle| particle.best).max_by(|a, b| a.score.total_cmp(&b.score))
     }
 
-    /// Where each particle is now, with the score that it last observed.
-    pub fn latest(&self) -> impl Iterator<Item = Best> + '_ {
-        self.particles.iter().map(|particle| Best { pose: particle.pose, score: particle.sighting.score })
+    /// Moves to `landed` the particles whose last step was within `reach`, or all if there is none.
+    /// Each is where it is now, with the score that it last observed.
+    pub fn land(&mut self, reach: Option<&Nearness>, landed: &mut Vec<Best>) {
+        self.particles.retain(|&Particle { pose, velocity: [dx, dy, growth, turn], sighting, .. }| {
+            let before =
+                Pose { cx: pose.cx - dx, cy: pose.cy - dy, size: pose.size / growth.exp(), roll: pose.roll - turn };
+            let lands = reach.is_none_or(|reach| reach.holds(&pose, &before));
+            landed.extend(lands.then_some(Best { pose, score: sighting.score }));
+            !lands
+        });
+    }
+
+    pub fn split_unsure(&mut self, doubt: f32) {
+        for index in 0..self.particles.len() {
+            let mut twin = self.particles[index];
+            let [cos, sin] = twin.sighting.hint.turn;
+            if twin.sighting.score * (1.0 - cos.hypot(sin)) * doubt > 1.0 {
+                twin.sighting.hint.turn = [-cos, -sin];
+                self.particles.push(twin);
+            }
+        }
     }
 
     /// Drops the particles whose last score is below the bar for their pose.

@@ -18,9 +18,9 @@ LEAST_STEP = 0.8
 MOST_FACES = 40
 #: For each source: its share of the positives, its share of the negatives, and the trust in its landmarks.
 SOURCES = {
-    "wider": (0.50, 0.62, 0.35),
-    "mtfl": (0.32, 0.0, 1.0),
-    "celeba": (0.18, 0.0, 0.35),
+    "wider": (0.48, 0.62, 0.35),
+    "mtfl": (0.26, 0.0, 1.0),
+    "celeba": (0.26, 0.0, 0.35),
     "houses": (0.0, 0.17, 0.0),
     "scenes": (0.0, 0.21, 0.0),
 }

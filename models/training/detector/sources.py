@@ -66,9 +66,10 @@ def mtfl(folder: Path) -> Iterator[Picture]:
 
 
 def celeba(folder: Path, attributes: Path, gallery_test: Path, labeller: Labeller) -> Iterator[Picture]:
-    """Everyone in glasses or a hat, and a fifth of the rest; never the gallery's test people."""
+    """Everyone with a rarer look, and a fifth of the rest; never the gallery's test people."""
     _, header, *rows = (line.split() for line in attributes.read_text().splitlines())
-    columns = [1 + header.index(name) for name in ("Eyeglasses", "Wearing_Hat", "Blurry")]
+    rare = ("Eyeglasses", "Wearing_Hat", "Blurry", "Goatee", "Mustache", "Bald", "Pale_Skin")
+    columns = [1 + header.index(name) for name in rare]
     hard = {row[0] for row in rows if any(row[column] == "1" for column in columns)}
     with gallery_test.open() as labels:
         test_pictures = {Path(row["file"]).name for row in csv.DictReader(labels)}

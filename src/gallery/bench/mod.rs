@@ -88,7 +88,6 @@ pub(crate) fn bench(labels: &Labels, finder: &Finder, options: &BenchOptions) ->
     let (rows, descriptions) = labels.faces(finder, Description::new)?;
     let (subjects, faces) = (Subjects::new(labels, rows), Descriptions(descriptions));
     let bar = progress(None, "measurements");
-    if std::env::var_os("SWEEP").is_some() { for a in [1.0, 2.0, 6.0] { for b in [0.04, 0.08, 0.16] { *super::KNOB.lock().unwrap() = [a, b]; eprintln!("{a} {b} {:?}", user::rounds(&*EngineKind::Picsom.prepare(&faces)?, &subjects, 2, 0)); } } } // TEMP
     let random = EngineKind::Random.prepare(&faces)?;
     let picsom = EngineKind::Picsom.prepare(&faces)?;
     let default = EngineKind::Default.prepare(&faces)?;

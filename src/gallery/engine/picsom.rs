@@ -12,8 +12,8 @@ use crate::gallery::eigen::PARTS;
 use crate::gallery::matrix::highest;
 
 /// The paper gives neither the maps' size nor the filter's. These did best on validation faces.
-const FACES_PER_UNIT: f32 = 2.0;
-const FILTER_SHARE_OF_SIDE: f32 = 0.08;
+const FACES_PER_UNIT: f32 = 1.0;
+const FILTER_SHARE_OF_SIDE: f32 = 0.04;
 const LONGEST_SIDE: usize = 48;
 
 #[derive(Clone)]
@@ -28,11 +28,11 @@ pub(super) struct PicSom {
 
 impl PicSom {
     pub fn new(features: ArrayView2<'_, f32>) -> Self {
-        let side = ((features.nrows() as f32 / crate::gallery::KNOB.lock().unwrap()[0]).sqrt() as usize).clamp(4, LONGEST_SIDE);
+        let side = ((features.nrows() as f32 / FACES_PER_UNIT).sqrt() as usize).clamp(4, LONGEST_SIDE);
         let blank = Array2::zeros((side * side, PARTS.len()));
         Self {
             units: PARTS.iter().map(|part| best_matching_units(part.of(features), side)).collect(),
-            filter: gaussian_filter(side, side as f32 * crate::gallery::KNOB.lock().unwrap()[1]),
+            filter: gaussian_filter(side, side as f32 * FILTER_SHARE_OF_SIDE),
             marked: blank.clone(),
             passed: blank,
         }
