@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -105,12 +105,12 @@ def side_lit(portrait: Portrait, rng: np.random.Generator) -> MatLike:
     y, x = np.indices(portrait.picture.shape)
     slope_x, slope_y = rng.normal(size=2) * (0.5, 0.2) / portrait.pose.size
     gain = np.exp(slope_x * (x - portrait.pose.cx) + slope_y * (y - portrait.pose.cy))
-    lit: MatLike = np.clip(portrait.picture * gain * rng.uniform(0.7, 1.0), 0, 255).astype(np.uint8)
+    lit: MatLike = np.clip(portrait.picture * gain * rng.uniform(0.7, 1.5), 0, 255).astype(np.uint8)
     return lit
 
 
 def scene(portrait: Portrait, room: MatLike, rng: np.random.Generator) -> Portrait:
-    """The head laid over a part of a room. The rest of the portrait, where other faces may be, is dropped."""
+    """Head and shoulders laid over a part of a room. The rest, where other faces may be, is dropped."""
     size = rng.uniform(50, 100)
     cx, cy = (rng.uniform(0.55 * size, side - 0.55 * size) for side in (SCENE_WIDTH, SCENE_HEIGHT))
     pose = Pose(cx, cy, size, rng.normal() * 6)
@@ -121,8 +121,18 @@ def scene(portrait: Portrait, room: MatLike, rng: np.random.Generator) -> Portra
     warp = warp_between(portrait.pose, pose)
     head = cv2.warpAffine(side_lit(portrait, rng), warp, shape, borderMode=cv2.BORDER_REPLICATE)
     y, x = np.indices((SCENE_HEIGHT, SCENE_WIDTH))
-    cover = np.clip(8 * (1 - np.hypot((x - cx) / 0.7, (y - cy) / 1.0) / size), 0, 1)
-    return Portrait((head * cover + behind * (1 - cover)).astype(np.uint8), pose)
+    right, down = (x - cx) / size, (y - cy) / size
+    outline = np.minimum(np.hypot(right / 0.7, down), np.hypot(right / 1.3, (down - 1.3) / 0.8))
+    cover = np.clip(8 * (1 - outline), 0, 1)
+    whole = Portrait((head * cover + behind * (1 - cover)).astype(np.uint8), pose)
+    return turned(whole, rng.uniform(-22, 22)) if rng.random() < 0.3 else whole
+
+
+def turned(portrait: Portrait, degrees: float) -> Portrait:
+    """Turned about the face, which leaves black corners, as an edited photo has."""
+    pose = replace(portrait.pose, roll=portrait.pose.roll + degrees)
+    warp = warp_between(portrait.pose, pose)
+    return Portrait(cv2.warpAffine(portrait.picture, warp, (SCENE_WIDTH, SCENE_HEIGHT)), pose)
 
 
 def scenes(
@@ -135,8 +145,9 @@ def scenes(
 
 def face_patches(people: list[Portrait], rng: np.random.Generator) -> Iterator[MatLike]:
     for portrait in people:
-        for mirror in (1, -1):
-            yield cut(portrait.picture, portrait.pose, rng)[:, ::mirror]
+        for picture in (portrait.picture, side_lit(portrait, rng)):
+            patch = cut(picture, portrait.pose, rng)
+            yield from (patch, patch[:, ::-1])
 
 
 def random_patches(pictures: list[Portrait], each: int, rng: np.random.Generator) -> Iterator[MatLike]:
@@ -169,7 +180,7 @@ def mistakes(
 ) -> Iterator[MatLike]:
     """The places other than the face where a brief run of the real search comes to rest."""
     save(folder, (portrait.picture for portrait in pictures))
-    flags = f"--min-face 35 --max-face 120 --threshold 0 --effort 0.06 --seed {rng.integers(1 << 30)}"
+    flags = f"--min-face 35 --max-face 120 --threshold 0 --effort 0.024 --seed {rng.integers(1 << 30)}"
     log = subprocess.check_output([faceswarm, "detect", folder, "--model", model, *flags.split()], text=True)
     frames = [record for record in map(json.loads, log.splitlines()) if record["type"] == "frame"]
     for portrait, frame in zip(pictures, frames, strict=True):
@@ -190,9 +201,9 @@ def main() -> None:
 
     save_labelled(work / "validation", scenes(portraits(data, True), rooms(data, True), 800, rng))
     people = portraits(data, False)
-    pictures = scenes(people, rooms(data, False), 4000, rng)
+    pictures = scenes(people, rooms(data, False), 8000, rng)
     faces = [*sorted(data.glob("cbcl/*/face")), save(work / "faces", face_patches(people, rng))]
-    others = [*sorted(data.glob("cbcl/*/non-face")), save(work / "random", random_patches(pictures, 10, rng))]
+    others = [*sorted(data.glob("cbcl/*/non-face")), save(work / "random", random_patches(pictures, 6, rng))]
 
     def train(output: Path, costs: str) -> None:
         flags = ["--output", str(output), "--overwrite", "--cost", costs, "--threshold", str(THRESHOLD)]
@@ -200,7 +211,7 @@ def main() -> None:
             [options.faceswarm, "train", "--faces", *faces, "--others", *others, *flags], check=True
         )
 
-    # One pass of mining helps. More narrow the peaks until the swarm misses them.
+    # One pass of mining helps a great deal. Two more gained nothing on the validation set.
     draft = work / "draft.safetensors"
     train(draft, "0.01")
     others.append(save(work / "mined", mistakes(options.faceswarm, draft, pictures, work / "scenes", rng)))

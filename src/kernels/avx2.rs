@@ -145,7 +145,10 @@ fn upright_axis(centre: i32, half_step: i16, side: usize) -> (__m256i, __m256i) 
     let positions = |half_steps| {
         let offsets = _mm256_mullo_epi32(half_steps, _mm256_set1_epi32(half_step.into()));
         let positions = _mm256_add_epi32(_mm256_set1_epi32(centre), offsets);
-        _mm256_min_epi32(_mm256_max_epi32(positions, _mm256_setzero_si256()), _mm256_set1_epi32(last_position(side)))
+        _mm256_min_epi32(
+            _mm256_max_epi32(positions, _mm256_setzero_si256()),
+            _mm256_set1_epi32(last_position(side)),
+        )
     };
     // In the order that packing undoes.
     let first = positions(_mm256_setr_epi32(-15, -13, -11, -9, 1, 3, 5, 7));

@@ -116,7 +116,8 @@ fn apply_blocks<const N: usize, const B: usize>(
             for (sums, window) in sums.iter_mut().zip(windows) {
                 // SAFETY: `Layer::new` only makes windows that lie inside one input, and
                 // `window_starts` only places them in the whole inputs that `input` holds.
-                let values = unsafe { window.add(row * row_stride + 2 * pair).cast::<i32>().read_unaligned() };
+                let values =
+                    unsafe { window.add(row * row_stride + 2 * pair).cast::<i32>().read_unaligned() };
                 for (sum, line) in sums.iter_mut().zip(lines) {
                     *sum = _mm512_dpwssd_epi32(*sum, _mm512_set1_epi32(values), line);
                 }
@@ -127,7 +128,8 @@ fn apply_blocks<const N: usize, const B: usize>(
     let output = output[first * BLOCK..][..(N - 1) * channels + B * BLOCK].as_mut_ptr();
     for (window, sums) in sums.into_iter().enumerate() {
         for (block, sum) in sums.into_iter().enumerate() {
-            let values = _mm256_max_epi16(_mm512_cvtsepi32_epi16(_mm512_srai_epi32::<WEIGHT_BITS>(sum)), floor);
+            let values =
+                _mm256_max_epi16(_mm512_cvtsepi32_epi16(_mm512_srai_epi32::<WEIGHT_BITS>(sum)), floor);
             // SAFETY: the slice above ends with the last block of the last window.
             unsafe { _mm256_storeu_si256(output.add(window * channels + block * BLOCK).cast(), values) };
         }

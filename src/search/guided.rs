@@ -165,7 +165,9 @@ impl GuidedSearch {
                 if is_known || self.docket.iter().any(|listed| SAME_LEAD.holds(listed, pose)) {
                     return false;
                 }
-                let waits = most == 0 || self.docket.len() == DOCKET || self.docket.iter().any(|listed| overlaps(listed, pose));
+                let waits = most == 0
+                    || self.docket.len() == DOCKET
+                    || self.docket.iter().any(|listed| overlaps(listed, pose));
                 if !waits {
                     self.docket.push(*pose);
                     most -= 1;

@@ -44,7 +44,7 @@ const OVERHANG_COST: f32 = 10.0;
 /// A cold search restarts until it has scored this share of the exhaustive scan's windows.
 const BUDGET_SHARE: f32 = 0.003;
 /// A small picture has few windows, but its face is no easier to land on.
-const MIN_BUDGET: f32 = 12_000.0;
+const MIN_BUDGET: f32 = 30_000.0;
 /// Bounds the time spent on a huge picture searched for tiny faces.
 const MAX_BUDGET: f32 = 1e6;
 

@@ -147,8 +147,12 @@ impl Swarm {
     /// Each is where it is now, with the score that it last observed.
     pub fn land(&mut self, reach: Option<&Nearness>, landed: &mut Vec<Best>) {
         self.particles.retain(|&Particle { pose, velocity: [dx, dy, growth, turn], sighting, .. }| {
-            let before =
-                Pose { cx: pose.cx - dx, cy: pose.cy - dy, size: pose.size / growth.exp(), roll: pose.roll - turn };
+            let before = Pose {
+                cx: pose.cx - dx,
+                cy: pose.cy - dy,
+                size: pose.size / growth.exp(),
+                roll: pose.roll - turn,
+            };
             let lands = reach.is_none_or(|reach| reach.holds(&pose, &before));
             landed.extend(lands.then_some(Best { pose, score: sighting.score }));
             !lands

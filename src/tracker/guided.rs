@@ -119,7 +119,9 @@ impl GuidedTracker {
         let first = self.swept;
         self.swept = self.seeds.len().min(first + (share * self.seeds.len() as f32).ceil() as usize);
         let mut lottery = Pcg32::from_rng(&mut self.rng);
-        let is_due = |seed: &Pose| self.motion.has_stirred(seed, STIRRED_FRAMES) || lottery.random::<f32>() < STILL_SHARE;
+        let is_due = |seed: &Pose| {
+            self.motion.has_stirred(seed, STIRRED_FRAMES) || lottery.random::<f32>() < STILL_SHARE
+        };
         self.search.sweep(ground, self.seeds.poses(first..self.swept).filter(is_due), &mut self.rng);
         self.search.settle(ground, bar, ground.plan.leads(self.swept - first));
     }

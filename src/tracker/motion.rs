@@ -69,7 +69,10 @@ mod tests {
     #[test]
     fn a_change_stirs_its_own_place_for_a_while_and_noise_stirs_nothing() {
         let (mut rng, mut motion) = (rand_pcg::Pcg32::seed_from_u64(6), Motion::default());
-        let (top, bottom) = (Pose { cx: 160.0, cy: 40.0, size: 40.0, roll: 0.0 }, Pose { cx: 160.0, cy: 200.0, size: 40.0, roll: 0.0 });
+        let (top, bottom) = (
+            Pose { cx: 160.0, cy: 40.0, size: 40.0, roll: 0.0 },
+            Pose { cx: 160.0, cy: 200.0, size: 40.0, roll: 0.0 },
+        );
         for n in 0..30 {
             let level = |i: usize| if n >= 15 && i < 320 * 80 { 112 } else { 100 };
             let pixels: Vec<u8> = (0..320 * 240).map(|i| level(i) + rng.random_range(0..9)).collect();

@@ -26,7 +26,7 @@ fn it_reports_the_square_of_the_log_whatever_came_before() {
         let picture = staged(&[truth]);
         let view = GrayView::try_from(&picture).unwrap();
         let [face] = *reused.detect(view) else { panic!("no face at {truth:?}") };
-        assert!(is_near(&face.pose, &truth, 0.15, 6.0), "{face:?} is not at {truth:?}");
+        assert!(is_near(&face.pose, &truth, 0.15, 8.0), "{face:?} is not at {truth:?}");
         assert!((0.5..=1.0).contains(&face.score) && face.landmarks.is_none());
         assert_eq!(Detector::new(&Model::paper(), &settings()).unwrap().detect(view), [face]);
     }

@@ -55,7 +55,11 @@ fn names_stay_text_and_the_page_needs_nothing_from_outside() {
     let name = "</title><img src=x>&.mp4";
     let ending = [json!({"type": "gap", "time": 10, "reason": name}), json!({"type": "end", "error": name})];
     let page = page(&format!("{}{}\n{}\n", recording(name), ending[0], ending[1]));
-    assert_eq!(page.matches("&lt;/title&gt;&lt;img src=x&gt;&amp;.mp4").count(), 7);
+    assert_eq!(
+        page.matches("&lt;/title&gt;&lt;img src=x&gt;&amp;.mp4").count(),
+        page.matches("src=x").count()
+    );
+    assert!(page.contains("src=x"));
     assert!(
         ["<img", "<script", "<link", "url(", "http:", "https:"].iter().all(|markup| !page.contains(markup))
     );
