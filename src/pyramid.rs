@@ -16,6 +16,10 @@ pub(crate) struct Pyramid {
     /// Levels from 1 up. Those past `depth` only keep their buffers for a later, larger frame.
     levels: Vec<Level>,
     depth: usize,
+    /// Whether level 2 is made from the middle two of every four rows, which halves the memory read.
+    pub skims: bool,
+    /// Those two rows, halved once.
+    skimmed: Vec<u8>,
 }
 
 #[derive(Debug, Default)]
@@ -81,12 +85,26 @@ impl Pyramid {
         x: Range<usize>,
         y: Range<usize>,
     ) {
+        if index == 2 && self.skims {
+            return self.skim(backend, frame, x, y);
+        }
         self.build(backend, frame, index - 1, [2 * x.start..2 * x.end, 2 * y.start..2 * y.end]);
         let (finer, rest) = self.levels.split_at_mut(index - 1);
         let (source, level) = (view(finer, frame, index - 1), &mut rest[0]);
         for row in y {
             let [top, bottom] = [2 * row, 2 * row + 1].map(|row| &source.row(row)[2 * x.start..]);
             backend.halve(top, bottom, &mut level.pixels[row * level.width..][x.clone()]);
+        }
+    }
+
+    fn skim(&mut self, backend: Backend, frame: GrayView<'_>, x: Range<usize>, y: Range<usize>) {
+        let level = &mut self.levels[1];
+        self.skimmed.resize(2 * level.width, 0);
+        let half = &mut self.skimmed[..2 * x.len()];
+        for row in y {
+            let [top, bottom] = [4 * row + 1, 4 * row + 2].map(|row| &frame.row(row)[4 * x.start..]);
+            backend.halve(top, bottom, half);
+            backend.halve(half, half, &mut level.pixels[row * level.width..][x.clone()]);
         }
     }
 }
@@ -108,6 +126,20 @@ mod tests {
             return frame.row(y)[x].into();
         }
         ((0..4).map(|i| exact(frame, level - 1, 2 * x + i % 2, 2 * y + i / 2)).sum::<u32>() + 2) / 4
+    }
+
+    #[test]
+    fn skimming_keeps_every_level_of_a_ramp_in_place() {
+        let pixels: Vec<u8> = (0..150 * 50).map(|i| (i % 150 + 2 * (i / 150)) as u8).collect();
+        let frame = GrayView::new(&pixels, 150, 50, 150).unwrap();
+        let mut pyramid = Pyramid { skims: true, ..Pyramid::default() };
+        pyramid.start(frame);
+        for index in (1..=3).rev() {
+            pyramid.build(Backend::best(), frame, index, [0..150, 0..50]);
+            for (x, y) in (0..50 >> index).flat_map(|y| (0..150 >> index).map(move |x| (x, y))) {
+                assert_eq!(u32::from(pyramid.level(frame, index).row(y)[x]), exact(frame, index, x, y));
+            }
+        }
     }
 
     #[test]

@@ -41,6 +41,7 @@ trait Plain: Copy {}
 impl Plain for u8 {}
 impl Plain for u16 {}
 impl Plain for i16 {}
+impl Plain for u32 {}
 impl Plain for i32 {}
 impl<T: Plain, const N: usize> Plain for [T; N] {}
 
@@ -112,7 +113,7 @@ fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i
     }
 }
 
-/// Every row of an upright patch has the same columns, so a byte shuffle replaces the gathers.
+/// Every row of an upright patch has the same columns, so a byte shuffle replaces the single loads.
 #[target_feature(enable = "avx2")]
 fn sample_upright(picture: GrayView<'_>, placement: Placement, out: &mut [i16]) {
     let (columns, across) = upright_axis(placement.centre[0], placement.half_step[0], picture.width());
@@ -182,33 +183,60 @@ fn sample_rotated(picture: GrayView<'_>, placement: Placement, grid: &Grid, out:
     };
     let x_of = axis(placement.centre[0], [a, -b], picture.width());
     let y_of = axis(placement.centre[1], [b, a], picture.height());
-    let (pixels, stride) = (picture.bytes(), _mm256_set1_epi32(picture.stride() as i32));
-    let next_row = &pixels[picture.stride() - 2..];
-    let fetch = |half_steps| {
-        let (x, y) = (x_of(half_steps), y_of(half_steps));
-        let row = _mm256_mullo_epi32(_mm256_srli_epi32::<POSITION_BITS>(y), stride);
-        let offsets = _mm256_add_epi32(row, _mm256_srli_epi32::<POSITION_BITS>(x));
-        // SAFETY: the clamps keep each offset at a pixel with one more to its right and below, and a
-        // view's size fits an i32. The upper gather's 4 bytes start at that pixel and the lower
-        // gather's end at its diagonal neighbour, so with a stride of 2 or more both lie between the two.
-        let (top, bottom) = unsafe {
-            let top = _mm256_i32gather_epi32::<1>(pixels.as_ptr().cast(), offsets);
-            (top, _mm256_i32gather_epi32::<1>(next_row.as_ptr().cast(), offsets))
-        };
-        (x, y, top, bottom)
+    let (pixels, stride) = (picture.bytes().as_ptr(), picture.stride());
+    let offsets_of = |x, y| {
+        let row = _mm256_mullo_epi32(_mm256_srli_epi32::<POSITION_BITS>(y), _mm256_set1_epi32(stride as i32));
+        _mm256_add_epi32(row, _mm256_srli_epi32::<POSITION_BITS>(x))
     };
-    let low_halves = |even, odd| _mm256_blend_epi16::<0xaa>(even, _mm256_slli_epi32::<16>(odd));
-    let high_halves = |even, odd| _mm256_blend_epi16::<0xaa>(_mm256_srli_epi32::<16>(even), odd);
     let fractions = |even, odd| {
-        let shifted = _mm256_srli_epi16::<{ POSITION_BITS - BLEND_BITS }>(low_halves(even, odd));
+        let low_halves = _mm256_blend_epi16::<0xaa>(even, _mm256_slli_epi32::<16>(odd));
+        let shifted = _mm256_srli_epi16::<{ POSITION_BITS - BLEND_BITS }>(low_halves);
         _mm256_and_si256(shifted, _mm256_set1_epi16((1 << BLEND_BITS) - 1))
     };
-    for ([even, odd], out) in grid.runs.iter().zip(out.as_chunks_mut::<16>().0) {
-        let (even, odd) = (fetch(load(even)), fetch(load(odd)));
-        let across = pair_weights(fractions(even.0, odd.0));
-        let down = _mm256_slli_epi16::<9>(fractions(even.1, odd.1));
-        store(out, blend(low_halves(even.2, odd.2), high_halves(even.3, odd.3), across, down));
+    // Plain loads beat the gather instructions, and separate passes let the stores land before they are read.
+    let mut taps = [Taps::default(); RUNS_PER_PASS];
+    let outs = out.as_chunks_mut::<16>().0.chunks_mut(RUNS_PER_PASS);
+    for (runs, outs) in grid.runs.chunks(RUNS_PER_PASS).zip(outs) {
+        let taps = &mut taps[..runs.len()];
+        for (taps, [even, odd]) in taps.iter_mut().zip(runs) {
+            let (even, odd) = (load(even), load(odd));
+            let (x, y) = ([x_of(even), x_of(odd)], [y_of(even), y_of(odd)]);
+            store(&mut taps.offsets[0], offsets_of(x[0], y[0]));
+            store(&mut taps.offsets[1], offsets_of(x[1], y[1]));
+            store(&mut taps.across, pair_weights(fractions(x[0], x[1])));
+            store(&mut taps.down, _mm256_slli_epi16::<9>(fractions(y[0], y[1])));
+        }
+        for taps in taps.iter_mut() {
+            for lane in 0..16 {
+                // SAFETY: the clamps keep each offset at a pixel with one more to its right and one
+                // below, in a view whose layout was checked and whose size fits an i32. The volatile
+                // writes go through references; they only stop the compiler from packing lanes slowly.
+                unsafe {
+                    let pixel = pixels.add(taps.offsets[lane % 2][lane / 2] as usize);
+                    (&raw mut taps.top[lane]).write_volatile(pixel.cast::<u16>().read_unaligned());
+                    (&raw mut taps.bottom[lane])
+                        .write_volatile(pixel.add(stride).cast::<u16>().read_unaligned());
+                }
+            }
+        }
+        for (taps, out) in taps.iter().zip(outs) {
+            store(out, blend(load(&taps.top), load(&taps.bottom), load(&taps.across), load(&taps.down)));
+        }
     }
+}
+
+const RUNS_PER_PASS: usize = 8;
+
+/// What a run of 16 samples is blended from.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Taps {
+    /// Of the even samples, then of the odd ones.
+    offsets: [[u32; 8]; 2],
+    top: [u16; 16],
+    bottom: [u16; 16],
+    across: [i16; 16],
+    down: [i16; 16],
 }
 
 #[target_feature(enable = "avx2")]

@@ -10,6 +10,8 @@ use crate::{GrayView, Pose};
 
 /// A patch is read from the level where its samples lie between this and twice this many pixels apart.
 const LEAST_STEP: f32 = 0.8;
+/// From this size of face, even the finest patch has its samples 4 pixels apart.
+const SKIMMED_SIZE: f32 = 104.0;
 /// Work per batch: enough to share each weight among several patches, and little enough to stay in cache.
 const BATCH_NANOS: usize = 16_000;
 /// Work below which waking another thread costs more than it saves.
@@ -78,6 +80,11 @@ impl Scorer {
 impl<'a> Scene<'a> {
     pub fn frame(&self) -> GrayView<'a> {
         self.frame
+    }
+
+    /// Says that no smaller face is looked for. Where all are large, half of the frame's rows will do.
+    pub fn expect_at_least(&mut self, size: f32) {
+        self.scorer.pyramid.skims = size >= SKIMMED_SIZE;
     }
 
     /// Replaces `verdicts` with one for each pose.

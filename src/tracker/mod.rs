@@ -58,11 +58,12 @@ impl Tracker {
     pub fn track(&mut self, frame: GrayView<'_>, time: f64) -> &[Face] {
         let Self { model, settings, scorer, guided, paper, faces } = self;
         faces.clear();
-        let scene = scorer.begin(frame);
+        let mut scene = scorer.begin(frame);
         let Some(space) = Space::of_frame(frame, settings, model.max_roll()) else {
             guided.end_tracks();
             return faces;
         };
+        scene.expect_at_least(space.size[0]);
         let threshold = settings.threshold.unwrap_or(model.threshold());
         match model.kind() {
             Kind::Guided(model) => {

@@ -13,6 +13,7 @@ const CHANGE: u16 = 4;
 pub(super) struct Motion {
     cells: Vec<Cell>,
     columns: usize,
+    rows: usize,
     /// Pixels along a cell's side.
     pitch: usize,
 }
@@ -28,9 +29,9 @@ impl Motion {
     /// Takes every part of a frame of a new size to have just changed.
     pub fn restart(&mut self, frame: GrayView<'_>) {
         self.pitch = (frame.width().min(frame.height()) / CELLS).max(1);
-        self.columns = frame.width() / self.pitch;
+        (self.columns, self.rows) = (frame.width() / self.pitch, frame.height() / self.pitch);
         self.cells.clear();
-        self.cells.resize(self.columns * (frame.height() / self.pitch), Cell::default());
+        self.cells.resize(self.columns * self.rows, Cell::default());
     }
 
     pub fn update(&mut self, frame: GrayView<'_>) {
@@ -51,12 +52,17 @@ impl Motion {
 
     /// Whether the middle of `pose` changed within the last `frames`.
     pub fn has_stirred(&self, pose: &Pose, frames: u16) -> bool {
-        let (rows, per_pixel) = (self.cells.len() / self.columns, 1.0 / self.pitch as f32);
-        let cell = |centre: f32, offset: f32| ((centre + offset * pose.size) * per_pixel) as usize;
-        [[0.0, 0.0], [-0.2, -0.2], [0.2, -0.2], [-0.2, 0.2], [0.2, 0.2]].into_iter().any(|[x, y]| {
-            let (column, row) = (cell(pose.cx, x).min(self.columns - 1), cell(pose.cy, y).min(rows - 1));
-            self.cells[row * self.columns + column].frames_still <= frames
-        })
+        let per_pixel = 1.0 / self.pitch as f32;
+        let cells = |centre: f32, count: usize| {
+            let cell =
+                |offset: f32| (((centre + offset * pose.size) * per_pixel) as u32 as usize).min(count - 1);
+            (cell(-0.2), cell(0.0), cell(0.2))
+        };
+        let ((left, x, right), (top, y, bottom)) = (cells(pose.cx, self.columns), cells(pose.cy, self.rows));
+        let still = |column: usize, row: usize| self.cells[row * self.columns + column].frames_still;
+        let corners =
+            still(left, top).min(still(right, top)).min(still(left, bottom)).min(still(right, bottom));
+        still(x, y).min(corners) <= frames
     }
 }
 
