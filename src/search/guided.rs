@@ -20,7 +20,9 @@ const TWINS: Nearness = Nearness { distance: 0.1, ratio: 1.15, degrees: 20.0 };
 const SAME_LEAD: Nearness = Nearness { distance: 0.25, ratio: 1.4, degrees: 40.0 };
 /// The judge's pose is as good as it gets once its correction is this small.
 const SETTLED: Nearness = Nearness { distance: 0.06, ratio: 1.08, degrees: 8.0 };
+/// The sieve looks again at a particle that it has moved further than this.
 const SHORT_STEP: Nearness = Nearness { distance: 0.15, ratio: 1.2, degrees: 25.0 };
+const MOST_SIFTINGS: usize = 3;
 /// Leads ruled on together. Few, so that a good lead's second chance comes before a poor one's first.
 const DOCKET: usize = 3;
 const MOST_RULINGS: usize = 3;
@@ -106,8 +108,9 @@ impl GuidedSearch {
             let is_new = |seed: &Pose| !self.findings.iter().any(|found| overlaps(&found.pose, seed));
             self.swarm.scatter(seeds.by_ref().take(FLOCK).filter(is_new));
             self.look(ground, &ground.model.glance, ground.plan.bars[0]);
-            self.swarm.split_unsure(ground.plan.doubt[0]);
-            self.swarm.fly(&ground.plan.flight, &ground.space, rng);
+            self.swarm.split_unsure(ground.plan.doubt);
+            // Seeds are all upright and unmoved, so none has yet been anywhere worth following.
+            self.swarm.fly(&Flight { social: 0.0, niche: None, ..ground.plan.flight }, &ground.space, rng);
             self.home_in(ground, 0.0, rng);
         }
     }
@@ -131,16 +134,15 @@ impl GuidedSearch {
         for _ in 0..plan.steps {
             self.swarm.thin(&TWINS);
             self.look(ground, &model.scout, plan.bars[1] - leniency);
-            self.swarm.split_unsure(plan.doubt[1]);
+            self.swarm.split_unsure(plan.doubt);
             self.swarm.fly(&plan.flight, &space, rng);
         }
-        for sifting in 1..=plan.siftings {
+        for sifting in 1..=MOST_SIFTINGS {
             self.swarm.thin(&TWINS);
             self.look(ground, &model.sieve, plan.bars[2] - leniency);
             // A hint's target has not been scored yet, but is a better guess than any place that has.
             self.swarm.fly(&Flight::ALONG_HINT, &space, rng);
-            // After a long step the guess is rough, so the sieve looks again.
-            let reach = (sifting < plan.siftings).then_some(&SHORT_STEP);
+            let reach = (sifting < MOST_SIFTINGS).then_some(&SHORT_STEP);
             self.swarm.land(reach, &mut self.leads);
         }
     }
@@ -148,8 +150,7 @@ impl GuidedSearch {
     fn look(&mut self, ground: &mut Ground<'_>, scout: &Scout, bar: f32) {
         ground.scene.score(scout, self.swarm.poses(), &mut self.sightings);
         self.swarm.observe(&self.sightings);
-        let (favour, least) = (ground.plan.favour, ground.space.size[0]);
-        self.swarm.cull(|pose| bar - favour * (1.0 - least / pose.size));
+        self.swarm.cull(bar);
     }
 
     /// Has the judge rule on the distinct leads, best first, keeping faces whose log odds reach `bar`.

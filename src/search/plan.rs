@@ -12,15 +12,13 @@ pub struct Plan {
     pub crowding: f32,
     /// How many times the scout looks, between the glance and the sieve.
     pub steps: usize,
-    pub siftings: usize,
-    pub doubt: [f32; 2],
+    /// How readily a particle that is unsure which way is up sends a twin the other way.
+    pub doubt: f32,
     /// Added to the model's bars for flying on: after the glance, the scout and the sieve.
     pub bars: [f32; 3],
-    /// How much lower the bars are for large poses, which are few and so more often faces.
-    pub favour: f32,
     /// Seeds for each lead that the judge may turn down.
     pub seeds_per_lead: f32,
-    /// Every move but the last, which follows the hint alone.
+    /// The moves after the glance and the scout. The sieve's follow the hint alone.
     pub flight: Flight,
     /// Whether a steady track skips its swarm and goes straight to the judge.
     pub shortcut: bool,
@@ -34,11 +32,9 @@ impl Default for Plan {
             spacing: 0.45,
             crowding: 0.85,
             steps: 1,
-            siftings: 1,
-            doubt: [0.0; 2],
+            doubt: 1.6,
             bars: [0.0; 3],
-            favour: 0.0,
-            seeds_per_lead: 100.0,
+            seeds_per_lead: 150.0,
             flight: Flight {
                 social: 0.2,
                 niche: Some(Nearness { distance: 0.3, ratio: 1.4, degrees: 60.0 }),

@@ -10,6 +10,9 @@ use crate::Pose;
 
 /// The most that one layer's size may exceed the last's. The glance sees a face from a factor of 1.36.
 const SIZE_RATIO: f32 = 1.6;
+/// A space with fewer squares of the seeds' spacing than this costs next to nothing, so is seeded more densely.
+const LEAST_CELLS: f32 = 400.0;
+const MOST_BOOST: f32 = 4.0;
 
 /// Hexagonal lattices, one for each layer of size, each shifted at random. Seeds are numbered from
 /// the smallest layer up and row by row, so a run of numbers reads only one band of the picture.
@@ -33,6 +36,8 @@ impl Seeds {
         let range = space.size[1] / space.size[0];
         let count = (range.ln() / SIZE_RATIO.ln()).ceil().max(1.0);
         let extent = [space.x, space.y].map(|[low, high]| high - low + 1.0);
+        let usual = extent[0] * extent[1] / (space.size[0] * plan.spacing).powi(2);
+        let effort = effort * (LEAST_CELLS / usual).clamp(1.0, MOST_BOOST);
         self.layers.clear();
         for layer in 0..count as usize {
             // The smallest layer holds most of the seeds, so it is made as large as it may be.

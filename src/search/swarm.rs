@@ -66,7 +66,7 @@ pub(crate) struct Hint {
     /// Right and down, in face sizes.
     pub shift: [f32; 2],
     pub log_scale: f32,
-    /// Points along the face's right; its length does not matter.
+    /// Points along the face's right. Its length is near 1 if the classifier is sure, and otherwise less.
     pub turn: [f32; 2],
 }
 
@@ -159,6 +159,8 @@ impl Swarm {
         });
     }
 
+    /// Gives a twin, whose hint turns the opposite way, to each particle that scored well but is unsure of
+    /// the roll. A beard passes for hair, and a swarm that starts upside down seldom recovers.
     pub fn split_unsure(&mut self, doubt: f32) {
         for index in 0..self.particles.len() {
             let mut twin = self.particles[index];
@@ -170,9 +172,9 @@ impl Swarm {
         }
     }
 
-    /// Drops the particles whose last score is below the bar for their pose.
-    pub fn cull(&mut self, bar: impl Fn(&Pose) -> f32) {
-        self.particles.retain(|particle| particle.sighting.score >= bar(&particle.pose));
+    /// Drops the particles whose last score is below `bar`.
+    pub fn cull(&mut self, bar: f32) {
+        self.particles.retain(|particle| particle.sighting.score >= bar);
     }
 
     /// Drops each particle that has come near one with a better last score.
@@ -209,9 +211,11 @@ impl Swarm {
         for index in 0..self.particles.len() {
             let leader = flight.niche.map_or(global, |niche| self.niche_best(index, &niche));
             let Particle { pose, velocity, sighting, best } = &mut self.particles[index];
-            let towards = |to: &Pose| step_between(pose, to, space);
-            let (own, shared) = (towards(&best.pose), towards(&leader.pose));
-            let hinted = if flight.guidance == 0.0 { [0.0; 4] } else { towards(&sighting.hint.target(pose)) };
+            let towards =
+                |to: &Pose, pull: f32| if pull == 0.0 { [0.0; 4] } else { step_between(pose, to, space) };
+            let (own, shared) = (towards(&best.pose, flight.cognitive), towards(&leader.pose, flight.social));
+            let target = if flight.guidance == 0.0 { *pose } else { sighting.hint.target(pose) };
+            let hinted = towards(&target, flight.guidance);
             for axis in 0..4 {
                 let limit = flight.step_limit[axis] * if axis < 2 { pose.size } else { 1.0 };
                 let pull = flight.cognitive * rng.random::<f32>() * own[axis]
@@ -305,6 +309,19 @@ mod tests {
         let niche = Some(Nearness { distance: 1.5, ratio: 3.0, degrees: 180.0 });
         let errors = errors_after(60, &Flight { niche, ..PLAIN });
         assert!(errors.iter().all(|&error| error < 0.02), "{errors:?}");
+    }
+
+    #[test]
+    fn only_a_promising_particle_that_is_unsure_of_the_roll_gets_a_twin() {
+        let (mut swarm, mut landed) = (Swarm::default(), Vec::new());
+        swarm.scatter([Pose { cx: 100.0, cy: 100.0, size: 50.0, roll: 0.0 }; 3]);
+        let sighting = |score, turn| Sighting { score, hint: Hint { turn, ..Hint::default() } };
+        swarm.observe(&[sighting(3.0, [1.0, 0.0]), sighting(0.5, [0.3, 0.0]), sighting(3.0, [0.0, 0.3])]);
+        swarm.split_unsure(1.0);
+        swarm.fly(&Flight::ALONG_HINT, &SPACE, &mut Pcg32::seed_from_u64(0));
+        swarm.land(Some(&Nearness { distance: 0.1, ratio: 1.1, degrees: 10.0 }), &mut landed);
+        let rolls: Vec<_> = swarm.poses().iter().map(|pose| pose.roll.round()).collect();
+        assert_eq!((landed.len(), rolls), (2, vec![90.0, -90.0]));
     }
 
     #[test]

@@ -41,7 +41,10 @@ def pyramid(file: NDArray[np.uint8]) -> list[NDArray[Any]]:
 class Atlas:
     def __init__(self, work: Path, device: torch.device) -> None:
         levels: list[NDArray[Any]] = []
-        faces, others, complete, picture_source = [], [], [], []
+        faces: list[Tensor] = []
+        others: list[Tensor] = []
+        complete: list[bool] = []
+        picture_source: list[int] = []
         for index, source in enumerate(SOURCES):
             pack = np.load(work / f"{source}.npz")
             for key, rows in (("faces", faces), ("ignored", others)):

@@ -71,7 +71,8 @@ def relit_recall(
     faceswarm: Path, bioid: Path, light: Callable[[Array, Face, float], Array], gain: float
 ) -> float:
     """On every fifth picture, with sensor noise (σ = 2) added after the change of light."""
-    rng, faces = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
+    faces: dict[str, Face] = {}
     with tempfile.TemporaryDirectory() as folder:
         for record in map(json.loads, (bioid / "truth.jsonl").read_text().splitlines()[::5]):
             grey: Any = cv2.imread(str(bioid / record["file"]), cv2.IMREAD_GRAYSCALE)

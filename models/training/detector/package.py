@@ -12,7 +12,7 @@ from .networks import SIDES, SPAN
 
 THRESHOLD = 0.5
 #: The logit that a particle must reach to fly on, chosen on the validation split.
-BARS = {"glance": -0.5, "scout": -0.7, "sieve": -0.3}
+BARS = {"glance": 0.1, "scout": -0.4, "sieve": -0.8}
 
 
 def load(checkpoint: Path) -> dict[str, torch.nn.Sequential]:
@@ -25,7 +25,8 @@ def load(checkpoint: Path) -> dict[str, torch.nn.Sequential]:
 
 def write_model(nets: dict[str, torch.nn.Sequential], calibration: tuple[float, float], model: Path) -> None:
     """`calibration` is the gain and offset that turn the judge's logit into log odds."""
-    tensors, metadata = {}, {"format": export.FORMAT, "kind": "guided", "threshold": str(THRESHOLD)}
+    tensors: dict[str, torch.Tensor] = {}
+    metadata = {"format": export.FORMAT, "kind": "guided", "threshold": str(THRESHOLD)}
     for name, net in nets.items():
         tensors |= export.tensors(name, net, (SIDES[name], SIDES[name], 1))
         gain, offset = (1.0, -BARS[name]) if name in BARS else calibration

@@ -38,7 +38,8 @@ def pack(source: str, pictures: Iterator[Picture], work: Path) -> None:
     held_out = work / "validation" / source
     (held_out / "images").mkdir(parents=True, exist_ok=True)
     files: list[Array] = []
-    complete, faces, ignored, truth = [], [], [], []
+    truth: list[str] = []
+    complete, faces, ignored = [], [], []
     for picture in pictures:
         if is_held_out(source, picture.name):
             file = f"images/{source}-{len(truth)}.png"

@@ -73,7 +73,9 @@ def celeba(folder: Path, attributes: Path, gallery_test: Path, labeller: Labelle
     hard = {row[0] for row in rows if any(row[column] == "1" for column in columns)}
     with gallery_test.open() as labels:
         test_pictures = {Path(row["file"]).name for row in csv.DictReader(labels)}
-    files = [(path, *path.name.split("_")) for path in sorted(folder.glob("*.jpg"))]
+    files = [
+        (path, path.name.split("_")[0], path.name.split("_")[1]) for path in sorted(folder.glob("*.jpg"))
+    ]
     test_people = {person for _, person, picture in files if picture in test_pictures}
     for path, person, picture in files:
         if int(person) > 8000 or person in test_people or (picture not in hard and chance(picture) > 0.2):

@@ -47,7 +47,9 @@ def spoil(tile: MatLike, random: Random) -> MatLike:
         pixels = cv2.resize(pixels, (INPUT, INPUT))
     if random.random() < 0.4:
         haze = max(0, normal(0.08))
-        pixels = cv2.LUT(pixels, (255 * (haze + (1 - haze) * LEVELS ** math.exp(normal(0.25)))).astype(np.uint8))
+        pixels = cv2.LUT(
+            pixels, (255 * (haze + (1 - haze) * LEVELS ** math.exp(normal(0.25)))).astype(np.uint8)
+        )
     colourfulness = 0 if random.random() < 0.05 else math.exp(normal(0.15))
     gains = np.exp(normal(0.15) + np.array([[normal(0.04)] for _ in range(3)]))
     pixels = cv2.transform(pixels, (colourfulness * np.eye(3) + (1 - colourfulness) / 3) * gains)

@@ -35,7 +35,9 @@ def direct_head(network: Describer, features: Tensor, held_out: Faces) -> nn.Seq
     weight, bias = network.labels.weight[: len(WORN)], network.labels.bias[: len(WORN)]
     unseen = torch.cat([features_of(network, augment.clean(tiles)) for tiles in held_out.tiles.split(BATCH)])
     scores = F.linear(unseen, weight, bias)
-    thresholds = torch.stack([fair_threshold(scores[:, at], held_out.labels[:, at]) for at in range(len(WORN))])
+    thresholds = torch.stack(
+        [fair_threshold(scores[:, at], held_out.labels[:, at]) for at in range(len(WORN))]
+    )
     identities = network.identity(features)
     # Scaled so that a typical vector has length 4, well within the runner's range and precision.
     axes = torch.linalg.svd(F.normalize(identities), full_matrices=False).Vh[:IDENTITY_KEPT]
@@ -58,11 +60,15 @@ def resemblance_factors(network: Describer, features: Tensor) -> Tensor:
     right, right_factor = torch.linalg.qr(seen - seen.mean(0))
     to_left, strengths, to_right = torch.linalg.svd(left_factor @ right_factor.T)
     scale = strengths[:RESEMBLANCE_RANK].sqrt()
-    return torch.cat([left @ to_left[:, :RESEMBLANCE_RANK] * scale, right @ to_right.T[:, :RESEMBLANCE_RANK] * scale], 1)
+    return torch.cat(
+        [left @ to_left[:, :RESEMBLANCE_RANK] * scale, right @ to_right.T[:, :RESEMBLANCE_RANK] * scale], 1
+    )
 
 
 def resemblance_head(features: Tensor, wanted: Tensor) -> nn.Sequential:
-    head = nn.Sequential(nn.Linear(FEATURES, 320), nn.BatchNorm1d(320), nn.ReLU(), nn.Linear(320, wanted.shape[1]))
+    head = nn.Sequential(
+        nn.Linear(FEATURES, 320), nn.BatchNorm1d(320), nn.ReLU(), nn.Linear(320, wanted.shape[1])
+    )
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.01, fused=True)
     for step in range(STEPS):
         optimiser.param_groups[0]["lr"] = 0.006 * min((step + 1) / 50, 1 - step / STEPS)
@@ -80,7 +86,9 @@ def fit(network: Describer, faces: Faces, held_out: Faces, seed: int) -> dict[st
     random = Random(seed)
     torch.manual_seed(seed)
     with torch.no_grad():
-        features = torch.cat([network.trunk(augment.spoiled(tiles, random)) for tiles in faces.tiles.split(BATCH)])
+        features = torch.cat(
+            [network.trunk(augment.spoiled(tiles, random)) for tiles in faces.tiles.split(BATCH)]
+        )
     return {
         "direct": direct_head(network, features, held_out),
         "resemblance": resemblance_head(features, resemblance_factors(network, features)),

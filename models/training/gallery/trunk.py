@@ -43,7 +43,9 @@ class Describer(nn.Module):
 def balanced_accuracy(scores: Tensor, truth: Tensor) -> float:
     """min(TPR, TNR) at the best threshold."""
     truth = truth[scores.argsort(descending=True)]
-    return float(torch.minimum(truth.cumsum(0) / truth.sum(), 1 - (1 - truth).cumsum(0) / (1 - truth).sum()).max())
+    return float(
+        torch.minimum(truth.cumsum(0) / truth.sum(), 1 - (1 - truth).cumsum(0) / (1 - truth).sum()).max()
+    )
 
 
 @torch.no_grad()

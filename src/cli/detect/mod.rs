@@ -81,7 +81,7 @@ impl Detect {
         let is_single = list.is_none() && matches!(&self.paths[..], [only] if !only.is_dir());
         let mut ledger = Ledger::new(
             self.start_log()?,
-            !is_single && !(self.logs_to_stdout() && std::io::stdout().is_terminal()),
+            !(is_single || self.logs_to_stdout() && std::io::stdout().is_terminal()),
         );
         let output_folders: Vec<&Path> =
             self.output.iter().chain(&self.crops).map(PathBuf::as_path).collect();
