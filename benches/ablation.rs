@@ -42,6 +42,7 @@ fn table(measure: impl Fn(&Settings) -> [(f32, f32); 3]) {
             let plan = &mut settings.plan;
             [plan.flight.inertia, plan.flight.cognitive, plan.flight.social, plan.flight.guidance] = pulls;
             (plan.steps, plan.bars, plan.shortcut) = (steps, [shift, shift, 0.0], false);
+            plan.doubt *= plan.flight.guidance;
             for (best, result) in best.iter_mut().zip(measure(&settings)) {
                 *best = if result.0 > best.0 { result } else { *best };
             }

@@ -161,6 +161,35 @@ impl Classifier for Judge {
     }
 }
 
+/// The judge's log odds for the mirror image: a second opinion whose errors are partly its own.
+pub(crate) struct InMirror<'a>(pub &'a Judge);
+
+impl Classifier for InMirror<'_> {
+    type Verdict = f32;
+
+    fn window(&self) -> &Window {
+        self.0.window()
+    }
+
+    fn cost(&self) -> usize {
+        self.0.cost()
+    }
+
+    fn classify(
+        &self,
+        backend: Backend,
+        patches: &mut [i16],
+        scratch: &mut Activations,
+        verdicts: &mut [f32],
+    ) {
+        let Judge(reader) = self.0;
+        patches.chunks_mut(reader.window.grid.side()).for_each(<[i16]>::reverse);
+        for (outputs, verdict) in reader.read(backend, patches, scratch).iter().zip(verdicts) {
+            *verdict = reader.sighting(outputs).score;
+        }
+    }
+}
+
 /// A thumbnail of a head: enough to tell apart two that cross, and no more.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Look([[f32; 8]; 8]);

@@ -1,11 +1,13 @@
 //! The default search: seeds fly along the scouts' hints, and the judge rules on where they gather.
 
+use std::ops::Range;
+
 use rand::Rng;
 
 use super::plan::Plan;
 use super::space::Space;
 use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
-use crate::model::guided::{Guided, Look, Ruling, Scout};
+use crate::model::guided::{Guided, InMirror, Look, Ruling, Scout};
 use crate::model::scorer::Scene;
 use crate::pose::wrap_degrees;
 use crate::{Face, Pose};
@@ -28,6 +30,8 @@ const DOCKET: usize = 3;
 const MOST_RULINGS: usize = 3;
 /// How far below the bar a ruling may be and still earn another from the corrected pose.
 const BENEFIT_OF_DOUBT: f32 = 3.0;
+/// A ruling this near the bar is averaged with one on the mirror image, which halves the false alarms.
+const CLOSE_CALL: Range<f32> = -1.0..3.0;
 
 /// What one search works on.
 pub(crate) struct Ground<'a> {
@@ -79,6 +83,7 @@ pub(crate) struct GuidedSearch {
     leads: Vec<Best>,
     docket: Vec<Pose>,
     rulings: Vec<Ruling>,
+    opinions: Vec<f32>,
     /// The distinct faces found since [`Self::clear`].
     pub findings: Vec<Finding>,
 }
@@ -91,6 +96,7 @@ impl Default for GuidedSearch {
             leads: Vec::with_capacity(16 * ROOM),
             docket: Vec::with_capacity(4 * ROOM),
             rulings: Vec::with_capacity(4 * ROOM),
+            opinions: Vec::with_capacity(1),
             findings: Vec::with_capacity(ROOM),
         }
     }
@@ -196,13 +202,20 @@ impl GuidedSearch {
             let mut rulings = self.rulings.iter();
             self.docket.retain_mut(|pose| {
                 let Some(ruling) = rulings.next() else { return false };
-                let finding = Finding::new(pose, ruling);
+                let mut finding = Finding::new(pose, ruling);
                 let settled = SETTLED.holds(pose, &finding.pose);
                 if !settled && round < MOST_RULINGS {
                     *pose = finding.pose;
                     return finding.log_odds >= bar - BENEFIT_OF_DOUBT / round as f32;
                 }
-                if finding.log_odds >= bar && is_wanted(&finding.pose, &ground.space) {
+                if !is_wanted(&finding.pose, &ground.space) {
+                    return false;
+                }
+                if CLOSE_CALL.contains(&(finding.log_odds - bar)) {
+                    ground.scene.score(&InMirror(&ground.model.judge), &[finding.pose], &mut self.opinions);
+                    finding.log_odds = finding.log_odds.midpoint(self.opinions[0]);
+                }
+                if finding.log_odds >= bar {
                     best = Some(finding.log_odds.max(best.unwrap_or(f32::MIN)));
                     merge(&mut self.findings, finding);
                 }

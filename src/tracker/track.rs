@@ -7,6 +7,7 @@ use crate::model::guided::Look;
 use crate::pose::wrap_degrees;
 use crate::search::guided::Finding;
 use crate::search::space::Space;
+use crate::search::swarm::Nearness;
 use crate::{Face, Pose};
 
 /// Log odds that a face gains from being where a track expects one.
@@ -14,9 +15,13 @@ pub(super) const FAMILIARITY: f32 = 4.0;
 /// Seconds for which a hidden face keeps its id.
 const PATIENCE: f32 = 1.6;
 /// Familiarity alone holds a track only on credit, lest it stay on a wall after its face has gone.
-/// These are the seconds of credit that a second of sure sightings earns, and the most that it can have.
+/// These are the seconds of credit that a second of clear sightings earns, and the most that it can have.
 const EARNINGS: f32 = 2.0;
 const MOST_CREDIT: f32 = 4.0;
+/// How like the face's usual look, or its latest, a faint sighting must be.
+const LEAST_LIKENESS: f32 = 0.5;
+/// How far faint sightings may lead a track from its anchor. Step by step they would walk it onto a hat.
+const TETHER: Nearness = Nearness { distance: 1.5, ratio: 1.25, degrees: 30.0 };
 /// Video gives a look-alike many chances to pass, so a newcomer must beat the bar by this much on average.
 const CAUTION: f32 = 1.5;
 /// What a newcomer's sightings must add up to beyond that, and the most that one may add.
@@ -31,6 +36,8 @@ pub(super) struct Track {
     pub id: Option<u64>,
     /// As last seen, unsmoothed.
     last: Pose,
+    /// As last seen clearly.
+    anchor: Pose,
     /// Per second: x, y and degrees.
     velocity: [f32; 3],
     sightings: u32,
@@ -50,6 +57,7 @@ impl Track {
         Self {
             id: None,
             last: finding.pose,
+            anchor: finding.pose,
             velocity: [0.0; 3],
             sightings: 1,
             unseen: 0.0,
@@ -111,11 +119,14 @@ impl Track {
         let strayed = [0.0, 0.25, 0.5, 0.75, 1.0].map(off).into_iter().fold(f32::MAX, f32::min);
         let growth = (pose.size / self.last.size).ln().abs();
         let turn = wrap_degrees(pose.roll - self.expected().roll).abs();
-        let possible = if finding.log_odds >= bar {
+        let margin = finding.log_odds - bar;
+        let possible = if margin >= CAUTION || (margin >= 0.0 && self.id.is_none()) {
             strayed < self.leeway() && growth < 0.6
         } else {
-            // A faint face is believed only just where a confirmed one should be.
-            self.id.is_some() && self.credit > 0.0 && strayed < 0.35 && growth < 0.3 && turn < 35.0
+            // A faint face is believed only just where a confirmed one should be, and if it looks the part.
+            let likeness = self.look.likeness(&finding.look).max(self.shown.look.likeness(&finding.look));
+            let has_standing = self.id.is_some() && (margin >= 0.0 || self.credit > 0.0);
+            has_standing && strayed < 0.35 && TETHER.holds(&self.anchor, pose) && likeness > LEAST_LIKENESS
         };
         let strangeness = 1.0 - self.look.likeness(&finding.look);
         let standing = if self.id.is_none() {
@@ -151,9 +162,10 @@ impl Track {
         {
             *shown = self.smoother.follow(*shown, seen);
         }
-        self.shown.log_odds = finding.log_odds + FAMILIARITY;
-        if sure {
+        (self.shown.log_odds, self.shown.look) = (finding.log_odds + FAMILIARITY, finding.look);
+        if finding.log_odds >= bar + CAUTION {
             self.credit = (self.credit + (1.0 + EARNINGS) * dt.min(0.2)).min(MOST_CREDIT);
+            self.anchor = pose;
             self.look.move_towards(&finding.look, 0.1);
         }
         self.proof = (self.proof + proof_from(finding, bar)).clamp(0.0, PROOF);

@@ -100,7 +100,7 @@ fn a_face_hidden_for_a_second_keeps_its_id_and_one_long_gone_does_not() {
                 last = tracker
                     .track(view(&cast.frame(&[pose][usize::from(hidden)..])), f64::from(n) / 30.0)
                     .to_vec();
-                assert!(!hidden || last.is_empty());
+                assert!(!hidden || last.is_empty(), "frame {n} has {last:?}");
                 assert!(
                     !(20..50).contains(&n) || tracker.unreported().any(|cover| offset(&cover, &pose) < 0.5)
                 );
