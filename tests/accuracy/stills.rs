@@ -79,3 +79,11 @@ fn any_shape_of_picture_gives_a_result() {
         assert!(faces.iter().all(|face| face.pose.clipped_bounds(width, height).is_some()));
     }
 }
+
+#[test]
+fn a_model_of_format_1_opens_and_finds_a_face() {
+    let model = Model::from_bytes(include_bytes!("../fixtures/guided-format-1.safetensors")).unwrap();
+    let truth = at(300.0, 240.0, 130.0, 75.0);
+    let picture = casts()[0].frame(&[truth]);
+    assert!(is_only(Detector::new(&model, &Settings::default()).unwrap().detect(view(&picture)), &truth));
+}
