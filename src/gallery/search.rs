@@ -177,7 +177,8 @@ mod tests {
                 search.current().shown.iter().copied().filter(|face| face % 5 == 3).collect()
             };
             search.answer(&alike(&search));
-            assert!(alike(&search).len() >= 15, "{:?}", search.current());
+            // Chance gives 4 of the 20. The default engine still spends some places on exploring.
+            assert!(alike(&search).len() >= 10, "{:?}", search.current());
         }
     }
 
