@@ -58,7 +58,7 @@ impl Detector {
                 guided.clear();
                 guided.sweep(ground, seeds.poses(0..seeds.len()), &mut rng);
                 guided.settle(ground, log_odds(threshold), settings.plan.leads(seeds.len()) + 2);
-                guided.findings.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
+                guided.finish(ground);
                 faces.extend(guided.findings.iter().map(|finding| finding.face(None)));
             }
             Kind::Paper(svm) => {

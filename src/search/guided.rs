@@ -5,6 +5,7 @@ use std::ops::Range;
 use rand::Rng;
 
 use super::plan::Plan;
+use super::polish::polish;
 use super::space::Space;
 use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
 use crate::model::guided::{Guided, InMirror, Look, Ruling, Scout};
@@ -52,7 +53,7 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    fn new(seen_from: &Pose, ruling: &Ruling) -> Self {
+    pub(super) fn new(seen_from: &Pose, ruling: &Ruling) -> Self {
         let pose = ruling.sighting.hint.target(seen_from);
         let landmarks = ruling.landmarks.map(|point| pose.to_face(seen_from.to_picture(point)));
         Self { pose, log_odds: ruling.sighting.score, landmarks, look: ruling.look }
@@ -67,6 +68,10 @@ impl Finding {
 /// Whether `other` is the face at `face` again, or a part of it.
 fn overlaps(face: &Pose, other: &Pose) -> bool {
     other.size < 2.2 * face.size && face.distance(other) < 0.4 * face.size.max(0.8 * other.size)
+}
+
+fn is_same_face(a: &Finding, b: &Finding) -> bool {
+    overlaps(&a.pose, &b.pose) || overlaps(&b.pose, &a.pose)
 }
 
 /// The log odds that a score stands for.
@@ -195,6 +200,21 @@ impl GuidedSearch {
         self.rule(ground, bar)
     }
 
+    /// Makes the findings final: exact, distinct and surest first. A tracker has its next frame for that.
+    pub fn finish(&mut self, ground: &mut Ground<'_>) {
+        self.findings.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
+        let mut kept = 0;
+        for index in 0..self.findings.len() {
+            let mut finding = self.findings[index];
+            polish(&mut finding, ground, &mut self.rulings);
+            if !self.findings[..kept].iter().any(|surer| is_same_face(surer, &finding)) {
+                self.findings[kept] = finding;
+                kept += 1;
+            }
+        }
+        self.findings.truncate(kept);
+    }
+
     fn rule(&mut self, ground: &mut Ground<'_>, bar: f32) -> Option<f32> {
         let mut best = None;
         for round in 1..=MOST_RULINGS {
@@ -227,7 +247,7 @@ impl GuidedSearch {
 }
 
 /// Whether a pose is in the space asked for, give or take the error of measuring it.
-fn is_wanted(pose: &Pose, space: &Space) -> bool {
+pub(super) fn is_wanted(pose: &Pose, space: &Space) -> bool {
     let nearest = space.confine(*pose);
     (0.8..=1.25).contains(&(pose.size / nearest.size))
         && wrap_degrees(pose.roll - nearest.roll).abs() <= 10.0
@@ -236,7 +256,7 @@ fn is_wanted(pose: &Pose, space: &Space) -> bool {
 
 /// Adds `new` unless a surer finding is the same face, and drops those that it outdoes.
 fn merge(findings: &mut Vec<Finding>, new: Finding) {
-    let same = |old: &Finding| overlaps(&old.pose, &new.pose) || overlaps(&new.pose, &old.pose);
+    let same = |old: &Finding| is_same_face(old, &new);
     if !findings.iter().any(|old| same(old) && old.log_odds >= new.log_odds) {
         findings.retain(|old| !same(old));
         findings.push(new);
