@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::Rng;
 
 use super::plan::Plan;
-use super::polish::polish;
+use super::polish::{keep_distinct, polish};
 use super::space::Space;
 use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
 use crate::model::guided::{Guided, InMirror, Look, Ruling, Scout};
@@ -70,7 +70,7 @@ fn overlaps(face: &Pose, other: &Pose) -> bool {
     other.size < 2.2 * face.size && face.distance(other) < 0.4 * face.size.max(0.8 * other.size)
 }
 
-fn is_same_face(a: &Finding, b: &Finding) -> bool {
+pub(super) fn is_same_face(a: &Finding, b: &Finding) -> bool {
     overlaps(&a.pose, &b.pose) || overlaps(&b.pose, &a.pose)
 }
 
@@ -202,17 +202,8 @@ impl GuidedSearch {
 
     /// Makes the findings final: exact, distinct and surest first. A tracker has its next frame for that.
     pub fn finish(&mut self, ground: &mut Ground<'_>) {
-        self.findings.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
-        let mut kept = 0;
-        for index in 0..self.findings.len() {
-            let mut finding = self.findings[index];
-            polish(&mut finding, ground, &mut self.rulings);
-            if !self.findings[..kept].iter().any(|surer| is_same_face(surer, &finding)) {
-                self.findings[kept] = finding;
-                kept += 1;
-            }
-        }
-        self.findings.truncate(kept);
+        self.findings.iter_mut().for_each(|finding| polish(finding, ground, &mut self.rulings));
+        keep_distinct(&mut self.findings);
     }
 
     fn rule(&mut self, ground: &mut Ground<'_>, bar: f32) -> Option<f32> {

@@ -1,6 +1,6 @@
-//! Makes a found face's pose depend on the face alone, and not on the way the swarm came to it.
+//! Makes the faces found in a still depend on the picture alone, and not on how the swarm came to them.
 
-use super::guided::{Finding, Ground, is_wanted};
+use super::guided::{Finding, Ground, is_same_face, is_wanted};
 use super::swarm::Nearness;
 use crate::Pose;
 use crate::model::guided::Ruling;
@@ -40,5 +40,50 @@ pub(super) fn polish(finding: &mut Finding, ground: &mut Ground<'_>, rulings: &m
         if DONE.holds(&before, &pose) {
             return;
         }
+    }
+}
+
+/// Sorts `findings`, surest first, and drops each that is a surer one again, or borrows from it.
+pub(super) fn keep_distinct(findings: &mut Vec<Finding>) {
+    findings.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
+    let mut kept = 0;
+    for index in 0..findings.len() {
+        let next = findings[index];
+        if !findings[..kept].iter().any(|surer| is_same_face(surer, &next) || share_an_eye(surer, &next)) {
+            findings[kept] = next;
+            kept += 1;
+        }
+    }
+    findings.truncate(kept);
+}
+
+/// Half of a face and some background can pass for a second face beside it.
+fn share_an_eye(a: &Finding, b: &Finding) -> bool {
+    let size = a.pose.size.min(b.pose.size);
+    let eyes = |face: &Finding| [0, 1].map(|eye| face.pose.to_picture(face.landmarks[eye]));
+    let is_eye_of_b =
+        |[x, y]: [f32; 2]| eyes(b).iter().any(|eye| (eye[0] - x).hypot(eye[1] - y) < 0.1 * size);
+    a.pose.distance(&b.pose) < size && eyes(a).into_iter().any(is_eye_of_b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(cx: f32, log_odds: f32) -> Finding {
+        let landmarks = [[-0.21, -0.2], [0.21, -0.2], [0.0, 0.0], [-0.15, 0.2], [0.15, 0.2]];
+        Finding {
+            pose: Pose { cx, cy: 0.0, size: 100.0, roll: 0.0 },
+            log_odds,
+            landmarks,
+            look: Default::default(),
+        }
+    }
+
+    #[test]
+    fn a_face_that_borrows_an_eye_is_dropped_and_one_cheek_to_cheek_is_kept() {
+        let mut findings = vec![at(-43.0, 1.0), at(0.0, 9.0), at(5.0, 2.0), at(65.0, 3.0)];
+        keep_distinct(&mut findings);
+        assert_eq!(findings.iter().map(|finding| finding.pose.cx).collect::<Vec<_>>(), [0.0, 65.0]);
     }
 }

@@ -129,7 +129,7 @@ impl Swarm {
 
     /// Takes one sighting for each of [`Self::poses`].
     pub fn observe(&mut self, sightings: &[Sighting]) {
-        debug_assert_eq!(sightings.len(), self.particles.len());
+        assert_eq!(sightings.len(), self.particles.len());
         for (particle, &sighting) in self.particles.iter_mut().zip(sightings) {
             particle.sighting = sighting;
             if sighting.score > particle.best.score {

@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod an_hour;
 mod budget;
 mod scenes;
 mod sets;

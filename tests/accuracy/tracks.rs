@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use faceswarm::{Face, GrayView, Pose};
 use rand::SeedableRng;
 
-use crate::common::data;
 use crate::scenes::{at, casts, median, offset, track, tracker, view, with_noise};
 
 fn ids(frames: &[Vec<Face>]) -> BTreeSet<u64> {
@@ -136,27 +135,4 @@ fn times_that_stall_or_jump_and_a_change_of_size_do_no_harm() {
     let corner = GrayView::new(&frame, 400, 400, 640).unwrap();
     tracker.track(corner, 2.3);
     assert_eq!(tracker.track(corner, 2.4)[0].id, Some(2));
-}
-
-#[test]
-fn an_hour_of_panning_over_empty_rooms_gives_at_most_two_tracks() {
-    let Some(folder) = data("test/empty/images") else { return };
-    let mut rooms: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    rooms.sort();
-    let (mut tracker, mut tracks, each) = (tracker(), BTreeSet::new(), 108_000 / rooms.len());
-    for (index, room) in rooms.iter().enumerate() {
-        let room = image::open(room)
-            .unwrap()
-            .resize_exact(800, 600, image::imageops::FilterType::Triangle)
-            .into_luma8();
-        for n in 0..each {
-            let phase = std::f32::consts::TAU * n as f32 / each as f32;
-            let (x, y) =
-                ((80.0 + 80.0 * (2.0 * phase).sin()) as usize, (60.0 + 60.0 * (3.0 * phase).cos()) as usize);
-            let window = GrayView::new(&room.as_raw()[y * 800 + x..], 640, 480, 800).unwrap();
-            tracks.extend(tracker.track(window, (index * each + n) as f64 / 30.0).iter().map(|face| face.id));
-        }
-    }
-    println!("{} false tracks", tracks.len());
-    assert!(tracks.len() <= 2);
 }

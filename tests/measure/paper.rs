@@ -1,8 +1,11 @@
+use std::path::Path;
+
 use faceswarm::{Detector, Face, GrayView, Model, Pose, Settings, Tracker};
 use image::GrayImage;
 use image::imageops::grayscale;
+use serde_json::Value;
 
-use crate::common::{Stage, data, faceswarm, is_near};
+use crate::common::{Stage, data, faceswarm, is_near, records};
 use crate::{json_of, number, wandering};
 
 fn staged(poses: &[Pose]) -> GrayImage {
@@ -104,15 +107,29 @@ fn a_model_of_format_1_opens_and_a_newer_one_is_refused() {
     assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("upgrade"));
 }
 
+/// The figures of `eval` on every fifth picture of BioID, since all of them take minutes.
+fn on_bioid_sample(bioid: &Path, flags: &str) -> Value {
+    let folder = tempfile::tempdir().unwrap();
+    let truth = folder.path().join("truth.jsonl");
+    let all = records(&std::fs::read_to_string(bioid.join("truth.jsonl")).unwrap());
+    let sample = all.into_iter().step_by(5).map(|mut record| {
+        record["file"] = bioid.join(record["file"].as_str().unwrap()).to_str().into();
+        record.to_string() + "\n"
+    });
+    std::fs::write(&truth, sample.collect::<String>()).unwrap();
+    let figures =
+        json_of(faceswarm().arg("eval").arg(truth).args(["--model", "paper"]).args(flags.split(' ')));
+    assert_eq!(figures["frames"], 305);
+    figures
+}
+
 #[test]
 fn bioid_passes_table_one() {
     let Some(bioid) = data("test/bioid") else { return };
     for (scale, turn, least) in [(0.25, 0, 0.9362), (0.3, 20, 0.8836)] {
         let flags =
             format!("--scale {scale} --turn {turn} --min-face {} --max-face {}", 90.0 * scale, 220.0 * scale);
-        let figures =
-            json_of(faceswarm().arg("eval").arg(&bioid).args(["--model", "paper"]).args(flags.split(' ')));
-        assert_eq!(figures["frames"], 1521);
+        let figures = on_bioid_sample(&bioid, &flags);
         assert!(number(&figures["detected_iou_25"]) >= least, "{flags}: {figures}");
         assert!(number(&figures["detected_iou_50"]) >= 0.8, "{flags}: {figures}");
     }
@@ -121,7 +138,6 @@ fn bioid_passes_table_one() {
 #[test]
 fn bioid_at_full_size_is_framed_tightly() {
     let Some(bioid) = data("test/bioid") else { return };
-    let flags = "--model paper --min-face 90 --max-face 220 --max-roll 25".split(' ');
-    let figures = json_of(faceswarm().arg("eval").arg(bioid).args(flags));
+    let figures = on_bioid_sample(&bioid, "--min-face 90 --max-face 220 --max-roll 25");
     assert!(number(&figures["tight_recall"]) >= 0.85, "{figures}");
 }

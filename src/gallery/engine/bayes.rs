@@ -65,12 +65,13 @@ fn same_person(cosine: f32) -> f32 {
 /// The log of the chance of these marks, were one candidate the person.
 fn log_likelihood(is_marked: &[bool], cosines: ArrayView1<'_, f32>, resemblance: ArrayView1<'_, f32>) -> f32 {
     let appeal = |face: usize| (KEENNESS * resemblance[face]).clamp(-60.0, 60.0).exp();
-    let (mut rivals, mut unrecognised) = (0.0, 1.0);
-    for face in (0..is_marked.len()).filter(|&face| !is_marked[face]) {
-        rivals += appeal(face);
-        // Another picture of the person would hardly have been passed over.
-        unrecognised *= 1.0 - MOST_SURE * same_person(cosines[face]);
+    let passed = || (0..is_marked.len()).filter(|&face| !is_marked[face]);
+    // Another picture of the person would hardly have been passed over.
+    let unrecognised: f32 = passed().map(|face| 1.0 - MOST_SURE * same_person(cosines[face])).product();
+    if !is_marked.contains(&true) {
+        return unrecognised.ln();
     }
+    let rivals: f32 = passed().map(appeal).sum();
     let chance_of_mark =
         |appeal: f32| (1.0 - SLIP) * appeal / (appeal + rivals) + SLIP / is_marked.len() as f32;
     let marks = (0..is_marked.len()).filter(|&face| is_marked[face]);
