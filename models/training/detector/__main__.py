@@ -21,7 +21,6 @@ def main() -> None:
     training.add_argument("--steps", type=int, default=30_000)
     training.add_argument("--batch", type=int, default=128, help="a multiple of 32; about 2048 suits a GPU")
     training.add_argument("--minutes", type=float, default=math.inf, help="shorten the schedule to fit")
-    training.add_argument("--start-from", type=Path, help="a model to train further, for half of --steps")
     training.add_argument("--output", type=Path, default=models / "default.safetensors")
     breakdown = commands.add_parser("breakdown", help="print the model card's recall tables")
     breakdown.add_argument("test", type=Path, help="the folder that holds the bioid and wild sets")
@@ -33,7 +32,7 @@ def main() -> None:
         measure.print_breakdown(args.program, args.test, args.turned)
         return
     prepare(args.data, args.yunet, args.work)
-    train(args.work, args.program, args.steps, args.batch, args.minutes, args.start_from)
+    train(args.work, args.program, args.steps, args.batch, args.minutes)
     nets = package.load(args.work / "checkpoint.pt")
     package.write_model(nets, measure.calibrate(args.program, nets, args.work / "validation"), args.output)
     package.write_reference(nets, args.output.with_suffix(".reference.json"))
