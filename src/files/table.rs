@@ -1,7 +1,6 @@
 //! CSV as spreadsheets save it: commas, semicolons or tabs, any letter case in the header, empty rows.
 
 use std::io::{self, BufRead, Cursor, Read};
-use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use csv::StringRecord;
@@ -18,7 +17,8 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn open(path: &Path) -> Result<Self> {
+    #[cfg(feature = "gallery")]
+    pub fn open(path: &std::path::Path) -> Result<Self> {
         let mut text = Text::open(path)?;
         if text.next_line()?.is_none() {
             bail!("{} is empty; it needs a header row", path.display());
@@ -51,6 +51,7 @@ impl Table {
     }
 
     /// The header's names, trimmed and in lower case.
+    #[cfg(any(feature = "gallery", test))]
     pub fn headers(&self) -> &[String] {
         &self.headers
     }
