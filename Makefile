@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-camera lint lint-rust lint-python fuzz check-install bench-pipeline bench-peers demo-gif ablation
+.PHONY: run build test test-tools test-camera lint lint-rust lint-python fuzz check-install bench-pipeline bench-peers demo-gif ablation
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -14,9 +14,11 @@ build:
 	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1
 	cargo build --release --locked
 
-test: $(if $(FACESWARM_DATA),target/turned)
-	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3
+test: test-tools
 	cargo test --locked --no-fail-fast
+
+test-tools: $(if $(FACESWARM_DATA),target/turned)
+	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3
 
 # Real V4L2 drivers in a virtual machine. Debian on x86-64 only.
 test-camera:

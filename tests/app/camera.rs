@@ -60,7 +60,7 @@ fn cameras_are_opened_read_and_outlived() {
         ("yuyv", 0, "opened camera 10 (FeedYUYV) as 640x480 YUYV at 15 fps"),
         ("mjpeg", 0, "opened camera 11 (FeedMJPEG) as 640x480 MJPG at 15 fps"),
         ("named", 0, "opened camera 11"),
-        ("first", 0, "as 640x360 YUYV at 30 fps"),
+        ("first", 0, "as 640x480 YUYV at 25 fps"),
         ("wished", 0, "as 640x360 YUYV at 15 fps"),
         ("metadata", 1, "no camera 1 that can capture"),
         ("denied", 1, "join the `video` group"),
