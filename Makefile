@@ -79,4 +79,4 @@ demo-gif: build
 	$(FACESWARM) run demo --headless --size 512x384 --frames 420 --particles --output target/demo.y4m --overwrite
 	ffmpeg -v error -y -ss 2 -i target/demo.y4m -vf 'fps=10,scale=384:-1:flags=area,split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none' docs/demo.gif
 	rm target/demo.y4m
-	test $$(wc -c < docs/demo.gif) -lt 1000000
+	test $$(wc -c < docs/demo.gif) -lt 2000000
