@@ -5,7 +5,7 @@ from pathlib import Path
 from lineup import FULL, HAAR, PICO, SHORT, YUNET
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 from race import OURS, Result
 
 STYLES = {
@@ -29,7 +29,9 @@ def draw(panels: dict[str, list[Result]], path: Path) -> None:
             label = family if place == 1 else None
             axes.plot(times, recalls, color=colour, marker=marker, linestyle=line, label=label, markersize=7)
         axes.set(xlabel="milliseconds per picture, one thread", ylabel="recall", ylim=(None, 1.02))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.grid(color="#e4e7ec")
         axes.spines[["top", "right"]].set_visible(False)

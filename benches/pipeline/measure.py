@@ -185,8 +185,8 @@ def folder(bench: Bench) -> Iterator[Row]:
 
 
 def endurance(bench: Bench) -> Iterator[Row]:
-    for size, total in (("1280x720", 100_000), ("640x480", 1_000_000)):
-        command = [str(bench.program), "run", "demo", "--headless", "--size", size, "--log", "-"]
+    for flags, total in (("--size 1280x720", 100_000), ("--size 320x240 --effort 0.25", 1_000_000)):
+        command = [str(bench.program), "run", "demo", "--headless", *flags.split(), "--log", "-"]
         peaks = []
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             assert process.stdout is not None
@@ -194,7 +194,7 @@ def endurance(bench: Bench) -> Iterator[Row]:
                 if frame in (total // 100, total // 10, total):
                     status = Path(f"/proc/{process.pid}/status").read_text(encoding="utf-8")
                     peaks.append(f"{int(status.split('VmHWM:')[1].split()[0]) / 1000:.1f} MB after {frame:,}")
-        yield f"Peak memory by frames of the demo, {size}", ", ".join(peaks)
+        yield f"Peak memory by frames of the demo, `{flags}`", ", ".join(peaks)
 
 
 USUAL: list[Callable[[Bench], Iterator[Row]]] = [
