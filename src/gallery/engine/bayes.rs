@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
+use rayon::prelude::*;
 
 use super::{Engine, Round};
 use crate::gallery::matrix::{CHUNK, highest, sigmoid};
@@ -92,16 +93,15 @@ impl Engine for Bayes {
     fn weigh(&mut self, round: &Round, weight: f32) {
         let shown = self.embedding.select(Axis(0), &round.shown);
         let is_marked: Vec<_> = round.shown.iter().map(|face| round.marked.contains(face)).collect();
-        for (candidates, odds) in
-            self.embedding.axis_chunks_iter(Axis(0), CHUNK).zip(self.log_odds.chunks_mut(CHUNK))
-        {
+        let chunks: Vec<_> = self.embedding.axis_chunks_iter(Axis(0), CHUNK).collect();
+        chunks.into_par_iter().zip(self.log_odds.par_chunks_mut(CHUNK)).for_each(|(candidates, odds)| {
             let [cosines, resemblance] = compare(candidates, shown.view());
             Zip::from(odds).and(cosines.rows()).and(resemblance.rows()).for_each(
                 |odds, cosines, resemblance| {
                     *odds += weight * log_likelihood(&is_marked, cosines, resemblance);
                 },
             );
-        }
+        });
         self.marked_rounds += weight * f32::from(!round.marked.is_empty());
     }
 
