@@ -1,7 +1,6 @@
 //! Hiding a face.
 
 use super::canvas::{Canvas, span};
-use crate::Pose;
 use crate::source::pack;
 
 /// In face sizes from the centre. The face's own corners are at 0.71.
@@ -10,10 +9,10 @@ const FADED_BY: f32 = 1.0;
 /// The whole head is reduced to this many colours each way, too few to sharpen back into a face.
 const CELLS: usize = 4;
 
-pub(super) fn hide(canvas: &mut Canvas, pose: &Pose) {
-    let reach = FADED_BY * pose.size;
-    let columns = span(pose.cx - reach, pose.cx + reach, canvas.width);
-    let rows = span(pose.cy - reach, pose.cy + reach, canvas.height);
+pub(super) fn hide(canvas: &mut Canvas, [cx, cy]: [f32; 2], size: f32) {
+    let reach = FADED_BY * size;
+    let columns = span(cx - reach, cx + reach, canvas.width);
+    let rows = span(cy - reach, cy + reach, canvas.height);
     if columns.is_empty() || rows.is_empty() {
         return;
     }
@@ -35,7 +34,7 @@ pub(super) fn hide(canvas: &mut Canvas, pose: &Pose) {
         let row: [_; CELLS] =
             std::array::from_fn(|column| between(means.map(|row| row[column]), cell_of(y, &rows)));
         for x in columns.clone() {
-            let distance = ((x as f32 - pose.cx).powi(2) + (y as f32 - pose.cy).powi(2)).sqrt() / pose.size;
+            let distance = ((x as f32 - cx).powi(2) + (y as f32 - cy).powi(2)).sqrt() / size;
             let share = ((FADED_BY - distance) / (FADED_BY - HIDDEN_WITHIN)).clamp(0.0, 1.0);
             canvas.blend(x, y, pack(between(row, cell_of(x, &columns)).map(|value| value as u8)), share);
         }

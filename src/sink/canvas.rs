@@ -25,13 +25,9 @@ impl Canvas {
         source::unpack(&self.pixels, self.width, self.height)
     }
 
-    pub(super) fn load_frame(&mut self, frame: &Frame) {
+    pub(super) fn load_frame(&mut self, frame: &Frame, mirrored: bool) {
         (self.width, self.height) = (frame.width(), frame.height());
-        frame.paint(&mut self.pixels);
-    }
-
-    pub(super) fn mirror(&mut self) {
-        self.pixels.chunks_exact_mut(self.width).for_each(<[u32]>::reverse);
+        frame.paint(&mut self.pixels, mirrored);
     }
 
     /// A line with round ends. With both ends in one place it is a dot.

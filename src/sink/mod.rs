@@ -5,6 +5,8 @@ mod blur;
 mod canvas;
 pub(crate) mod crop;
 pub(crate) mod crops;
+#[cfg(feature = "window")]
+mod letterbox;
 pub(crate) mod overlay;
 pub(crate) mod video;
 #[cfg(feature = "window")]
@@ -55,7 +57,7 @@ impl Shot {
     }
 
     fn draw(&self, canvas: &mut Canvas, style: overlay::Style) {
-        canvas.load_frame(&self.frame);
+        canvas.load_frame(&self.frame, style.mirror);
         overlay::draw(canvas, &self.faces, &self.unreported, &self.particles, style);
     }
 }

@@ -14,7 +14,8 @@ pub(crate) struct Style {
     pub mirror: bool,
 }
 
-/// Draws on a canvas that holds the bare picture. With `style.blur`, `unreported` places are hidden too.
+/// Draws on a canvas that holds the bare picture, already mirrored if `style.mirror`.
+/// With `style.blur`, `unreported` places are hidden too.
 pub(crate) fn draw(
     canvas: &mut Canvas,
     faces: &[Face],
@@ -22,14 +23,12 @@ pub(crate) fn draw(
     particles: &[Pose],
     style: Style,
 ) {
-    if style.blur {
-        faces.iter().map(|face| &face.pose).chain(unreported).for_each(|pose| blur::hide(canvas, pose));
-    }
-    if style.mirror {
-        canvas.mirror();
-    }
     let last_x = canvas.width as f32 - 1.0;
     let shown = |[x, y]: [f32; 2]| [if style.mirror { last_x - x } else { x }, y];
+    for pose in faces.iter().map(|face| &face.pose).chain(unreported).filter(|_| style.blur) {
+        let [cx, cy] = shown([pose.cx, pose.cy]);
+        blur::hide(canvas, [cx, cy], pose.size);
+    }
     let pen = (canvas.width.min(canvas.height) as f32 / 240.0).max(1.5);
     for particle in particles.iter().filter(|_| style.particles) {
         // The tail shows which way is up for the particle, and how large a face it is looking for.
@@ -97,12 +96,17 @@ mod tests {
     #[test]
     fn blur_flattens_an_unreported_face_and_leaves_the_rest() {
         let stripes = RgbImage::from_fn(200, 200, |x, _| Rgb([if x / 3 % 2 == 0 { 0 } else { 255 }; 3]));
-        let (mut canvas, pose) =
-            (Canvas::from_rgb(&stripes), Pose { cx: 20.0, cy: 60.0, size: 60.0, roll: 0.0 });
-        draw(&mut canvas, &[], &[pose], &[], Style { blur: true, ..Style::default() });
-        for (x, y, pixel) in canvas.to_rgb().enumerate_pixels() {
-            assert!(x > 50 || !(30..90).contains(&y) || (100..156).contains(&pixel[0]), "{x} {y} {pixel:?}");
-            assert!(x <= 80 || pixel == stripes.get_pixel(x, y));
+        for (mirror, cx) in [(false, 20.0), (true, 179.0)] {
+            let (mut canvas, pose) =
+                (Canvas::from_rgb(&stripes), Pose { cx, cy: 60.0, size: 60.0, roll: 0.0 });
+            draw(&mut canvas, &[], &[pose], &[], Style { blur: true, mirror, ..Style::default() });
+            for (x, y, pixel) in canvas.to_rgb().enumerate_pixels() {
+                assert!(
+                    x > 50 || !(30..90).contains(&y) || (100..156).contains(&pixel[0]),
+                    "{x} {y} {pixel:?}"
+                );
+                assert!(x <= 80 || pixel == stripes.get_pixel(x, y));
+            }
         }
     }
 

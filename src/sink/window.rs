@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use minifb::{InputCallback, Key, ScaleMode, WindowOptions};
 
+use super::letterbox::Letterbox;
 use super::overlay::{Style, text_scale};
 use super::{Canvas, Shot};
 use crate::files::picture;
@@ -18,19 +19,19 @@ use crate::pipeline::Controls;
 const POLL: Duration = Duration::from_millis(40);
 const REPAINT: Duration = Duration::from_millis(250);
 const KEYS: &str = "Q quit  Space pause  M mirror  P particles  S snapshot";
+const USES_X11: bool = cfg!(all(unix, not(target_os = "macos")));
 
 pub(crate) struct Window {
     window: minifb::Window,
     keys: Receiver<Key>,
     style: Style,
     canvas: Canvas,
+    letterbox: Letterbox,
 }
 
 /// Whether there is any sign of a display. Opening the window may still fail.
 pub(crate) fn has_display() -> bool {
-    !cfg!(unix)
-        || cfg!(target_os = "macos")
-        || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
+    !USES_X11 || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
 }
 
 /// minifb crashes if `XMODIFIERS` names an input method that is not running. We take no text, so the
@@ -58,7 +59,8 @@ impl Window {
         let [width, height] = [width, height].map(|side| ((side as f32 * zoom) as usize).max(32));
         let options = WindowOptions {
             resize: true,
-            scale_mode: ScaleMode::AspectRatioStretch,
+            // On X11 minifb stretches pixel by pixel even at the same size, which costs as much as decoding.
+            scale_mode: if USES_X11 { ScaleMode::UpperLeft } else { ScaleMode::AspectRatioStretch },
             ..WindowOptions::default()
         };
         let title = format!("faceswarm - {source}");
@@ -68,7 +70,7 @@ impl Window {
         window.set_target_fps(0);
         let (taps, keys) = unbounded();
         window.set_input_callback(Box::new(Taps(taps)));
-        Ok(Self { window, keys, style, canvas: Canvas::default() })
+        Ok(Self { window, keys, style, canvas: Canvas::default(), letterbox: Letterbox::default() })
     }
 
     /// Shows shots until they end or the user quits.
@@ -106,6 +108,8 @@ impl Window {
         let scale = text_scale(canvas);
         canvas.label(&controls.status_line(), [0.0, 0.0], [0.0, 0.0], scale, 0xffffff);
         canvas.label(KEYS, [0.0, canvas.height as f32], [0.0, 1.0], scale, 0xc8c8c8);
+        let (width, height) = self.window.get_size();
+        let canvas = if USES_X11 { self.letterbox.fit(canvas, width, height) } else { canvas };
         let shown = self.window.update_with_buffer(&canvas.pixels, canvas.width, canvas.height);
         shown.map_err(|error| anyhow!("cannot draw in the window: {error:?}"))
     }

@@ -27,17 +27,20 @@ pub(crate) fn unpack(pixels: &[u32], width: usize, height: usize) -> RgbImage {
     picture
 }
 
-pub(super) fn paint(frame: &Frame, pixels: &mut [u32]) {
+/// Fills `pixels` with row `y` of the frame.
+pub(super) fn paint_row(frame: &Frame, y: usize, pixels: &mut [u32]) {
     let (width, colour) = (frame.width, &frame.colour[..]);
+    let luma = &frame.luma[y * width..][..width];
     match frame.layout {
-        Layout::Gray(range) => by_runs(frame, range, pixels, |_, _, _, _| {}),
+        Layout::Gray(range) => by_runs(luma, range, pixels, |_, _, _| {}),
         Layout::Rgb => {
-            pixels.iter_mut().zip(colour.as_chunks().0).for_each(|(pixel, &rgb)| *pixel = pack(rgb))
+            let row = colour[3 * y * width..].as_chunks().0;
+            pixels.iter_mut().zip(row).for_each(|(pixel, &rgb)| *pixel = pack(rgb))
         }
         Layout::Planar { shift: [across, down], range } => {
             let planes = colour.split_at(colour.len() / 2);
             let stride = width.div_ceil(1 << across);
-            by_runs(frame, range, pixels, |x, y, cb, cr| {
+            by_runs(luma, range, pixels, |x, cb, cr| {
                 let start = (y >> down) * stride + (x >> across);
                 for (plane, out) in [(planes.0, cb), (planes.1, cr)] {
                     match across {
@@ -48,13 +51,13 @@ pub(super) fn paint(frame: &Frame, pixels: &mut [u32]) {
             });
         }
         #[cfg(feature = "camera")]
-        Layout::Yuyv => by_runs(frame, Range::Limited, pixels, |x, y, cb, cr| {
+        Layout::Yuyv => by_runs(luma, Range::Limited, pixels, |x, cb, cr| {
             let pairs = colour[2 * (y * width + x)..].as_chunks::<4>().0;
             doubled(pairs.iter().map(|pair| pair[1]), cb);
             doubled(pairs.iter().map(|pair| pair[3]), cr);
         }),
         #[cfg(feature = "camera")]
-        Layout::Nv12 => by_runs(frame, Range::Limited, pixels, |x, y, cb, cr| {
+        Layout::Nv12 => by_runs(luma, Range::Limited, pixels, |x, cb, cr| {
             let pairs = colour[y / 2 * width + x..].as_chunks::<2>().0;
             doubled(pairs.iter().map(|pair| pair[0]), cb);
             doubled(pairs.iter().map(|pair| pair[1]), cr);
@@ -70,36 +73,39 @@ fn doubled(values: impl Iterator<Item = u8>, out: &mut [u8; RUN]) {
     }
 }
 
-/// `chroma(x, y, cb, cr)` gives the chroma of the run of pixels that starts there.
+/// `chroma(x, cb, cr)` gives the chroma of the run of pixels that starts there.
 fn by_runs(
-    frame: &Frame,
+    luma: &[u8],
     range: Range,
     pixels: &mut [u32],
-    chroma: impl Fn(usize, usize, &mut [u8; RUN], &mut [u8; RUN]),
+    chroma: impl Fn(usize, &mut [u8; RUN], &mut [u8; RUN]),
 ) {
-    let (mut cb, mut cr) = ([128; RUN], [128; RUN]);
-    for (y, (luma, out)) in frame.luma.chunks(frame.width).zip(pixels.chunks_mut(frame.width)).enumerate() {
-        for (run, (luma, out)) in luma.chunks(RUN).zip(out.chunks_mut(RUN)).enumerate() {
-            chroma(run * RUN, y, &mut cb, &mut cr);
-            convert(luma, &cb, &cr, range, out);
+    let (mut cb, mut cr, mut halves) = ([128; RUN], [128; RUN], [[0; RUN]; 2]);
+    for (run, (luma, out)) in luma.chunks(RUN).zip(pixels.chunks_mut(RUN)).enumerate() {
+        chroma(run * RUN, &mut cb, &mut cr);
+        // The widest type in a loop sets how many pixels fit in a vector, so the 32-bit ones get their own.
+        convert(luma, &cb, &cr, range, &mut halves);
+        for ((out, &high), &low) in out.iter_mut().zip(&halves[0]).zip(&halves[1]) {
+            *out = u32::from(high) << 16 | u32::from(low);
         }
     }
 }
 
-fn convert(luma: &[u8], cb: &[u8], cr: &[u8], range: Range, out: &mut [u32]) {
+/// Gives the high and low halves of each pixel.
+#[inline(never)]
+fn convert(luma: &[u8], cb: &[u8; RUN], cr: &[u8; RUN], range: Range, [high, low]: &mut [[u16; RUN]; 2]) {
     // In 64ths, so that eight or more pixels fit in a vector.
     let [black, gain, red_cr, green_cb, green_cr, blue_cb]: [i16; 6] = match range {
         Range::Full => [0, 64, 90, -22, -46, 113],
         Range::Limited => [16, 75, 102, -25, -52, 129],
     };
-    for (((out, &y), &cb), &cr) in out.iter_mut().zip(luma).zip(cb).zip(cr) {
+    for ((((high, low), &y), &cb), &cr) in high.iter_mut().zip(low).zip(luma).zip(cb).zip(cr) {
         let y = (i16::from(y) - black).wrapping_mul(gain).wrapping_add(32);
         let (cb, cr) = (i16::from(cb) - 128, i16::from(cr) - 128);
         let channel = |offset: i16| (y.saturating_add(offset) >> 6).clamp(0, 255) as u16;
-        let red = channel(cr.wrapping_mul(red_cr));
         let green = channel(cb.wrapping_mul(green_cb).wrapping_add(cr.wrapping_mul(green_cr)));
-        let blue = channel(cb.wrapping_mul(blue_cb));
-        *out = u32::from(red) << 16 | u32::from(green << 8 | blue);
+        *high = channel(cr.wrapping_mul(red_cr));
+        *low = green << 8 | channel(cb.wrapping_mul(blue_cb));
     }
 }
 

@@ -91,14 +91,20 @@ impl Frame {
     /// The frame in colour, or in grey if the source was opened without `colour`.
     pub fn to_rgb(&self) -> RgbImage {
         let mut pixels = Vec::new();
-        self.paint(&mut pixels);
+        self.paint(&mut pixels, false);
         colour::unpack(&pixels, self.width, self.height)
     }
 
     /// Replaces `pixels` with the frame's, as `0x00RRGGBB`.
-    pub fn paint(&self, pixels: &mut Vec<u32>) {
+    pub fn paint(&self, pixels: &mut Vec<u32>, mirrored: bool) {
         pixels.resize(self.width * self.height, 0);
-        colour::paint(self, pixels);
+        for (y, row) in pixels.chunks_mut(self.width).enumerate() {
+            colour::paint_row(self, y, row);
+            // Now, while the row is in cache.
+            if mirrored {
+                row.reverse();
+            }
+        }
     }
 
     /// Becomes a copy of `other`, in the buffers that it already has.
