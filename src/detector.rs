@@ -47,7 +47,8 @@ impl Detector {
     pub fn detect(&mut self, picture: GrayView<'_>) -> &[Face] {
         let Self { model, settings, scorer, seeds, guided, published, faces } = self;
         faces.clear();
-        let scene = scorer.begin(picture);
+        let mut scene = scorer.begin(picture);
+        scene.expect_everywhere();
         let Some(space) = Space::of_picture(picture, settings, model.max_roll()) else { return faces };
         let threshold = settings.threshold.unwrap_or(model.threshold());
         let mut rng = Pcg32::seed_from_u64(settings.seed);

@@ -16,10 +16,21 @@ pub(crate) struct Pyramid {
     /// Levels from 1 up. Those past `depth` only keep their buffers for a later, larger frame.
     levels: Vec<Level>,
     depth: usize,
-    /// Whether level 2 is made from the middle two of every four rows, which halves the memory read.
-    pub skims: bool,
-    /// Those two rows, halved once.
-    skimmed: Vec<u8>,
+    pub upkeep: Upkeep,
+    /// Two rows of the frame, on their way to a skimmed level.
+    skimmed: [Vec<u8>; 2],
+}
+
+/// How levels are built.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum Upkeep {
+    /// Only the parts that are read.
+    #[default]
+    Lazy,
+    /// Each whole when it is first read, which is cheaper if all of it will be.
+    Eager,
+    /// Lazily, and from this level up (2 or more) with only two of the frame's rows for each row.
+    Skimming(usize),
 }
 
 #[derive(Debug, Default)]
@@ -29,12 +40,14 @@ struct Level {
     height: usize,
     /// For each band of rows, the columns that hold this frame's pixels.
     built: Vec<Range<usize>>,
+    is_whole: bool,
 }
 
 impl Pyramid {
     /// Forgets the last frame.
     pub fn start(&mut self, frame: GrayView<'_>) {
         self.depth = frame.width().min(frame.height()).ilog2().saturating_sub(1) as usize;
+        self.skimmed.iter_mut().for_each(|row| row.resize(frame.width() / 2, 0));
         if self.levels.len() < self.depth {
             self.levels.resize_with(self.depth, Level::default);
         }
@@ -44,6 +57,7 @@ impl Pyramid {
                 // Fresh zeroed memory costs nothing until it is written.
                 level.pixels = vec![0; level.width * level.height];
             }
+            level.is_whole = false;
             level.built.clear();
             level.built.resize(level.height.div_ceil(BAND), 0..0);
         }
@@ -59,10 +73,22 @@ impl Pyramid {
         view(&self.levels, frame, index)
     }
 
+    /// Whether all of a level holds this frame.
+    pub fn is_whole(&self, index: usize) -> bool {
+        index == 0 || self.levels[index - 1].is_whole
+    }
+
     /// Makes a region of a level valid. A region off the edge gets the edge, as sampling does.
     pub fn build(&mut self, backend: Backend, frame: GrayView<'_>, index: usize, [x, y]: [Range<usize>; 2]) {
-        let Some(own) = index.checked_sub(1) else { return };
+        if self.is_whole(index) {
+            return;
+        }
+        let own = index - 1;
         let (width, height) = (self.levels[own].width, self.levels[own].height);
+        if self.upkeep == Upkeep::Eager {
+            self.levels[own].is_whole = true;
+            return self.fill(backend, frame, index, 0..width, 0..height);
+        }
         let left = x.start.min(width - 2) / COLUMNS * COLUMNS;
         let right = x.end.max(2).next_multiple_of(COLUMNS).min(width);
         for band in y.start.min(height - 2) / BAND..y.end.clamp(2, height).div_ceil(BAND) {
@@ -85,26 +111,37 @@ impl Pyramid {
         x: Range<usize>,
         y: Range<usize>,
     ) {
-        if index == 2 && self.skims {
-            return self.skim(backend, frame, x, y);
+        if matches!(self.upkeep, Upkeep::Skimming(first) if index >= first) {
+            return self.skim(backend, frame, index, x, y);
         }
         self.build(backend, frame, index - 1, [2 * x.start..2 * x.end, 2 * y.start..2 * y.end]);
         let (finer, rest) = self.levels.split_at_mut(index - 1);
         let (source, level) = (view(finer, frame, index - 1), &mut rest[0]);
         for row in y {
-            let [top, bottom] = [2 * row, 2 * row + 1].map(|row| &source.row(row)[2 * x.start..]);
-            backend.halve(top, bottom, &mut level.pixels[row * level.width..][x.clone()]);
+            let line = |offset: usize| &source.row(2 * row + offset)[2 * x.start..];
+            backend.halve(line(0), line(1), &mut level.pixels[row * level.width..][x.clone()]);
         }
     }
 
-    fn skim(&mut self, backend: Backend, frame: GrayView<'_>, x: Range<usize>, y: Range<usize>) {
-        let level = &mut self.levels[1];
-        self.skimmed.resize(2 * level.width, 0);
-        let half = &mut self.skimmed[..2 * x.len()];
+    /// Makes each row of a level straight from two rows of the frame, either side of its middle.
+    fn skim(
+        &mut self,
+        backend: Backend,
+        frame: GrayView<'_>,
+        index: usize,
+        x: Range<usize>,
+        y: Range<usize>,
+    ) {
+        let (level, side) = (&mut self.levels[index - 1], 1 << index);
+        let [mut wide, mut narrow] = self.skimmed.each_mut();
         for row in y {
-            let [top, bottom] = [4 * row + 1, 4 * row + 2].map(|row| &frame.row(row)[4 * x.start..]);
-            backend.halve(top, bottom, half);
-            backend.halve(half, half, &mut level.pixels[row * level.width..][x.clone()]);
+            let line = |offset: usize| &frame.row(row * side + offset)[x.start * side..];
+            backend.halve(line(side / 4), line(side - 1 - side / 4), &mut wide[..x.len() << (index - 1)]);
+            for left in (1..index - 1).rev() {
+                backend.halve(wide, wide, &mut narrow[..x.len() << left]);
+                std::mem::swap(&mut wide, &mut narrow);
+            }
+            backend.halve(wide, wide, &mut level.pixels[row * level.width..][x.clone()]);
         }
     }
 }
@@ -132,9 +169,9 @@ mod tests {
     fn skimming_keeps_every_level_of_a_ramp_in_place() {
         let pixels: Vec<u8> = (0..150 * 50).map(|i| (i % 150 + 2 * (i / 150)) as u8).collect();
         let frame = GrayView::new(&pixels, 150, 50, 150).unwrap();
-        let mut pyramid = Pyramid { skims: true, ..Pyramid::default() };
+        let mut pyramid = Pyramid { upkeep: Upkeep::Skimming(2), ..Pyramid::default() };
         pyramid.start(frame);
-        for index in (1..=3).rev() {
+        for index in (1..=4).rev() {
             pyramid.build(Backend::best(), frame, index, [0..150, 0..50]);
             for (x, y) in (0..50 >> index).flat_map(|y| (0..150 >> index).map(move |x| (x, y))) {
                 assert_eq!(u32::from(pyramid.level(frame, index).row(y)[x]), exact(frame, index, x, y));
@@ -149,6 +186,7 @@ mod tests {
             let (width, height) = (rng.random_range(1..400), rng.random_range(1..150));
             let pixels: Vec<u8> = (0..width * height).map(|_| rng.random()).collect();
             let frame = GrayView::new(&pixels, width, height, width).unwrap();
+            pyramid.upkeep = if rng.random_ratio(1, 4) { Upkeep::Eager } else { Upkeep::Lazy };
             pyramid.start(frame);
             for _ in 0..8 {
                 let index = rng.random_range(0..=pyramid.depth());

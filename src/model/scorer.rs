@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::classifier::{Classifier, Window};
 use super::network::Activations;
 use crate::kernels::{Backend, Placement};
-use crate::pyramid::Pyramid;
+use crate::pyramid::{Pyramid, Upkeep};
 use crate::{GrayView, Pose};
 
 /// A patch is read from the level where its samples lie between this and twice this many pixels apart.
@@ -82,9 +82,14 @@ impl<'a> Scene<'a> {
         self.frame
     }
 
-    /// Says that no smaller face is looked for. Where all are large, half of the frame's rows will do.
+    /// Says that no smaller face is looked for. Large faces need only some of the frame's rows.
     pub fn expect_at_least(&mut self, size: f32) {
-        self.scorer.pyramid.skims = size >= SKIMMED_SIZE;
+        self.scorer.pyramid.upkeep = Upkeep::Skimming(if size >= SKIMMED_SIZE { 2 } else { 4 });
+    }
+
+    /// Says that the whole frame will be searched.
+    pub fn expect_everywhere(&mut self) {
+        self.scorer.pyramid.upkeep = Upkeep::Eager;
     }
 
     /// Replaces `verdicts` with one for each pose.
@@ -102,8 +107,10 @@ impl<'a> Scene<'a> {
         let Scorer { backend, pyramid, placements, workers, .. } = &mut *self.scorer;
         let (backend, pyramid, frame) = (*backend, &*pyramid, self.frame);
         let grid = &classifier.window().grid;
-        let batch =
-            (BATCH_NANOS / classifier.cost()).clamp(1, 4).max(BATCH_NANOS / classifier.cost() / 5 * 5);
+        let batch = (BATCH_NANOS / classifier.cost())
+            .clamp(1, 4)
+            .max(BATCH_NANOS / classifier.cost() / 7 * 7)
+            .min(28);
         let work = |worker: &mut Worker, placements: &[(usize, Placement)], verdicts: &mut [C::Verdict]| {
             worker.patches.resize(worker.patches.len().max(batch * grid.padded_len()), 0);
             for (placements, verdicts) in placements.chunks(batch).zip(verdicts.chunks_mut(batch)) {
@@ -129,14 +136,16 @@ impl<'a> Scene<'a> {
     fn place(&mut self, window: &Window, pose: &Pose) -> (usize, Placement) {
         let Scorer { backend, pyramid, .. } = &mut *self.scorer;
         let step = window.step(pose);
-        let level = (((step / LEAST_STEP) as usize).max(1).ilog2() as usize).min(pyramid.depth());
+        let level = (((step / LEAST_STEP) as u32).max(1).ilog2() as usize).min(pyramid.depth());
         let zoom = 1.0 / (1 << level) as f32;
         let (sin, cos) = if pose.roll == 0.0 { (0.0, 1.0) } else { pose.roll.to_radians().sin_cos() };
         let drop = window.drop * pose.size;
         let centre = [pose.cx - drop * sin, pose.cy + drop * cos].map(|c| (c + 0.5) * zoom - 0.5);
-        let reach = (0.5 * window.span * pose.size * zoom * (sin.abs() + cos.abs())).min(1e3) + 1.0;
-        let region = centre.map(|c| (c - reach) as u16 as usize..(c + reach + 2.0) as u16 as usize);
-        pyramid.build(*backend, self.frame, level, region);
+        if !pyramid.is_whole(level) {
+            let reach = (0.5 * window.span * pose.size * zoom * (sin.abs() + cos.abs())).min(1e3) + 1.0;
+            let region = centre.map(|c| (c - reach) as u16 as usize..(c + reach + 2.0) as u16 as usize);
+            pyramid.build(*backend, self.frame, level, region);
+        }
         (level, Placement::new(centre, [step * zoom * cos, step * zoom * sin]))
     }
 }

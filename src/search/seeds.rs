@@ -68,15 +68,17 @@ impl Seeds {
 
     pub fn poses(&self, numbers: Range<usize>) -> impl Iterator<Item = Pose> + '_ {
         self.layers.iter().flat_map(move |layer| {
-            (numbers.start.max(layer.numbers.start)..numbers.end.min(layer.numbers.end)).map(move |number| {
-                let index = number - layer.numbers.start;
-                let (row, column) = (index / layer.columns, index % layer.columns);
-                Pose {
-                    cx: layer.origin[0] + layer.pitch[0] * (column as f32 + 0.5 * (row % 2) as f32),
-                    cy: layer.origin[1] + layer.pitch[1] * row as f32,
-                    size: layer.size,
-                    roll: 0.0,
+            let own = numbers.start.max(layer.numbers.start)..numbers.end.min(layer.numbers.end);
+            let first = own.start - layer.numbers.start;
+            // Counters, since a division would cost more than all else that a resting seed takes.
+            let (mut row, mut column) = ((first / layer.columns) as u32, (first % layer.columns) as u32);
+            own.map(move |_| {
+                if column as usize == layer.columns {
+                    (row, column) = (row + 1, 0);
                 }
+                let cx = layer.origin[0] + layer.pitch[0] * (column as f32 + 0.5 * (row % 2) as f32);
+                column += 1;
+                Pose { cx, cy: layer.origin[1] + layer.pitch[1] * row as f32, size: layer.size, roll: 0.0 }
             })
         })
     }
@@ -87,6 +89,15 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
+
+    #[test]
+    fn seeds_are_the_same_however_they_are_shared_out() {
+        let space = Space { x: [0.0, 639.0], y: [0.0, 479.0], size: [48.0, 576.0], max_roll: 180.0 };
+        let mut seeds = Seeds::default();
+        seeds.spread(&space, &Plan::default(), 1.0, &mut rand_pcg::Pcg32::seed_from_u64(4));
+        let shares = (0..seeds.len()).step_by(37).flat_map(|first| seeds.poses(first..first + 37));
+        assert!(shares.eq(seeds.poses(0..seeds.len())));
+    }
 
     #[test]
     fn every_face_in_view_has_a_seed_within_the_glances_reach() {
