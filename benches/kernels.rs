@@ -5,7 +5,7 @@ use std::hint::black_box;
 use divan::Bencher;
 use divan::counter::ItemsCount;
 use faceswarm::GrayView;
-use faceswarm::kernels::{Backend, Grid, Layer, LayerShape, Placement};
+use faceswarm::kernels::{Backend, ByteLayer, Grid, Layer, LayerShape, Placement};
 
 fn main() {
     divan::main();
@@ -49,7 +49,8 @@ fn sample_rotated<const SIDE: usize>(bencher: Bencher, backend: Backend) {
 
 #[divan::bench(args = Backend::all())]
 fn normalise_16(bencher: Bencher, backend: Backend) {
-    bencher.with_inputs(|| samples(256)).bench_local_refs(|patch| backend.normalise(patch));
+    let (patch, mut out) = (samples(256), [0; 256]);
+    bencher.bench_local(|| backend.normalise_to_bytes(black_box(&patch), black_box(&mut out)));
 }
 
 #[divan::bench(args = Backend::all())]
@@ -58,42 +59,49 @@ fn equalise_and_score_19(bencher: Bencher, backend: Backend) {
     bencher.bench_local(|| backend.equalised_dot(black_box(&patch), &patch));
 }
 
-fn layer(bencher: Bencher, backend: Backend, shape: LayerShape, batch: usize) {
-    let weights = samples(shape.channels * shape.kernel[0] * shape.kernel[1] * shape.input[2]);
-    let layer = Layer::new(shape, &weights, &vec![0; shape.channels]).unwrap();
-    let (input, mut output) = (samples(batch * layer.input_len()), vec![0; batch * layer.output_len()]);
-    let work = ItemsCount::new(batch * layer.multiply_adds());
-    bencher.counter(work).bench_local(|| backend.apply(&layer, black_box(&input), black_box(&mut output)));
+const GLANCE_FIRST: LayerShape =
+    LayerShape { input: [16, 16, 1], kernel: [16, 16], stride: 1, channels: 96, relu: true };
+const JUDGE_FIRST: LayerShape =
+    LayerShape { input: [40, 40, 1], kernel: [4, 4], stride: 2, channels: 16, relu: true };
+const JUDGE_LARGEST: LayerShape =
+    LayerShape { input: [9, 9, 48], kernel: [3, 3], stride: 1, channels: 64, relu: true };
+
+fn weight_count(shape: LayerShape) -> usize {
+    shape.channels * shape.kernel[0] * shape.kernel[1] * shape.input[2]
+}
+
+fn byte_layer(bencher: Bencher, backend: Backend, shape: LayerShape, batch: usize) {
+    let weights: Vec<i8> = noise(weight_count(shape)).map(|byte| byte.cast_signed() / 8).collect();
+    let layer = ByteLayer::new(shape, &weights, &vec![0; shape.channels], &vec![7; shape.channels]).unwrap();
+    let input: Vec<u8> = noise(batch * layer.windows().input_len()).collect();
+    let mut output = vec![0u8; batch * layer.windows().output_len()];
+    let work = ItemsCount::new(batch * layer.windows().multiply_adds());
+    bencher
+        .counter(work)
+        .bench_local(|| backend.apply_bytes(&layer, black_box(&input), black_box(&mut output)));
 }
 
 #[divan::bench(args = Backend::all())]
 fn glance_first_layer(bencher: Bencher, backend: Backend) {
-    layer(
-        bencher,
-        backend,
-        LayerShape { input: [16, 16, 1], kernel: [16, 16], stride: 1, channels: 96, relu: true },
-        25,
-    );
+    byte_layer(bencher, backend, GLANCE_FIRST, 28);
 }
 
 #[divan::bench(args = Backend::all())]
 fn judge_first_layer(bencher: Bencher, backend: Backend) {
-    layer(
-        bencher,
-        backend,
-        LayerShape { input: [40, 40, 1], kernel: [4, 4], stride: 2, channels: 16, relu: true },
-        1,
-    );
+    byte_layer(bencher, backend, JUDGE_FIRST, 1);
 }
 
 #[divan::bench(args = Backend::all())]
 fn judge_largest_layer(bencher: Bencher, backend: Backend) {
-    layer(
-        bencher,
-        backend,
-        LayerShape { input: [9, 9, 48], kernel: [3, 3], stride: 1, channels: 64, relu: true },
-        1,
-    );
+    byte_layer(bencher, backend, JUDGE_LARGEST, 1);
+}
+
+#[divan::bench(args = Backend::all())]
+fn judge_largest_layer_in_16_bits(bencher: Bencher, backend: Backend) {
+    let layer = Layer::new(JUDGE_LARGEST, &samples(weight_count(JUDGE_LARGEST)), &[0; 64]).unwrap();
+    let (input, mut output) = (samples(layer.windows().input_len()), vec![0; layer.windows().output_len()]);
+    let work = ItemsCount::new(layer.windows().multiply_adds());
+    bencher.counter(work).bench_local(|| backend.apply(&layer, black_box(&input), black_box(&mut output)));
 }
 
 /// A chain of dependent simple operations runs at one a cycle, so its rate is the clock that the peak follows from.

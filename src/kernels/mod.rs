@@ -7,15 +7,20 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx512;
+mod byte_layer;
 mod layer;
 mod patch;
 mod portable;
 mod scalar;
 #[cfg(test)]
 mod tests;
+mod windows;
 
-pub use layer::{ACTIVATION_BITS, Layer, LayerShape, WEIGHT_BITS};
+pub use byte_layer::ByteLayer;
+use byte_layer::Output;
+pub use layer::{ACTIVATION_BITS, Layer, WEIGHT_BITS};
 pub use patch::{Grid, Placement, SAMPLE_BITS};
+pub use windows::{LayerShape, Windows};
 
 use crate::GrayView;
 
@@ -34,7 +39,7 @@ pub enum Backend {
     /// Hand-written AVX2.
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
-    /// AVX2, with the networks' layers in AVX-512 VNNI.
+    /// AVX2, with the networks' layers in AVX-512.
     #[cfg(target_arch = "x86_64")]
     Avx512(avx512::Avx512),
 }
@@ -96,6 +101,16 @@ impl Backend {
         dispatch!(self, normalise(patch))
     }
 
+    /// The same in 32nds, with 128 added, clamped to bytes.
+    pub fn normalise_to_bytes(self, patch: &[i16], out: &mut [u8]) {
+        assert!(
+            patch.len().is_multiple_of(16)
+                && patch.len() <= Grid::MAX_SIDE.pow(2)
+                && out.len() == patch.len()
+        );
+        dispatch!(self, normalise_to_bytes(patch, out))
+    }
+
     /// The dot product of `weights` with the patch as [`equalise`] leaves it.
     pub fn equalised_dot(self, patch: &[i16], weights: &[i16]) -> i32 {
         assert!(patch.len() == weights.len() && patch.len() <= MAX_EQUALISED_SAMPLES);
@@ -104,9 +119,16 @@ impl Backend {
 
     /// Runs one network layer over a whole number of inputs, laid end to end.
     pub fn apply(self, layer: &Layer, input: &[i16], output: &mut [i16]) {
-        let batch = output.len() / layer.output_len();
-        assert!(output.len() == batch * layer.output_len() && input.len() == batch * layer.input_len());
+        assert!(layer.windows().fits(input.len(), output.len()));
         dispatch!(self, apply(layer, input, output))
+    }
+
+    /// The same for an 8-bit layer. A byte output is also a ReLU, and an `i16` is not.
+    pub fn apply_bytes<T: Output>(self, layer: &ByteLayer, input: &[u8], output: &mut [T]) {
+        assert!(layer.windows().fits(input.len(), output.len()));
+        if !output.is_empty() {
+            dispatch!(self, apply_bytes(layer, input, output))
+        }
     }
 }
 

@@ -9,6 +9,9 @@ pub(super) const BLEND_BITS: i32 = 6;
 /// Bits of a histogram bin that count samples; the rest sum their weights.
 pub(super) const COUNT_BITS: i32 = 9;
 
+/// 128 and a half, with 3 fractional bits.
+pub(super) const BYTE_MIDDLE: i16 = 1028;
+
 /// The samples of a square patch, as odd or even half steps from its centre.
 #[derive(Debug, Clone)]
 pub struct Grid {
@@ -121,6 +124,11 @@ impl Contrast {
 
     pub fn apply(self, sample: i16) -> i16 {
         rounded_product((sample << 5) - self.mean, self.gain) << 1
+    }
+
+    /// In 32nds of the deviation, about 128.
+    pub fn to_byte(self, sample: i16) -> u8 {
+        ((rounded_product((sample << 5) - self.mean, self.gain) + BYTE_MIDDLE) >> 3).clamp(0, 255) as u8
     }
 }
 

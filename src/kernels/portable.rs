@@ -1,9 +1,11 @@
 //! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
 
-use super::layer::{BLOCK, Layer};
+use super::byte_layer::{ByteLayer, Output};
+use super::layer::Layer;
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
-// Its loops vectorise as they stand.
-pub use super::scalar::normalise;
+use super::windows::BLOCK;
+// Their loops vectorise as they stand.
+pub use super::scalar::{normalise, normalise_to_bytes};
 use crate::GrayView;
 
 pub fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
@@ -49,7 +51,7 @@ pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
 pub fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
     let (row_pairs, row_stride) = layer.row_layout();
     let mut outputs = output.as_chunks_mut::<BLOCK>().0.iter_mut();
-    for start in layer.window_starts(input.len() / layer.input_len()) {
+    for start in layer.windows().starts(input.len()) {
         for ((weights, biases), out) in layer.blocks().zip(&mut outputs) {
             let mut sums = *biases;
             for (row, weights) in weights.chunks_exact(row_pairs).enumerate() {
@@ -63,6 +65,40 @@ pub fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
                 }
             }
             *out = sums.map(|sum| layer.activate(sum));
+        }
+    }
+}
+
+/// Groups of a window that are widened at a time.
+const STRETCH: usize = 48;
+
+/// A plain dot product is the loop that compilers know best, so each window is first laid out flat.
+pub fn apply_bytes<T: Output>(layer: &ByteLayer, input: &[u8], output: &mut [T]) {
+    let mut outputs = output.as_chunks_mut::<BLOCK>().0.iter_mut();
+    let (fan_in, mut flat) = (layer.windows().fan_in(), [[[0i16; 4]; 4]; STRETCH]);
+    for start in layer.windows().starts(input.len()) {
+        let blocks = layer.blocks.iter().zip(layer.weights.chunks_exact(BLOCK * fan_in));
+        for (index, ((block, weights), out)) in blocks.zip(&mut outputs).enumerate() {
+            let mut sums = block.biases;
+            for (stretch, groups) in layer.groups.chunks(STRETCH).enumerate() {
+                let flat = &mut flat[..groups.len()];
+                if index == 0 || layer.groups.len() > STRETCH {
+                    for (quads, group) in flat.iter_mut().zip(groups) {
+                        for (quad, values) in quads.iter_mut().enumerate() {
+                            let bytes = &input[start + group + quad * layer.quad_stride..][..4];
+                            *values = [0, 1, 2, 3].map(|at| bytes[at].into());
+                        }
+                    }
+                }
+                let values = flat.as_flattened().as_flattened();
+                for (sum, weights) in sums.iter_mut().zip(weights.chunks_exact(fan_in)) {
+                    let pairs = values.iter().zip(&weights[16 * STRETCH * stretch..]);
+                    let products =
+                        pairs.map(|(&value, &weight)| i32::from(value).wrapping_mul(weight.into()));
+                    *sum = products.fold(*sum, i32::wrapping_add);
+                }
+            }
+            *out = std::array::from_fn(|channel| T::saturated(sums[channel] >> block.shifts[channel]));
         }
     }
 }

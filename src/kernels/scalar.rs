@@ -1,7 +1,9 @@
 //! The plainest statement of each kernel.
 
-use super::layer::{BLOCK, Layer};
+use super::byte_layer::{ByteLayer, Output};
+use super::layer::Layer;
 use super::patch::{Contrast, Grid, Placement, blend, split};
+use super::windows::BLOCK;
 use crate::GrayView;
 
 pub fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
@@ -23,12 +25,23 @@ pub fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mu
     }
 }
 
-pub fn normalise(patch: &mut [i16]) {
+fn contrast(patch: &[i16]) -> Contrast {
     let sum = patch.iter().map(|&sample| i32::from(sample)).sum();
     let sum_of_squares = patch.iter().map(|&sample| i32::from(sample).pow(2)).sum();
-    let contrast = Contrast::new(patch.len(), sum, sum_of_squares);
+    Contrast::new(patch.len(), sum, sum_of_squares)
+}
+
+pub fn normalise(patch: &mut [i16]) {
+    let contrast = contrast(patch);
     for sample in patch {
         *sample = contrast.apply(*sample);
+    }
+}
+
+pub fn normalise_to_bytes(patch: &[i16], out: &mut [u8]) {
+    let contrast = contrast(patch);
+    for (out, &sample) in out.iter_mut().zip(patch) {
+        *out = contrast.to_byte(sample);
     }
 }
 
@@ -39,7 +52,7 @@ pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
 pub fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
     let (row_pairs, row_stride) = layer.row_layout();
     let mut outputs = output.iter_mut();
-    for start in layer.window_starts(input.len() / layer.input_len()) {
+    for start in layer.windows().starts(input.len()) {
         for (weights, biases) in layer.blocks() {
             for (channel, out) in (0..BLOCK).zip(&mut outputs) {
                 let mut sum = biases[channel];
@@ -51,6 +64,24 @@ pub fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
                 }
                 *out = layer.activate(sum);
             }
+        }
+    }
+}
+
+pub fn apply_bytes<T: Output>(layer: &ByteLayer, input: &[u8], output: &mut [T]) {
+    let windows = layer.windows();
+    for (start, output) in windows.starts(input.len()).zip(output.chunks_mut(windows.channels())) {
+        for (channel, (out, weights)) in
+            output.iter_mut().zip(layer.weights.chunks(windows.fan_in())).enumerate()
+        {
+            let block = &layer.blocks[channel / BLOCK];
+            let mut sum = block.biases[channel % BLOCK];
+            for (row, weights) in weights.chunks(windows.row_len()).enumerate() {
+                for (&weight, &value) in weights.iter().zip(&input[start + row * windows.row_stride()..]) {
+                    sum = sum.wrapping_add(i32::from(weight) * i32::from(value));
+                }
+            }
+            *out = T::saturated(sum >> block.shifts[channel % BLOCK]);
         }
     }
 }

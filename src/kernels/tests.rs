@@ -90,8 +90,15 @@ proptest! {
         let mean_of = |f: &dyn Fn(f64) -> f64| patch.iter().map(|&p| f(p as f64 / 4.0)).sum::<f64>() / patch.len() as f64;
         let mean = mean_of(&|p| p);
         let deviation = (mean_of(&|p| (p - mean).powi(2)) + 9.0).sqrt();
-        for (&before, &after) in patch.iter().zip(&out) {
-            prop_assert!((after as f64 / 512.0 - (before as f64 / 4.0 - mean) / deviation).abs() < 0.01);
+        let bytes = agreed(|backend| {
+            let mut bytes = vec![0; patch.len()];
+            backend.normalise_to_bytes(&patch, &mut bytes);
+            bytes
+        });
+        for ((&before, &after), &byte) in patch.iter().zip(&out).zip(&bytes) {
+            let exact = (before as f64 / 4.0 - mean) / deviation;
+            prop_assert!((after as f64 / 512.0 - exact).abs() < 0.01);
+            prop_assert!((byte as f64 - (128.0 + 32.0 * exact).clamp(0.0, 255.0)).abs() < 0.8);
         }
     }
 
@@ -116,23 +123,85 @@ proptest! {
         let weights = random(seed, channels * fan_in, |rng| rng.random_range(-range - 1..=range));
         let biases = random(seed ^ 1, channels, |rng| rng.random_range(-99_999..99_999));
         let layer = Layer::new(shape, &weights, &biases).unwrap();
-        let input = random(seed ^ 2, batch * layer.input_len(), |rng| rng.random_range(-range - 1..=range));
+        let input = random(seed ^ 2, batch * layer.windows().input_len(), |rng| rng.random_range(-range - 1..=range));
         let output = agreed(|backend| {
-            let mut output = vec![0; batch * layer.output_len()];
+            let mut output = vec![0; batch * layer.windows().output_len()];
             backend.apply(&layer, &input, &mut output);
             output
         });
-        let [out_rows, out_columns, _] = layer.output_shape();
         for (i, &value) in output.iter().enumerate() {
-            let (channel, x) = (i % channels, i / channels % out_columns);
-            let (y, item) = (i / channels / out_columns % out_rows, i / layer.output_len());
-            let sum: i64 = (0..fan_in).map(|k| {
-                let (row, within) = (y * stride + k / (columns * depth), k % (columns * depth));
-                input[((item * height + row) * width + x * stride) * depth + within] as i64 * weights[channel * fan_in + k] as i64
-            }).sum();
-            prop_assert_eq!(value, layer.activate((sum + biases[channel] as i64) as i32));
+            let sum = convolved(shape, layer.windows(), &input, &weights, i) + i64::from(biases[i % channels]);
+            prop_assert_eq!(value, layer.activate(sum as i32));
         }
     }
+
+    #[test]
+    fn byte_layers_convolve(
+        seed: u64, at_the_limit: bool, is_first in prop::bool::weighted(0.3),
+        [rows, columns, stride, blocks, batch] in [1..4usize, 1..4, 1..4, 1..6, 1..5],
+        [spare_rows, spare_columns, groups] in [0..5usize, 0..5, 1..8],
+    ) {
+        let ([rows, columns, depth], channels) = (if is_first { [4 * rows, 4, 1] } else { [rows, columns, 16 * groups] }, 16 * blocks);
+        let input = [rows + spare_rows, columns + spare_columns, depth];
+        let shape = LayerShape { input, kernel: [rows, columns], stride, channels, relu: true };
+        let group = |rng: &mut Pcg32| match rng.random_range(0..3) {
+            sign @ 0..2 if at_the_limit => [[16, -16][sign]; 16],
+            _ => [(); 16].map(|()| rng.random_range(-16..=16)),
+        };
+        let weights: Vec<i8> = random(seed, channels * rows * columns * depth / 16, group).concat();
+        let biases = random(seed ^ 1, channels, |rng| rng.random_range(-9_999..9_999));
+        let shifts = random(seed ^ 2, channels, |rng| rng.random_range(0..10));
+        let layer = ByteLayer::new(shape, &weights, &biases, &shifts).unwrap();
+        let input = random(seed ^ 3, batch * layer.windows().input_len(), |rng| rng.random_range(if at_the_limit { 254 } else { 0 }..=255u8));
+        let (bytes, words) = agreed(|backend| {
+            let len = batch * layer.windows().output_len();
+            let (mut bytes, mut words) = (vec![0u8; len], vec![0i16; len]);
+            backend.apply_bytes(&layer, &input, &mut bytes);
+            backend.apply_bytes(&layer, &input, &mut words);
+            (bytes, words)
+        });
+        for (i, (&byte, &word)) in bytes.iter().zip(&words).enumerate() {
+            let sum = convolved(shape, layer.windows(), &input, &weights, i) + i64::from(biases[i % channels]);
+            let exact = sum >> shifts[i % channels];
+            prop_assert_eq!((byte.into(), word.into()), (exact.clamp(0, 255), exact.clamp(-32768, 32767)));
+        }
+    }
+}
+
+/// Output number `index` of a batch, before its bias.
+fn convolved<I: Copy + Into<i64>, W: Copy + Into<i64>>(
+    shape: LayerShape,
+    windows: &Windows,
+    input: &[I],
+    weights: &[W],
+    index: usize,
+) -> i64 {
+    let LayerShape { input: [height, width, depth], kernel: [rows, columns], stride, channels, .. } = shape;
+    let ([out_rows, out_columns, _], fan_in) = (windows.output_shape(), rows * columns * depth);
+    let (channel, x) = (index % channels, index / channels % out_columns);
+    let (y, item) = (index / channels / out_columns % out_rows, index / windows.output_len());
+    let product = |k: usize| {
+        let (row, within) = (y * stride + k / (columns * depth), k % (columns * depth));
+        input[((item * height + row) * width + x * stride) * depth + within].into()
+            * weights[channel * fan_in + k].into()
+    };
+    (0..fan_in).map(product).sum()
+}
+
+#[test]
+fn byte_weights_are_refused_exactly_when_a_lane_could_overflow() {
+    let shape = LayerShape { input: [1, 1, 16], kernel: [1, 1], stride: 1, channels: 16, relu: true };
+    let with = |first: i8, place: usize, second: i8| {
+        let mut weights = [0; 256];
+        (weights[240], weights[240 + place]) = (first, second);
+        ByteLayer::new(shape, &weights, &[0; 16], &[0; 16]).is_ok()
+    };
+    assert!(with(127, 13, 1) && with(127, 1, -128) && with(127, 2, 127) && with(-127, 4, -1));
+    assert!(!with(127, 13, 2) && !with(-128, 4, -1));
+    assert!(ByteLayer::new(shape, &[0; 256], &[0; 16], &[32; 16]).is_err());
+    assert!(ByteLayer::new(shape, &[0; 256], &[0; 16], &[0; 15]).is_err());
+    let rows_of_8 = LayerShape { input: [2, 1, 8], kernel: [2, 1], ..shape };
+    assert!(ByteLayer::new(rows_of_8, &[0; 256], &[0; 16], &[0; 16]).is_err());
 }
 
 #[test]

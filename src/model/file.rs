@@ -7,8 +7,8 @@ use safetensors::{Dtype, SafeTensors};
 
 use crate::{Error, Model};
 
-/// The version of the layout that this release reads and writes.
-pub(crate) const FORMAT: u32 = 1;
+/// The newest layout that this release reads. It adds 8-bit networks to format 1.
+const NEWEST_FORMAT: u32 = 2;
 
 pub(crate) struct ModelFile<'a> {
     tensors: SafeTensors<'a>,
@@ -31,7 +31,7 @@ macro_rules! elements {
         }
     )*};
 }
-elements!(i16 => I16, i32 => I32, f32 => F32);
+elements!(i8 => I8, i16 => I16, i32 => I32, f32 => F32);
 
 impl<'a> ModelFile<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
@@ -43,9 +43,9 @@ impl<'a> ModelFile<'a> {
         let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
         let file = Self { tensors, metadata: metadata.unwrap_or_default() };
         match file.setting("format")? {
-            FORMAT => Ok(file),
+            1..=NEWEST_FORMAT => Ok(file),
             other => Err(Error::Model(format!(
-                "it has format {other} and this release reads {FORMAT}; upgrade faceswarm"
+                "it has format {other} and this release reads 1 to {NEWEST_FORMAT}; upgrade faceswarm"
             ))),
         }
     }
@@ -64,6 +64,17 @@ impl<'a> ModelFile<'a> {
     /// A number of the metadata that must lie in `range`.
     pub fn number(&self, key: &str, range: std::ops::RangeInclusive<f32>) -> Result<f32, Error> {
         Some(self.setting(key)?).filter(|number| range.contains(number)).ok_or_else(|| unusable(key))
+    }
+
+    pub fn shape(&self, name: &str) -> Result<Vec<usize>, Error> {
+        let tensor =
+            self.tensors.tensor(name).map_err(|_| Error::Model(format!("it has no tensor `{name}`")))?;
+        Ok(tensor.shape().to_vec())
+    }
+
+    /// Whether there is such a tensor, of `T`.
+    pub fn holds<T: Element>(&self, name: &str) -> bool {
+        self.tensors.tensor(name).is_ok_and(|tensor| tensor.dtype() == T::DTYPE)
     }
 
     /// A tensor's shape and values.

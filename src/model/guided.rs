@@ -2,9 +2,9 @@
 
 use super::classifier::{Classifier, Window};
 use super::file::{ModelFile, unusable};
-use super::network::{Activations, Network, to_real};
+use super::network::{Activations, Network, Stored, to_real};
 use crate::Error;
-use crate::kernels::{Backend, Grid};
+use crate::kernels::{Backend, ByteLayer, Grid, Layer};
 use crate::search::swarm::{Hint, Sighting};
 
 pub(crate) const KIND: &str = "guided";
@@ -37,10 +37,18 @@ impl Guided {
     }
 }
 
+#[derive(Debug)]
+enum Weights {
+    Words(Network<Layer>),
+    Bytes(Network<ByteLayer>),
+}
+
 /// A network with the window that it looks through.
 #[derive(Debug)]
 struct Reader {
-    network: Network,
+    weights: Weights,
+    /// About how long one patch takes, in nanoseconds.
+    cost: usize,
     window: Window,
     /// Turn the raw logit into log odds (judge), or into a margin over the bar for flying on (scouts).
     gain: f32,
@@ -49,6 +57,20 @@ struct Reader {
 
 impl Reader {
     fn load(file: &ModelFile<'_>, name: &str) -> Result<Self, Error> {
+        if file.holds::<i8>(&format!("{name}.0.weight")) {
+            Self::new(file, name, Weights::Bytes, 160)
+        } else {
+            Self::new(file, name, Weights::Words, 80)
+        }
+    }
+
+    /// `speed` is about how many multiply-adds such layers do in a nanosecond.
+    fn new<L: Stored>(
+        file: &ModelFile<'_>,
+        name: &str,
+        wrap: fn(Network<L>) -> Weights,
+        speed: usize,
+    ) -> Result<Self, Error> {
         let network = Network::load(file, name)?;
         let [side, width, depth] = network.input_shape();
         let square =
@@ -58,26 +80,29 @@ impl Reader {
         }
         let number = |key: &str, range| file.number(&format!("{name}.{key}"), range);
         Ok(Self {
-            network,
+            cost: network.multiply_adds() / speed + side * side / 2,
+            weights: wrap(network),
             window: Window { grid: Grid::new(side), span: number("span", 0.5..=3.0)?, drop: 0.0 },
             gain: number("gain", 0.01..=100.0)?,
             offset: number("offset", -100.0..=100.0)?,
         })
     }
 
-    fn cost(&self) -> usize {
-        self.network.multiply_adds() / 80 + self.window.grid.padded_len() / 2
-    }
-
-    /// Normalises `patches` in place and runs the network on them.
+    /// Normalises `patches`, perhaps in place, and runs the network on them.
     fn read<'a>(
         &self,
         backend: Backend,
         patches: &mut [i16],
         scratch: &'a mut Activations,
     ) -> &'a [[i16; OUTPUTS]] {
-        patches.chunks_mut(self.window.grid.padded_len()).for_each(|patch| backend.normalise(patch));
-        self.network.run(backend, patches, scratch).as_chunks().0
+        let outputs = match &self.weights {
+            Weights::Bytes(network) => network.run(backend, patches, scratch),
+            Weights::Words(network) => {
+                patches.chunks_mut(self.window.grid.padded_len()).for_each(|patch| backend.normalise(patch));
+                network.run(backend, patches, scratch)
+            }
+        };
+        outputs.as_chunks().0
     }
 
     fn sighting(&self, outputs: &[i16; OUTPUTS]) -> Sighting {
@@ -104,7 +129,7 @@ impl Classifier for Scout {
     }
 
     fn cost(&self) -> usize {
-        self.0.cost()
+        self.0.cost
     }
 
     fn classify(
@@ -140,7 +165,7 @@ impl Classifier for Judge {
     }
 
     fn cost(&self) -> usize {
-        self.0.cost()
+        self.0.cost
     }
 
     fn classify(
@@ -233,7 +258,7 @@ mod tests {
 
     #[test]
     fn every_back_end_gives_pytorchs_outputs() {
-        let reference: HashMap<String, Vec<[f32; OUTPUTS]>> =
+        let reference: HashMap<String, Vec<[i16; OUTPUTS]>> =
             serde_json::from_str(include_str!("../../models/default.reference.json")).unwrap();
         assert_eq!(reference.len(), 4);
         for ((name, rows), backend) in
@@ -249,13 +274,7 @@ mod tests {
             let mut patches: Vec<i16> =
                 (1..=rows.len()).flat_map(ripple).map(|grey| (grey as i16) << SAMPLE_BITS).collect();
             let outputs = reader.read(backend, &mut patches, &mut Activations::default()).to_vec();
-            for (&ours, theirs) in outputs.as_flattened().iter().zip(rows.as_flattened()) {
-                assert!(
-                    (to_real(ours) - theirs).abs() < 0.04,
-                    "{name} on {backend}: {} for {theirs}",
-                    to_real(ours)
-                );
-            }
+            assert_eq!(&outputs, rows, "{name} on {backend}");
         }
     }
 
@@ -268,8 +287,8 @@ mod tests {
         let mut refused = 0;
         for _ in 0..300 {
             let mut bytes = MODEL.to_vec();
-            // The header, and the biases, shapes and strides that follow it.
-            bytes[rng.random_range(0..header + 4500)] =
+            // The header, and the biases, shifts, shapes and strides that follow it.
+            bytes[rng.random_range(0..header + 11_000)] =
                 [rng.random(), rng.random_range(b'0'..=b'9')][rng.random_range(0..2)];
             let Ok(model) = Model::from_bytes(&bytes) else {
                 refused += 1;

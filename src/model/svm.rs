@@ -7,6 +7,9 @@ use crate::Error;
 use crate::kernels::{Backend, Grid, MAX_EQUALISED_WEIGHT};
 
 /// The `kind` in a model file's metadata.
+/// Format 2 changed nothing here, so these files stay readable by every release.
+#[cfg(any(feature = "cli", test))]
+const FORMAT: u32 = 1;
 pub(crate) const KIND: &str = "linear-svm";
 /// Samples along a side of the patch.
 pub(crate) const SIDE: usize = 19;
@@ -61,11 +64,8 @@ impl Svm {
                 (name, TensorView::new(Dtype::F32, shape, bytes).expect("a weight a sample"))
             },
         );
-        let metadata = [
-            ("kind", KIND.to_owned()),
-            ("format", super::file::FORMAT.to_string()),
-            ("threshold", threshold.to_string()),
-        ];
+        let metadata =
+            [("kind", KIND.to_owned()), ("format", FORMAT.to_string()), ("threshold", threshold.to_string())];
         let metadata = metadata.map(|(key, value)| (key.to_owned(), value)).into();
         safetensors::serialize(tensors, Some(metadata)).expect("the header is small")
     }

@@ -145,7 +145,6 @@ impl GuidedSearch {
         for _ in 0..plan.steps {
             self.swarm.thin(&TWINS);
             self.look(ground, &model.scout, plan.bars[1] - leniency);
-            self.swarm.split_unsure(plan.doubt);
             self.swarm.fly(&plan.flight, &space, rng);
         }
         for sifting in 1..=MOST_SIFTINGS {

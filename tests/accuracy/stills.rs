@@ -81,9 +81,14 @@ fn any_shape_of_picture_gives_a_result() {
 }
 
 #[test]
-fn a_model_of_format_1_opens_and_finds_a_face() {
-    let model = Model::from_bytes(include_bytes!("../fixtures/guided-format-1.safetensors")).unwrap();
+fn a_model_of_each_format_opens_and_finds_a_face() {
     let truth = at(300.0, 240.0, 130.0, 75.0);
     let picture = casts()[0].frame(&[truth]);
-    assert!(is_only(Detector::new(&model, &Settings::default()).unwrap().detect(view(&picture)), &truth));
+    for bytes in [
+        &include_bytes!("../fixtures/guided-format-1.safetensors")[..],
+        include_bytes!("../fixtures/guided-format-2.safetensors"),
+    ] {
+        let model = Model::from_bytes(bytes).unwrap();
+        assert!(is_only(Detector::new(&model, &Settings::default()).unwrap().detect(view(&picture)), &truth));
+    }
 }

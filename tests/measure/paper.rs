@@ -103,7 +103,7 @@ fn a_model_of_format_1_opens_and_a_newer_one_is_refused() {
 
     let field = br#""format":"1""#;
     let at = bytes.windows(field.len()).position(|window| window == field).unwrap();
-    bytes[at + field.len() - 2] = b'2';
+    bytes[at + field.len() - 2] = b'3';
     assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("upgrade"));
 }
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from . import networks
 from .atlas import Atlas
-from .geometry import axes, follow, pose_of, rotate, shake
+from .geometry import axes, displace, follow, pose_of, rotate, shake
 from .networks import SIDES, SPAN
 
 #: How far from a face a seed may be and still be asked to point at it.
@@ -75,6 +75,12 @@ def poses_near_faces(atlas: Atlas, count: int, spread: Tensor) -> Positives:
     return positives.moved(
         shake(positives.poses, spread * (0.1 + 1.5 * torch.rand_like(positives.poses[:, :1])))
     )
+
+
+def poses_around_faces(atlas: Atlas, count: int, reach: Tensor) -> Positives:
+    """Evenly up to `reach` off. From poses that crowd on the label, a network learns to echo its own pose."""
+    positives = exact_faces(atlas, atlas.face_odds, count)
+    return positives.moved(displace(positives.poses, reach * (2 * torch.rand_like(positives.poses) - 1)))
 
 
 def wrong_way_up(atlas: Atlas, count: int, spread: Tensor) -> Positives:

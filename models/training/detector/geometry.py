@@ -48,8 +48,12 @@ def follow(poses: Tensor, hints: Tensor) -> Tensor:
     return torch.cat([centre, size, poses[:, 3:] + torch.atan2(hints[:, 4:5], hints[:, 3:4])], 1)
 
 
+def displace(poses: Tensor, by: Tensor) -> Tensor:
+    """`by` (n, 4) is in sizes, sizes, log scale and radians."""
+    centre = poses[:, :2] + by[:, :2] * poses[:, 2:3]
+    return torch.cat([centre, poses[:, 2:3] * by[:, 2:3].exp(), poses[:, 3:] + by[:, 3:]], 1)
+
+
 def shake(poses: Tensor, spread: Tensor) -> Tensor:
-    """Gaussian noise, with `spread` (n, 4) in sizes, sizes, log scale and radians."""
-    noise = torch.randn_like(poses) * spread
-    centre = poses[:, :2] + noise[:, :2] * poses[:, 2:3]
-    return torch.cat([centre, poses[:, 2:3] * noise[:, 2:3].exp(), poses[:, 3:] + noise[:, 3:]], 1)
+    """Displaced by Gaussian noise."""
+    return displace(poses, torch.randn_like(poses) * spread)

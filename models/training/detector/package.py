@@ -1,6 +1,5 @@
-"""Write a checkpoint as a model file, with the reference outputs that the Rust tests compare with."""
+"""Write a checkpoint as a model file of 16-bit networks."""
 
-import json
 from pathlib import Path
 
 import export
@@ -36,16 +35,3 @@ def write_model(nets: dict[str, torch.nn.Sequential], calibration: tuple[float, 
             f"{name}.offset": f"{offset:.4f}",
         }
     save_file(tensors, model, metadata)
-
-
-@torch.no_grad()
-def write_reference(nets: dict[str, torch.nn.Sequential], reference: Path) -> None:
-    """PyTorch's outputs on ripples, which the Rust test draws by the same formula."""
-    outputs = {}
-    for name, net in nets.items():
-        index, ripple = torch.arange(SIDES[name] ** 2), torch.arange(1, 7)[:, None]
-        x, y = index % SIDES[name], index // SIDES[name]
-        patches = ((ripple * x * x + 7 * x * y + 5 * ripple * y) // 4 % (40 * ripple)).float()
-        rows = net(networks.normalise(patches.view(-1, SIDES[name], SIDES[name]))).tolist()
-        outputs[name] = [[round(value, 3) for value in row] for row in rows]
-    reference.write_text(json.dumps(outputs) + "\n")

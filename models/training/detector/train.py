@@ -10,7 +10,7 @@ from muon import Muon
 from torch import Tensor
 from torch.nn import functional
 
-from . import examples, lessons, networks, program
+from . import examples, lessons, networks, program, restart
 from .atlas import Atlas
 from .examples import Positives
 from .geometry import follow, shake
@@ -19,6 +19,8 @@ from .lessons import Replay
 MINE_EVERY = 12
 SEARCH_EVERY, SEARCHED_PICTURES = 1500, 2500
 PEAK_RATE = 4e-3
+#: Where in the schedule training joins when it starts from a model.
+RESTART_AT = 0.68
 REPORT_SECONDS = 30
 
 
@@ -39,6 +41,7 @@ class Trainer:
         self.replays = {"glance": Replay(4), "scout": Replay(5), "sieve": Replay(2), "judge": Replay(1)}
         self.miner = examples.Miner(atlas, self.nets, seeds=64 * batch)
         self.spread = torch.tensor([0.075, 0.075, 0.1, 0.2], device=atlas.device)
+        self.reach = torch.tensor([0.1, 0.1, 0.22, 0.27], device=atlas.device)
         self.losses = {name: torch.zeros(2, device=atlas.device) for name in self.nets}
 
     def step(self, rate: float) -> None:
@@ -54,7 +57,7 @@ class Trainer:
         negatives = torch.cat([miner.past_scout.draw(3 * n // 4), self._shaken(miner.hard.draw(n // 4), 0.7)])
         sieved = self._learn("sieve", positives, negatives)
 
-        positives = sieved.first(n // 8) + examples.poses_near_faces(atlas, 11 * n // 32, 0.8 * self.spread)
+        positives = sieved.first(n // 8) + examples.poses_around_faces(atlas, 11 * n // 32, self.reach)
         positives += examples.wrong_way_up(atlas, n // 32, self.spread)
         shares = ((miner.past_sieve, 3), (miner.past_judge, 5), (miner.hard, 6), (miner.hardest, 2))
         negatives = torch.cat([pool.draw(share * n // 32) for pool, share in shares])
@@ -92,6 +95,14 @@ class Trainer:
         for pool, saved in zip((self.miner.hard, self.miner.hardest), state["false_alarms"], strict=True):
             vars(pool).update(saved)
 
+    def start_from(self, model: Path, faceswarm: Path) -> None:
+        restart.load(self.nets, model)
+        self.miner.mine()
+        for _ in range(3):
+            self.search_for_false_alarms(faceswarm)
+        self.miner.weigh_faces()
+        restart.fit_norms(self.nets, lambda: self.step(0))
+
     def _shaken(self, places: Tensor, share: float) -> Tensor:
         return torch.cat([places[:, :1], shake(places[:, 1:], share * self.spread)], 1)
 
@@ -118,8 +129,11 @@ def learning_rate(progress: float) -> float:
     return PEAK_RATE * min(progress / 0.01 + 0.01, 1.0, 1.002 - math.sqrt(max(0.0, progress - 0.4) / 0.6))
 
 
-def train(work: Path, faceswarm: Path, steps: int, batch: int, minutes: float) -> None:
-    """Train, or resume `work/checkpoint.pt`. The schedule is shortened to end within `minutes`."""
+def train(work: Path, faceswarm: Path, steps: int, batch: int, minutes: float, start: Path | None) -> None:
+    """Train from nothing or from the model `start`, or resume `work/checkpoint.pt`.
+
+    The schedule is shortened to end within `minutes`.
+    """
     started, checkpoint = time.monotonic(), work / "checkpoint.pt"
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_flush_denormal(True)
@@ -133,6 +147,9 @@ def train(work: Path, faceswarm: Path, steps: int, batch: int, minutes: float) -
         trainer.restore(state)
         step, progress = state["step"], state["progress"]
         torch.manual_seed(step)
+    elif start is not None:
+        trainer.start_from(start, faceswarm)
+        step, progress = SEARCH_EVERY, RESTART_AT
     trainer.miner.mine()
     first, resumed_at, reported = step, progress, time.monotonic()
     while progress < 1:

@@ -1,81 +1,15 @@
-//! The kernels in AVX2.
+//! Reading pixels in AVX2: halving rows, and sampling patches.
 
 use std::arch::x86_64::*;
 
-use super::layer::{BLOCK, Layer, WEIGHT_BITS};
-use super::patch::{
-    BLEND_BITS, COUNT_BITS, Contrast, Grid, POSITION_BITS, Placement, SAMPLE_BITS, last_position,
-    weighted_histogram,
-};
+use super::{UNPACK_ORDER, load, store};
 use crate::GrayView;
-
-/// Proof that the CPU has AVX2: only [`Avx2::detect`] makes one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Avx2(());
-
-macro_rules! proven {
-    ($(fn $kernel:ident($($name:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
-        pub(super) fn $kernel(self, $($name: $type),*) $(-> $result)? {
-            // SAFETY: `self` exists, so the CPU has AVX2.
-            unsafe { $kernel($($name),*) }
-        }
-    )*};
-}
-
-impl Avx2 {
-    pub(super) fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then_some(Self(()))
-    }
-
-    proven! {
-        fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]);
-        fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]);
-        fn normalise(patch: &mut [i16]);
-        fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32;
-        fn apply(layer: &Layer, input: &[i16], output: &mut [i16]);
-    }
-}
-
-/// Integers and arrays of them, for which every bit pattern is a value.
-trait Plain: Copy {}
-impl Plain for u8 {}
-impl Plain for u16 {}
-impl Plain for i16 {}
-impl Plain for u32 {}
-impl Plain for i32 {}
-impl<T: Plain, const N: usize> Plain for [T; N] {}
-
-/// The first 32 bytes of `values`.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn load<T: Plain>(values: &[T]) -> __m256i {
-    assert!(size_of_val(values) >= 32);
-    // SAFETY: the bytes were just counted, and the load needs no alignment.
-    unsafe { _mm256_loadu_si256(values.as_ptr().cast()) }
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn store<T: Plain>(values: &mut [T], vector: __m256i) {
-    assert!(size_of_val(values) >= 32);
-    // SAFETY: as for `load`; and any bits are a valid `T`.
-    unsafe { _mm256_storeu_si256(values.as_mut_ptr().cast(), vector) }
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn total(vector: __m256i) -> i32 {
-    let mut lanes = [0i32; 8];
-    store(&mut lanes, vector);
-    lanes.into_iter().fold(0, i32::wrapping_add)
-}
-
-/// Packing works within each half of a register; this puts the quarters back in order.
-const UNPACK_ORDER: i32 = 0b11_01_10_00;
+use crate::kernels::patch::{BLEND_BITS, Grid, POSITION_BITS, Placement, SAMPLE_BITS, last_position};
+use crate::kernels::portable;
 
 #[target_feature(enable = "avx2")]
-fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
-    let Some(last) = out.len().checked_sub(32) else { return super::portable::halve(top, bottom, out) };
+pub(super) fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
+    let Some(last) = out.len().checked_sub(32) else { return portable::halve(top, bottom, out) };
     let ones = _mm256_set1_epi8(1);
     let means = |top: &[u8], bottom: &[u8]| {
         let sums =
@@ -103,7 +37,7 @@ fn blend(top: __m256i, bottom: __m256i, across: __m256i, down: __m256i) -> __m25
 }
 
 #[target_feature(enable = "avx2")]
-fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
+pub(super) fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
     let [a, b] = placement.half_step;
     // With a step under 2 pixels, 8 samples and their right-hand neighbours lie within 16 bytes.
     if b == 0 && (0..1 << POSITION_BITS).contains(&a) && grid.side() == 16 && picture.width() >= 16 {
@@ -237,95 +171,4 @@ struct Taps {
     bottom: [u16; 16],
     across: [i16; 16],
     down: [i16; 16],
-}
-
-#[target_feature(enable = "avx2")]
-fn normalise(patch: &mut [i16]) {
-    let (mut sums, mut squares) = (_mm256_setzero_si256(), _mm256_setzero_si256());
-    for samples in patch.as_chunks::<16>().0 {
-        let samples = load(samples);
-        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(samples, _mm256_set1_epi16(1)));
-        squares = _mm256_add_epi32(squares, _mm256_madd_epi16(samples, samples));
-    }
-    let Contrast { mean, gain } = Contrast::new(patch.len(), total(sums), total(squares));
-    for samples in patch.as_chunks_mut::<16>().0 {
-        let centred = _mm256_sub_epi16(_mm256_slli_epi16::<5>(load(samples)), _mm256_set1_epi16(mean));
-        store(samples, _mm256_slli_epi16::<1>(_mm256_mulhrs_epi16(centred, _mm256_set1_epi16(gain))));
-    }
-}
-
-#[target_feature(enable = "avx2")]
-fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
-    let (mut darker, mut dots) = (_mm256_setzero_si256(), _mm256_setzero_si256());
-    for bins in weighted_histogram(patch, weights).as_chunks::<8>().0 {
-        let bins = load(bins);
-        let counts = _mm256_and_si256(bins, _mm256_set1_epi32((1 << COUNT_BITS) - 1));
-        let mut running = _mm256_add_epi32(counts, _mm256_slli_si256::<4>(counts));
-        running = _mm256_add_epi32(running, _mm256_slli_si256::<8>(running));
-        let half_totals = _mm256_shuffle_epi32::<0xff>(running);
-        running = _mm256_add_epi32(running, _mm256_permute2x128_si256::<0x08>(half_totals, half_totals));
-        let ranks = _mm256_sub_epi32(_mm256_slli_epi32::<1>(_mm256_add_epi32(darker, running)), counts);
-        dots = _mm256_add_epi32(dots, _mm256_mullo_epi32(ranks, _mm256_srai_epi32::<COUNT_BITS>(bins)));
-        darker = _mm256_add_epi32(darker, _mm256_permutevar8x32_epi32(running, _mm256_set1_epi32(7)));
-    }
-    total(dots)
-}
-
-/// Windows worked on at once: their 10 sums, 2 weights and the temporaries fill the 16 registers.
-const TILE: usize = 5;
-
-#[target_feature(enable = "avx2")]
-fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
-    let channels = layer.output_shape()[2];
-    let mut starts = layer.window_starts(input.len() / layer.input_len());
-    for output in output.chunks_mut(TILE * channels) {
-        match output.len() / channels {
-            1 => apply_tile::<1>(layer, input, &mut starts, output),
-            2 => apply_tile::<2>(layer, input, &mut starts, output),
-            3 => apply_tile::<3>(layer, input, &mut starts, output),
-            4 => apply_tile::<4>(layer, input, &mut starts, output),
-            _ => apply_tile::<TILE>(layer, input, &mut starts, output),
-        }
-    }
-}
-
-/// `starts` must come from `layer.window_starts` for `input`.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn apply_tile<const N: usize>(
-    layer: &Layer,
-    input: &[i16],
-    starts: &mut impl Iterator<Item = usize>,
-    output: &mut [i16],
-) {
-    let windows: [_; N] =
-        std::array::from_fn(|_| input[starts.next().expect("a window per output")..].as_ptr());
-    let (row_pairs, row_stride) = layer.row_layout();
-    let (channels, floor) = (layer.output_shape()[2], _mm256_set1_epi16(layer.floor()));
-    for (block, (mut weights, biases)) in layer.blocks().enumerate() {
-        let mut sums = [[load(biases), load(&biases[8..])]; N];
-        let mut row_start = 0;
-        while let Some((row, rest)) = weights.split_at_checked(row_pairs) {
-            for (pair, line) in row.iter().enumerate() {
-                let line = [load(&line.0), load(&line.0[8..])];
-                for (sums, window) in sums.iter_mut().zip(windows) {
-                    // SAFETY: `Layer::new` only makes windows that lie inside one input, and
-                    // `window_starts` only places them in the whole inputs that `input` holds.
-                    let values = unsafe { window.add(row_start + 2 * pair).cast::<i32>().read_unaligned() };
-                    let values = _mm256_set1_epi32(values);
-                    sums[0] = _mm256_add_epi32(sums[0], _mm256_madd_epi16(values, line[0]));
-                    sums[1] = _mm256_add_epi32(sums[1], _mm256_madd_epi16(values, line[1]));
-                }
-            }
-            weights = rest;
-            row_start += row_stride;
-        }
-        for (window, [low, high]) in sums.into_iter().enumerate() {
-            const SHIFT: i32 = WEIGHT_BITS as i32;
-            let packed =
-                _mm256_packs_epi32(_mm256_srai_epi32::<SHIFT>(low), _mm256_srai_epi32::<SHIFT>(high));
-            let values = _mm256_max_epi16(_mm256_permute4x64_epi64::<UNPACK_ORDER>(packed), floor);
-            store(&mut output[window * channels + block * BLOCK..], values);
-        }
-    }
 }

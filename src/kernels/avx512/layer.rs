@@ -1,43 +1,9 @@
-//! The kernels for which AVX-512 pays. The rest are those of AVX2.
+//! 16-bit layers in AVX-512 VNNI.
 
 use std::arch::x86_64::*;
 
-use super::avx2::Avx2;
-use super::layer::{BLOCK, Layer, WEIGHT_BITS};
-use super::patch::{Grid, Placement};
-use crate::GrayView;
-
-/// Proof that the CPU has AVX-512 with VNNI: only [`Avx512::detect`] makes one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Avx512(Avx2);
-
-impl Avx512 {
-    pub(super) fn detect() -> Option<Self> {
-        let has_all = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni");
-        Avx2::detect().filter(|_| has_all).map(Self)
-    }
-
-    pub(super) fn halve(self, top: &[u8], bottom: &[u8], out: &mut [u8]) {
-        self.0.halve(top, bottom, out);
-    }
-
-    pub(super) fn sample(self, picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
-        self.0.sample(picture, placement, grid, out);
-    }
-
-    pub(super) fn normalise(self, patch: &mut [i16]) {
-        self.0.normalise(patch);
-    }
-
-    pub(super) fn equalised_dot(self, patch: &[i16], weights: &[i16]) -> i32 {
-        self.0.equalised_dot(patch, weights)
-    }
-
-    pub(super) fn apply(self, layer: &Layer, input: &[i16], output: &mut [i16]) {
-        // SAFETY: `self` exists, so the CPU has these instructions.
-        unsafe { apply(layer, input, output) }
-    }
-}
+use crate::kernels::layer::{Layer, WEIGHT_BITS};
+use crate::kernels::windows::BLOCK;
 
 /// Windows worked on at once. With 5 blocks, their 25 sums and the weights fill the 32 registers.
 const TILE: usize = 5;
@@ -45,9 +11,9 @@ const TILE: usize = 5;
 const NARROW_TILE: usize = 10;
 
 #[target_feature(enable = "avx512f,avx512vnni")]
-fn apply(layer: &Layer, input: &[i16], mut output: &mut [i16]) {
-    let channels = layer.output_shape()[2];
-    let mut starts = layer.window_starts(input.len() / layer.input_len());
+pub(super) fn apply(layer: &Layer, input: &[i16], mut output: &mut [i16]) {
+    let channels = layer.windows().channels();
+    let mut starts = layer.windows().starts(input.len());
     while channels <= 2 * BLOCK && output.len() >= NARROW_TILE * channels {
         apply_tile::<NARROW_TILE>(layer, input, &mut starts, output);
         output = &mut output[NARROW_TILE * channels..];
@@ -63,7 +29,7 @@ fn apply(layer: &Layer, input: &[i16], mut output: &mut [i16]) {
     }
 }
 
-/// `starts` must come from `layer.window_starts` for `input`.
+/// `starts` must come from `Windows::starts` for `input`.
 #[inline]
 #[target_feature(enable = "avx512f,avx512vnni")]
 fn apply_tile<const N: usize>(
@@ -76,7 +42,7 @@ fn apply_tile<const N: usize>(
     for window in &mut windows {
         *window = input[starts.next().expect("a window per output")..].as_ptr();
     }
-    let (mut first, blocks) = (0, layer.output_shape()[2] / BLOCK);
+    let (mut first, blocks) = (0, layer.windows().channels() / BLOCK);
     while first < blocks {
         first += match blocks - first {
             1 => apply_blocks::<N, 1>(layer, windows, first, output),
@@ -106,7 +72,7 @@ fn apply_blocks<const N: usize, const B: usize>(
             sums[block] = unsafe { _mm512_loadu_si512(biases.as_ptr().cast()) };
         }
     }
-    for row in 0..layer.rows() {
+    for row in 0..layer.windows().rows() {
         for pair in 0..row_pairs {
             let mut lines = [_mm512_setzero_si512(); B];
             for (line, (weights, _)) in lines.iter_mut().zip(&blocks) {
@@ -114,8 +80,8 @@ fn apply_blocks<const N: usize, const B: usize>(
                 *line = unsafe { _mm512_load_si512(weights.as_ptr().add(row * row_pairs + pair).cast()) };
             }
             for (sums, window) in sums.iter_mut().zip(windows) {
-                // SAFETY: `Layer::new` only makes windows that lie inside one input, and
-                // `window_starts` only places them in the whole inputs that `input` holds.
+                // SAFETY: `Windows::new` only makes windows that lie inside one input, and
+                // `Windows::starts` only places them in the whole inputs that `input` holds.
                 let values =
                     unsafe { window.add(row * row_stride + 2 * pair).cast::<i32>().read_unaligned() };
                 for (sum, line) in sums.iter_mut().zip(lines) {
@@ -124,7 +90,7 @@ fn apply_blocks<const N: usize, const B: usize>(
             }
         }
     }
-    let (channels, floor) = (layer.output_shape()[2], _mm256_set1_epi16(layer.floor()));
+    let (channels, floor) = (layer.windows().channels(), _mm256_set1_epi16(layer.floor));
     let output = output[first * BLOCK..][..(N - 1) * channels + B * BLOCK].as_mut_ptr();
     for (window, sums) in sums.into_iter().enumerate() {
         for (block, sum) in sums.into_iter().enumerate() {
