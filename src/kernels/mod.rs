@@ -1,4 +1,4 @@
-//! The arithmetic that the search spends its time in. All of it is integer, so every back end
+//! The arithmetic that the program spends its time in. All of it is integer, so every back end
 //! gives the same bits as the scalar reference.
 
 #[cfg(target_arch = "x86_64")]
@@ -8,6 +8,7 @@ mod avx2;
 #[allow(unsafe_code)]
 mod avx512;
 mod byte_layer;
+mod colour;
 mod layer;
 mod patch;
 mod portable;
@@ -18,6 +19,7 @@ mod windows;
 
 pub use byte_layer::ByteLayer;
 use byte_layer::Output;
+pub use colour::ColourMatrix;
 pub use layer::{ACTIVATION_BITS, Layer, WEIGHT_BITS};
 pub use patch::{Grid, Placement, SAMPLE_BITS};
 pub use windows::{LayerShape, Windows};
@@ -82,6 +84,12 @@ impl Backend {
     pub fn halve(self, top: &[u8], bottom: &[u8], out: &mut [u8]) {
         let (top, bottom) = (&top[..2 * out.len()], &bottom[..2 * out.len()]);
         dispatch!(self, halve(top, bottom, out))
+    }
+
+    /// Turns Y, Cb and Cr, with one of each for every pixel, into `0x00RRGGBB`.
+    pub fn colour(self, matrix: ColourMatrix, [luma, cb, cr]: [&[u8]; 3], out: &mut [u32]) {
+        let planes = [&luma[..out.len()], &cb[..out.len()], &cr[..out.len()]];
+        dispatch!(self, colour(matrix, planes, out))
     }
 
     /// Reads a rotated square patch, bilinearly, repeating the picture's edge. `out` is

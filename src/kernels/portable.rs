@@ -1,6 +1,7 @@
 //! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
 
 use super::byte_layer::{ByteLayer, Output};
+use super::colour::ColourMatrix;
 use super::layer::Layer;
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
 use super::windows::BLOCK;
@@ -12,6 +13,21 @@ pub fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
     let sum = |&[left, right]: &[u8; 2]| u16::from(left) + u16::from(right);
     for ((out, top), bottom) in out.iter_mut().zip(top.as_chunks().0).zip(bottom.as_chunks().0) {
         *out = ((sum(top) + sum(bottom) + 2) >> 2) as u8;
+    }
+}
+
+pub fn colour(matrix: ColourMatrix, [luma, cb, cr]: [&[u8]; 3], out: &mut [u32]) {
+    const RUN: usize = 256;
+    let (mut highs, mut lows) = ([0; RUN], [0; RUN]);
+    for (first, out) in (0..).step_by(RUN).zip(out.chunks_mut(RUN)) {
+        // The widest type in a loop sets how many pixels fit in a vector, so the 32-bit ones get their own.
+        let pixels = luma[first..].iter().zip(&cb[first..]).zip(&cr[first..]);
+        for ((high, low), ((&y, &cb), &cr)) in highs.iter_mut().zip(&mut lows).zip(pixels) {
+            [*high, *low] = matrix.halves(y, cb, cr);
+        }
+        for ((out, &high), &low) in out.iter_mut().zip(&highs).zip(&lows) {
+            *out = u32::from(high) << 16 | u32::from(low);
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The plainest statement of each kernel.
 
 use super::byte_layer::{ByteLayer, Output};
+use super::colour::ColourMatrix;
 use super::layer::Layer;
 use super::patch::{Contrast, Grid, Placement, blend, split};
 use super::windows::BLOCK;
@@ -10,6 +11,13 @@ pub fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
     for (x, out) in out.iter_mut().enumerate() {
         let block = [top[2 * x], top[2 * x + 1], bottom[2 * x], bottom[2 * x + 1]];
         *out = ((block.map(u16::from).iter().sum::<u16>() + 2) / 4) as u8;
+    }
+}
+
+pub fn colour(matrix: ColourMatrix, [luma, cb, cr]: [&[u8]; 3], out: &mut [u32]) {
+    for (x, out) in out.iter_mut().enumerate() {
+        let [high, low] = matrix.halves(luma[x], cb[x], cr[x]);
+        *out = u32::from(high) << 16 | u32::from(low);
     }
 }
 

@@ -49,6 +49,26 @@ proptest! {
     }
 
     #[test]
+    fn colours_follow_bt_601(seed: u64, len in 0..600usize) {
+        let planes: [Vec<u8>; 3] = [1, 2, 3].map(|plane| random(seed ^ plane, len, |rng| rng.random()));
+        for (matrix, black, gains) in [(ColourMatrix::FULL, 0.0, [1.0; 2]), (ColourMatrix::LIMITED, 16.0, [255.0 / 219.0, 255.0 / 224.0])] {
+            let out = agreed(|backend| {
+                let mut out = vec![0; len];
+                backend.colour(matrix, planes.each_ref().map(Vec::as_slice), &mut out);
+                out
+            });
+            for (x, pixel) in out.iter().enumerate() {
+                let y = (f32::from(planes[0][x]) - black) * gains[0];
+                let [cb, cr] = [1, 2].map(|plane| (f32::from(planes[plane][x]) - 128.0) * gains[1]);
+                let exact = [0.0, y + 1.402 * cr, y - 0.344 * cb - 0.714 * cr, y + 1.772 * cb];
+                for (channel, exact) in pixel.to_be_bytes().into_iter().zip(exact) {
+                    prop_assert!((f32::from(channel) - exact.clamp(0.0, 255.0)).abs() < 3.0);
+                }
+            }
+        }
+    }
+
+    #[test]
     fn sampling_agrees_anywhere_on_and_off_any_picture(
         seed: u64,
         (width, height, padding) in (1..50usize, 1..50usize, 0..3usize),

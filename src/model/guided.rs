@@ -224,9 +224,13 @@ impl Look {
         let cell = (side / 10).max(1);
         let margin = (side - 8 * cell) / 2;
         let mut cells = [[0.0; 8]; 8];
-        for (y, row) in patch.chunks(side).skip(margin).take(8 * cell).enumerate() {
-            for (sum, samples) in cells[y / cell].iter_mut().zip(row[margin..].chunks(cell)) {
-                *sum += samples.iter().map(|&sample| i32::from(sample)).sum::<i32>() as f32;
+        for (cells, band) in cells.iter_mut().zip(patch[margin * side..].chunks(cell * side)) {
+            let mut columns = [0; Grid::MAX_SIDE];
+            for row in band.chunks(side) {
+                columns.iter_mut().zip(row).for_each(|(sum, &sample)| *sum += i32::from(sample));
+            }
+            for (sum, columns) in cells.iter_mut().zip(columns[margin..].chunks(cell)) {
+                *sum = columns.iter().sum::<i32>() as f32;
             }
         }
         let mean = cells.as_flattened().iter().sum::<f32>() / 64.0;

@@ -41,7 +41,7 @@ impl Canvas {
     ) {
         let reach = thickness / 2.0 + 0.5;
         let (dx, dy) = (x1 - x0, y1 - y0);
-        let length_squared = (dx * dx + dy * dy).max(1e-6);
+        let per_length_squared = 1.0 / (dx * dx + dy * dy).max(1e-6);
         for y in span(y0.min(y1) - reach, y0.max(y1) + reach, self.height) {
             // Only the stretch of the line that passes near this row.
             let x_at = |y: f32| x0 + dx * ((y - y0) / dy).clamp(0.0, 1.0);
@@ -49,7 +49,7 @@ impl Canvas {
                 if dy.abs() < 1e-3 { (x0, x1) } else { (x_at(y as f32 - reach), x_at(y as f32 + reach)) };
             for x in span(from.min(to) - reach, from.max(to) + reach, self.width) {
                 let (px, py) = (x as f32 - x0, y as f32 - y0);
-                let along = ((px * dx + py * dy) / length_squared).clamp(0.0, 1.0);
+                let along = ((px * dx + py * dy) * per_length_squared).clamp(0.0, 1.0);
                 let distance = ((px - along * dx).powi(2) + (py - along * dy).powi(2)).sqrt();
                 self.blend(x, y, colour, (reach - distance).clamp(0.0, 1.0) * opacity);
             }
@@ -74,13 +74,11 @@ impl Canvas {
         {
             let start = left + advance / 2 + position * advance;
             for y in rows.clone() {
-                for x in start..(start + advance).min(self.width) {
-                    self.blend(
-                        x,
-                        y,
-                        colour,
-                        f32::from(glyph.raster()[(y - top) / zoom][(x - start) / zoom]) / 255.0,
-                    );
+                let inked = glyph.raster()[(y - top) / zoom].iter().enumerate().filter(|&(_, &ink)| ink > 0);
+                for (column, &ink) in inked {
+                    let first = start + column * zoom;
+                    (first..(first + zoom).min(self.width))
+                        .for_each(|x| self.blend(x, y, colour, f32::from(ink) / 255.0));
                 }
             }
         }

@@ -1,8 +1,9 @@
-//! Turning a frame's YCbCr into screen pixels (BT.601), in loops that the compiler vectorises.
+//! Turning a frame's YCbCr into screen pixels, whatever its layout.
 
 use image::RgbImage;
 
 use super::frame::{Frame, Layout};
+use crate::kernels::{Backend, ColourMatrix};
 
 /// Pixels converted at a time: small enough for their chroma to sit on the stack.
 const RUN: usize = 256;
@@ -80,32 +81,11 @@ fn by_runs(
     pixels: &mut [u32],
     chroma: impl Fn(usize, &mut [u8; RUN], &mut [u8; RUN]),
 ) {
-    let (mut cb, mut cr, mut halves) = ([128; RUN], [128; RUN], [[0; RUN]; 2]);
+    let matrix = if range == Range::Full { ColourMatrix::FULL } else { ColourMatrix::LIMITED };
+    let (mut cb, mut cr, backend) = ([128; RUN], [128; RUN], Backend::best());
     for (run, (luma, out)) in luma.chunks(RUN).zip(pixels.chunks_mut(RUN)).enumerate() {
         chroma(run * RUN, &mut cb, &mut cr);
-        // The widest type in a loop sets how many pixels fit in a vector, so the 32-bit ones get their own.
-        convert(luma, &cb, &cr, range, &mut halves);
-        for ((out, &high), &low) in out.iter_mut().zip(&halves[0]).zip(&halves[1]) {
-            *out = u32::from(high) << 16 | u32::from(low);
-        }
-    }
-}
-
-/// Gives the high and low halves of each pixel.
-#[inline(never)]
-fn convert(luma: &[u8], cb: &[u8; RUN], cr: &[u8; RUN], range: Range, [high, low]: &mut [[u16; RUN]; 2]) {
-    // In 64ths, so that eight or more pixels fit in a vector.
-    let [black, gain, red_cr, green_cb, green_cr, blue_cb]: [i16; 6] = match range {
-        Range::Full => [0, 64, 90, -22, -46, 113],
-        Range::Limited => [16, 75, 102, -25, -52, 129],
-    };
-    for ((((high, low), &y), &cb), &cr) in high.iter_mut().zip(low).zip(luma).zip(cb).zip(cr) {
-        let y = (i16::from(y) - black).wrapping_mul(gain).wrapping_add(32);
-        let (cb, cr) = (i16::from(cb) - 128, i16::from(cr) - 128);
-        let channel = |offset: i16| (y.saturating_add(offset) >> 6).clamp(0, 255) as u16;
-        let green = channel(cb.wrapping_mul(green_cb).wrapping_add(cr.wrapping_mul(green_cr)));
-        *high = channel(cr.wrapping_mul(red_cr));
-        *low = green << 8 | channel(cb.wrapping_mul(blue_cb));
+        backend.colour(matrix, [luma, &cb, &cr], out);
     }
 }
 

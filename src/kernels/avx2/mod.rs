@@ -1,6 +1,7 @@
 //! The kernels in AVX2.
 
 mod byte_layer;
+mod colour;
 mod contrast;
 mod layer;
 mod sampling;
@@ -8,10 +9,11 @@ mod sampling;
 use std::arch::x86_64::*;
 
 use self::byte_layer::apply_bytes;
+use self::colour::colour;
 use self::contrast::{equalised_dot, normalise, normalise_to_bytes};
 use self::layer::apply;
 use self::sampling::{halve, sample};
-use super::{ByteLayer, Grid, Layer, Output, Placement};
+use super::{ByteLayer, ColourMatrix, Grid, Layer, Output, Placement};
 use crate::GrayView;
 
 /// Proof that the CPU has AVX2: only [`Avx2::detect`] makes one.
@@ -34,6 +36,7 @@ impl Avx2 {
 
     proven! {
         fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]);
+        fn colour(matrix: ColourMatrix, planes: [&[u8]; 3], out: &mut [u32]);
         fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]);
         fn normalise(patch: &mut [i16]);
         fn normalise_to_bytes(patch: &[i16], out: &mut [u8]);

@@ -4,7 +4,7 @@ mod byte_layer;
 mod layer;
 
 use super::avx2::Avx2;
-use super::{ByteLayer, Grid, Layer, Output, Placement};
+use super::{ByteLayer, ColourMatrix, Grid, Layer, Output, Placement};
 use crate::GrayView;
 
 /// Proof that the CPU has AVX-512 F and BW: only [`Avx512::detect`] makes one.
@@ -23,6 +23,10 @@ impl Avx512 {
 
     pub(super) fn halve(self, top: &[u8], bottom: &[u8], out: &mut [u8]) {
         self.avx2.halve(top, bottom, out);
+    }
+
+    pub(super) fn colour(self, matrix: ColourMatrix, planes: [&[u8]; 3], out: &mut [u32]) {
+        self.avx2.colour(matrix, planes, out);
     }
 
     pub(super) fn sample(self, picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
