@@ -59,7 +59,7 @@ impl Detector {
                 guided.clear();
                 guided.sweep(ground, seeds.poses(0..seeds.len()), &mut rng);
                 guided.settle(ground, log_odds(threshold), settings.plan.leads(seeds.len()) + 2);
-                guided.finish(ground);
+                guided.finish(ground, settings.effort);
                 faces.extend(guided.findings.iter().map(|finding| finding.face(None)));
             }
             Kind::Paper(svm) => {

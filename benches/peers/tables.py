@@ -10,7 +10,7 @@ from race import OURS, Result
 
 @dataclass(frozen=True)
 class Results:
-    """In each list faceswarm comes first, with the flags that its aim names."""
+    """In each list faceswarm comes first, at its usual effort."""
 
     tracking: list[Result]
     turned: list[Result]
@@ -87,11 +87,19 @@ def speed_ups(results: Results) -> str:
     tracking, turned, wild = results.tracking, results.turned, results.wild
     peers = [each for each in turned if each.family != OURS]
     short = upright(SHORT, tracking)
+    # This aim names a recall and no effort, so faceswarm is tuned as its peers are.
+    tuned = fastest((each for each in turned if each.family == OURS), 0.97) or turned[0]
     rows = [
         versus("Tracking one face at 640×480", "12×", tracking[0], short),
         versus("The same by the wall clock, pipe and start-up included", "", tracking[0], short),
-        versus("`turned`, against upright BlazeFace short range", "1.5×", turned[0], upright(SHORT, turned)),
-        versus("`turned`, against any peer with 94% recall", "30×", turned[0], peers, 0.94),
+        versus(
+            f"`turned` at {tuned.setup}, against upright BlazeFace short range",
+            "1.5×",
+            tuned,
+            upright(SHORT, turned),
+        ),
+        versus("The same against any peer with 94% recall", "30×", tuned, peers, 0.94),
+        versus("The same at the usual effort", "", turned[0], peers, 0.94),
         versus("`wild`, against YuNet with 90% recall", "2×", wild[0], upright(YUNET, wild), 0.9),
     ]
     return table(

@@ -200,8 +200,11 @@ impl GuidedSearch {
     }
 
     /// Makes the findings final: exact, distinct and surest first. A tracker has its next frame for that.
-    pub fn finish(&mut self, ground: &mut Ground<'_>) {
-        self.findings.iter_mut().for_each(|finding| polish(finding, ground, &mut self.rulings));
+    /// Below the usual effort the polish is left out, since it would be a tenth of the work or more.
+    pub fn finish(&mut self, ground: &mut Ground<'_>, effort: f32) {
+        if effort >= 1.0 {
+            self.findings.iter_mut().for_each(|finding| polish(finding, ground, &mut self.rulings));
+        }
         keep_distinct(&mut self.findings);
     }
 

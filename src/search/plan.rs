@@ -29,7 +29,7 @@ pub struct Plan {
 impl Default for Plan {
     fn default() -> Self {
         Self {
-            spacing: 0.45,
+            spacing: 0.5,
             crowding: 0.85,
             steps: 1,
             doubt: 1.6,

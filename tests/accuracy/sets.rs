@@ -51,6 +51,7 @@ fn turned() {
         .within("false_alarms", ..=15.0)
         .within("median_roll_error", ..=1.5);
     Scores::of_pictures(&set, &["--min-face", "56"]).within("recall", 0.97..);
+    Scores::of_pictures(&set, &["--min-face", "56", "--effort", "0.5"]).within("recall", 0.97..);
 }
 
 #[test]

@@ -11,7 +11,7 @@ from .networks import SIDES, SPAN
 
 THRESHOLD = 0.5
 #: The logit that a particle must reach to fly on, chosen on the validation split.
-BARS = {"glance": 0.1, "scout": -0.4, "sieve": -0.8}
+BARS = {"glance": -0.05, "scout": -0.7, "sieve": -0.9}
 
 
 def load(checkpoint: Path) -> dict[str, torch.nn.Sequential]:

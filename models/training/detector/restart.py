@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-#: About where Muon's steps and its decay balance. Under a batch norm, the size only sets how fast a weight turns.
+#: About where Muon's steps and decay balance. Under a batch norm, size only sets how fast a weight turns.
 WEIGHT_RMS = 0.17
 
 Norm = nn.BatchNorm1d | nn.BatchNorm2d
