@@ -12,6 +12,9 @@ use crate::search::seeds::Seeds;
 use crate::search::space::Space;
 use crate::{Error, Face, GrayView, Model, Settings};
 
+/// Seeds this many times the smallest face are few, and a still gives a hard face just one chance.
+const LARGE: f32 = 4.0;
+
 /// Finds the faces in still pictures. It keeps its buffers, so reuse one for many pictures.
 #[derive(Debug)]
 pub struct Detector {
@@ -57,7 +60,7 @@ impl Detector {
                 let ground = &mut Ground { scene, model, space, plan: &settings.plan };
                 seeds.spread(&space, &settings.plan, settings.effort, &mut rng);
                 guided.clear();
-                guided.sweep(ground, seeds.poses(0..seeds.len()), &mut rng);
+                guided.sweep(ground, seeds.poses(0..seeds.len()), LARGE * space.size[0], &mut rng);
                 guided.settle(ground, log_odds(threshold), settings.plan.leads(seeds.len()) + 2);
                 guided.finish(ground, settings.effort);
                 faces.extend(guided.findings.iter().map(|finding| finding.face(None)));

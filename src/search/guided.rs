@@ -17,6 +17,8 @@ use crate::{Face, Pose};
 const FLOCK: usize = 8192;
 /// Faces that buffers have room for from the start, so that a busier frame does not allocate.
 pub(crate) const ROOM: usize = 64;
+/// How much lower the glance's bar is for the large seeds that a sweep is told to favour.
+const LARGE_LENIENCY: f32 = 1.0;
 /// Particles this near would see the same, so only the better flies on.
 const TWINS: Nearness = Nearness { distance: 0.1, ratio: 1.15, degrees: 20.0 };
 /// One ruling serves for all the leads this near.
@@ -112,13 +114,21 @@ impl GuidedSearch {
         self.findings.clear();
     }
 
-    /// Flies `seeds`, except those on faces already found.
-    pub fn sweep(&mut self, ground: &mut Ground<'_>, seeds: impl Iterator<Item = Pose>, rng: &mut impl Rng) {
+    /// Flies `seeds`, except those on faces already found. It favours those of size `large` or more.
+    pub fn sweep(
+        &mut self,
+        ground: &mut Ground<'_>,
+        seeds: impl Iterator<Item = Pose>,
+        large: f32,
+        rng: &mut impl Rng,
+    ) {
         let mut seeds = seeds.peekable();
         while seeds.peek().is_some() {
             let is_new = |seed: &Pose| !self.findings.iter().any(|found| overlaps(&found.pose, seed));
             self.swarm.scatter(seeds.by_ref().take(FLOCK).filter(is_new));
-            self.look(ground, &ground.model.glance, ground.plan.bars[0]);
+            self.look(ground, &ground.model.glance);
+            let bar = ground.plan.bars[0];
+            self.swarm.cull(|seed| if seed.size < large { bar } else { bar - LARGE_LENIENCY });
             self.swarm.split_unsure(ground.plan.doubt);
             // Seeds are all upright and unmoved, so none has yet been anywhere worth following.
             self.swarm.fly(&Flight { social: 0.0, niche: None, ..ground.plan.flight }, &ground.space, rng);
@@ -144,12 +154,14 @@ impl GuidedSearch {
         self.swarm.forget();
         for _ in 0..plan.steps {
             self.swarm.thin(&TWINS);
-            self.look(ground, &model.scout, plan.bars[1] - leniency);
+            self.look(ground, &model.scout);
+            self.swarm.cull(|_| plan.bars[1] - leniency);
             self.swarm.fly(&plan.flight, &space, rng);
         }
         for sifting in 1..=MOST_SIFTINGS {
             self.swarm.thin(&TWINS);
-            self.look(ground, &model.sieve, plan.bars[2] - leniency);
+            self.look(ground, &model.sieve);
+            self.swarm.cull(|_| plan.bars[2] - leniency);
             // A hint's target has not been scored yet, but is a better guess than any place that has.
             self.swarm.fly(&Flight::ALONG_HINT, &space, rng);
             let reach = (sifting < MOST_SIFTINGS).then_some(&SHORT_STEP);
@@ -157,10 +169,9 @@ impl GuidedSearch {
         }
     }
 
-    fn look(&mut self, ground: &mut Ground<'_>, scout: &Scout, bar: f32) {
+    fn look(&mut self, ground: &mut Ground<'_>, scout: &Scout) {
         ground.scene.score(scout, self.swarm.poses(), &mut self.sightings);
         self.swarm.observe(&self.sightings);
-        self.swarm.cull(bar);
     }
 
     /// Has the judge rule on the distinct leads, best first, keeping faces whose log odds reach `bar`.

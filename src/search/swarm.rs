@@ -172,9 +172,9 @@ impl Swarm {
         }
     }
 
-    /// Drops the particles whose last score is below `bar`.
-    pub fn cull(&mut self, bar: f32) {
-        self.particles.retain(|particle| particle.sighting.score >= bar);
+    /// Drops the particles whose last score is below the `bar` for their pose.
+    pub fn cull(&mut self, bar: impl Fn(&Pose) -> f32) {
+        self.particles.retain(|particle| particle.sighting.score >= bar(&particle.pose));
     }
 
     /// Drops each particle that has come near one with a better last score.

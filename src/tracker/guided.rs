@@ -122,7 +122,12 @@ impl GuidedTracker {
         let is_due = |seed: &Pose| {
             self.motion.has_stirred(seed, STIRRED_FRAMES) || lottery.random::<f32>() < STILL_SHARE
         };
-        self.search.sweep(ground, self.seeds.poses(first..self.swept).filter(is_due), &mut self.rng);
+        self.search.sweep(
+            ground,
+            self.seeds.poses(first..self.swept).filter(is_due),
+            f32::INFINITY,
+            &mut self.rng,
+        );
         self.search.settle(ground, bar, ground.plan.leads(self.swept - first));
     }
 

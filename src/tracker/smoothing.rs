@@ -7,7 +7,9 @@ use crate::pose::wrap_degrees;
 
 /// The cut-off for a still face, in hertz.
 const RESTING_CUTOFF: f32 = 0.7;
-/// Hertz added for each face size a second. It caps the lag at 1/(2π × this) of a size.
+/// Face sizes a second that sensor noise alone can feign, and that so count as rest.
+const TREMOR: f32 = 0.08;
+/// Hertz added for each face size a second beyond that. It caps the lag at about 1/(2π × this) of a size.
 const SPEED_GAIN: f32 = 9.0;
 /// The cut-off for the estimate of speed.
 const SPEED_CUTOFF: f32 = 2.0;
@@ -41,7 +43,7 @@ impl Smoother {
                 *velocity += share_at(SPEED_CUTOFF) * (moved / dt - *velocity);
             }
             let speed = self.velocity.iter().map(|velocity| velocity * velocity).sum::<f32>().sqrt();
-            self.share = share_at((RESTING_CUTOFF + SPEED_GAIN * speed) / strength);
+            self.share = share_at((RESTING_CUTOFF + SPEED_GAIN * (speed - TREMOR).max(0.0)) / strength);
             self.pose = Pose {
                 cx: self.follow(self.pose.cx, pose.cx),
                 cy: self.follow(self.pose.cy, pose.cy),
