@@ -24,7 +24,7 @@ fn unseen_people_are_found_in_few_rounds_and_their_eyeglasses_seen() {
         ("/attributes/eyeglasses/tnr", 0.96..=1.0),
         ("/attributes/eyeglasses/fsha_10", 8.0..=30.0),
         ("/attributes/eyeglasses/fsha_20", 8.0..=30.0),
-        // Of 86 faces, so each is over a point.
+        // Of 85 faces, so each is over a point.
         ("/attributes/moustache/tpr", 0.8..=1.0),
         ("/attributes/moustache/tnr", 0.88..=1.0),
         ("/svm_attributes/eyeglasses/tpr", 0.8..=1.0),
