@@ -46,6 +46,7 @@ pub struct ByteLayer {
 #[derive(Debug, Clone)]
 pub(super) struct Block {
     /// One for each of the layer's groups.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     pub weights: Vec<GroupWeights>,
     pub biases: [i32; BLOCK],
     /// How far right each channel's sum is shifted; under 32.

@@ -14,6 +14,8 @@ const LEAST_STEP: f32 = 0.8;
 const SKIMMED_SIZE: f32 = 104.0;
 /// Work per batch: enough to share each weight among several patches, and little enough to stay in cache.
 const BATCH_NANOS: usize = 16_000;
+/// Patches that the widest kernel works on at once.
+const TILE: usize = 7;
 /// Work below which waking another thread costs more than it saves.
 const THREAD_NANOS: usize = 400_000;
 
@@ -107,10 +109,8 @@ impl<'a> Scene<'a> {
         let Scorer { backend, pyramid, placements, workers, .. } = &mut *self.scorer;
         let (backend, pyramid, frame) = (*backend, &*pyramid, self.frame);
         let grid = &classifier.window().grid;
-        let batch = (BATCH_NANOS / classifier.cost())
-            .clamp(1, 4)
-            .max(BATCH_NANOS / classifier.cost() / 7 * 7)
-            .min(28);
+        let affordable = (BATCH_NANOS / classifier.cost()).clamp(1, 4 * TILE);
+        let batch = affordable.min(4).max(affordable / TILE * TILE);
         let work = |worker: &mut Worker, placements: &[(usize, Placement)], verdicts: &mut [C::Verdict]| {
             worker.patches.resize(worker.patches.len().max(batch * grid.padded_len()), 0);
             for (placements, verdicts) in placements.chunks(batch).zip(verdicts.chunks_mut(batch)) {
