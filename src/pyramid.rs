@@ -1,4 +1,4 @@
-//! An octave pyramid that builds only the parts that are read.
+//! An octave pyramid that builds only the levels, or the parts of them, that are read.
 
 use std::ops::Range;
 

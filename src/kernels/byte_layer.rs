@@ -76,7 +76,7 @@ impl ByteLayer {
         if shifts.len() != biases.len() || shifts.iter().any(|shift| !(0..32).contains(shift)) {
             return Err("an 8-bit layer needs a shift of 0 to 31 for each channel");
         }
-        if !weights.as_chunks().0.iter().fold(true, |all, group| all & is_within_budget(group)) {
+        if !weights.as_chunks().0.iter().all(is_within_budget) {
             return Err("an 8-bit layer has weights that could overflow");
         }
         let block = |index: usize| {

@@ -105,7 +105,7 @@ impl Windows {
 
     /// Where each window starts in the whole inputs among `values`, in the order of the outputs.
     #[inline]
-    pub(super) fn starts(&self, values: usize) -> impl Iterator<Item = usize> + Clone + '_ {
+    pub(super) fn starts(&self, values: usize) -> impl Iterator<Item = usize> + '_ {
         // Plain counters, since a `flat_map` costs as much as a small window's arithmetic.
         let (input_len, mut item_start, mut position) = (self.input_len(), 0, 0);
         (0..values / input_len * self.starts.len()).map(move |_| {

@@ -6,10 +6,10 @@ use super::network::Activations;
 use crate::Error;
 use crate::kernels::{Backend, Grid, MAX_EQUALISED_WEIGHT};
 
-/// The `kind` in a model file's metadata.
 /// Format 2 changed nothing here, so these files stay readable by every release.
 #[cfg(any(feature = "cli", test))]
 const FORMAT: u32 = 1;
+/// The `kind` in a model file's metadata.
 pub(crate) const KIND: &str = "linear-svm";
 /// Samples along a side of the patch.
 pub(crate) const SIDE: usize = 19;

@@ -7,8 +7,8 @@ use crate::kernels::windows::BLOCK;
 
 /// Adds a group's four quads, times their four lines of weights, to a block's sums.
 ///
-/// Only the two functions below make one, so whatever is handed one runs on a CPU with AVX-512. Those
-/// helpers are always inlined, which is what lets them use their caller's instructions.
+/// Only the two functions below make one, so whatever is handed one runs on a CPU with AVX-512. The
+/// helpers that take one are always inlined, which is what lets them use their caller's instructions.
 trait AddGroup: Fn(__m512i, &[__m512i; 4], &[__m512i; 4]) -> __m512i + Copy {}
 impl<F: Fn(__m512i, &[__m512i; 4], &[__m512i; 4]) -> __m512i + Copy> AddGroup for F {}
 
