@@ -14,21 +14,22 @@ build:
 	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1
 	cargo build --release --locked
 
+# Tests that need real data are marked as ignored, and run only when it is at hand.
 test: test-tools
-	cargo test --locked --no-fail-fast
+	cargo test --locked --workspace --no-fail-fast $(if $(FACESWARM_DATA),-- --include-ignored --skip virtual_machine::)
 
 test-tools: $(if $(FACESWARM_DATA),target/turned)
 	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3
 
 # Real V4L2 drivers in a virtual machine. Debian on x86-64 only.
 test-camera:
-	cargo test --locked --test app -- --ignored camera::
+	cargo test --locked --workspace --test app -- --ignored virtual_machine::
 
 lint: lint-rust lint-python
 
 lint-rust:
-	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features --features cli -- -D warnings
 

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use divan::Bencher;
 use divan::counter::ItemsCount;
 use faceswarm::GrayView;
-use faceswarm::kernels::{Backend, ByteLayer, Grid, Layer, LayerShape, Placement};
+use faceswarm_core::kernels::{Backend, ByteLayer, Grid, Layer, LayerShape, Placement};
 
 fn main() {
     divan::main();

@@ -1,5 +1,8 @@
 //! The `faceswarm` program.
 
+mod cli;
+mod pipeline;
+
 fn main() -> std::process::ExitCode {
-    faceswarm::cli::main()
+    cli::main()
 }

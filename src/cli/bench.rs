@@ -6,12 +6,12 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use faceswarm_measure::benchmark::{Clip, Comparison, Row, SettingsUsed, compare};
+use faceswarm_media::source::{Size, Source, SourceOptions, SourceSpec};
 use serde::Serialize;
 
 use super::console::{print, progress_bar};
 use super::search_flags::SearchFlags;
-use crate::benchmark::{Clip, Comparison, Row, SettingsUsed, compare};
-use crate::source::{Size, Source, SourceOptions, SourceSpec};
 
 /// Time the swarm against an exhaustive scan of the same space
 #[derive(Debug, clap::Args)]

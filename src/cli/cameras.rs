@@ -5,9 +5,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-
-use crate::messages::say;
-use crate::source::camera::{self, Device, Mode};
+use faceswarm_media::say;
+use faceswarm_media::source::camera::{self, Device, Mode};
 
 pub(crate) fn execute() -> Result<ExitCode> {
     let devices = camera::devices();

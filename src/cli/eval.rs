@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use faceswarm_core::Tracker;
+use faceswarm_measure::evaluate::tally::Figures;
+use faceswarm_measure::evaluate::truth::Truth;
+use faceswarm_measure::evaluate::warp::Warp;
+use faceswarm_measure::evaluate::{Evaluation, attempt_pictures, attempt_video};
+use faceswarm_media::files::walk;
+use faceswarm_media::say;
+use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
 
 use super::UsageError;
 use super::console::{print, progress_bar, ranged};
 use super::search_flags::SearchFlags;
-use crate::Tracker;
-use crate::evaluate::tally::Figures;
-use crate::evaluate::truth::Truth;
-use crate::evaluate::warp::Warp;
-use crate::evaluate::{Evaluation, attempt_pictures, attempt_video};
-use crate::files::walk;
-use crate::messages::say;
-use crate::source::{Source, SourceOptions, SourceSpec};
 
 /// Measure accuracy on labelled pictures or a labelled video
 #[derive(Debug, clap::Args)]

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use faceswarm_gallery::{
+    self as gallery, BenchOptions, Choices, EngineKind, Finder, Labels, Method, Store, Unwanted,
+};
+use faceswarm_media::say;
 
 use super::console::print;
 use super::search_flags::SearchFlags;
-use crate::gallery::{self, BenchOptions, Choices, EngineKind, Finder, Labels, Method, Store, Unwanted};
-use crate::messages::say;
 
 const DEFAULT_GALLERY: &str = "faceswarm.gallery";
 const EXAMPLES: &str = "Examples:

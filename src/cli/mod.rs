@@ -1,4 +1,4 @@
-//! The command line: one file per command. Not part of the library's interface.
+//! The command line: one file per command.
 
 mod bench;
 #[cfg(feature = "camera")]
@@ -12,7 +12,6 @@ mod gallery;
 mod report;
 mod run;
 mod search_flags;
-pub mod testing;
 mod train;
 
 use std::io;
@@ -20,8 +19,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-
-use crate::messages::say;
+use faceswarm_media::say;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use faceswarm_log::LogReader;
+use faceswarm_log::report::{OPENING, page};
+use faceswarm_media::files::output;
+use faceswarm_media::say;
 
 use super::UsageError;
 use super::console::print;
-use crate::files::output;
-use crate::log::LogReader;
-use crate::messages::say;
-use crate::report::{OPENING, page};
 
 /// Write one self-contained HTML page about a recording
 #[derive(Debug, clap::Args)]

@@ -8,20 +8,21 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use clap::Parser;
+use faceswarm_core::{Settings, Tracker};
+use faceswarm_log::{LogWriter, Record, RunRecord};
+use faceswarm_media::files::output;
+use faceswarm_media::say;
+use faceswarm_media::sink::Sink;
+use faceswarm_media::sink::crops::TrackCrops;
+use faceswarm_media::sink::overlay::Style;
+use faceswarm_media::sink::video::VideoWriter;
+use faceswarm_media::source::{CameraChoice, NoCamera, Size, Source, SourceOptions, SourceSpec};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::UsageError;
 use super::search_flags::{SearchFlags, flag_error};
-use crate::files::output;
-use crate::log::{LogWriter, Record, RunRecord};
-use crate::messages::say;
-use crate::pipeline::{Controls, Finder, Pipeline, Replay, Summary};
-use crate::sink::Sink;
-use crate::sink::crops::TrackCrops;
-use crate::sink::overlay::Style;
-use crate::sink::video::VideoWriter;
-use crate::source::{CameraChoice, NoCamera, Size, Source, SourceOptions, SourceSpec};
-use crate::{Settings, Tracker};
+use crate::pipeline::{Finder, Pipeline, Replay, Summary};
+use faceswarm_media::controls::Controls;
 
 const EXAMPLES: &str = "\
 Keys: Q or Esc quit, Space pause, M mirror, P particles, S snapshot
@@ -116,7 +117,7 @@ impl Run {
         let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
         #[cfg(feature = "gallery")]
         if let Some(path) = self.gallery() {
-            sinks.extend(crate::gallery::Recorder::for_run(path, spec, source)?);
+            sinks.extend(faceswarm_gallery::Recorder::for_run(path, spec, source)?);
         }
         if let Some(folder) = &self.crops {
             sinks.push(Box::new(TrackCrops::create(folder, self.overwrite)?));
@@ -130,7 +131,8 @@ impl Run {
 
     fn run(&self, demo_will_do: bool) -> Result<ExitCode> {
         let wants_window = !self.headless && display::prepare();
-        let settings = Settings { smoothing: self.smoothing, ..self.search.settings()? };
+        let mut settings = self.search.settings()?;
+        settings.smoothing = self.smoothing;
         settings.check().map_err(flag_error)?;
         let mut spec = self
             .source
@@ -260,7 +262,7 @@ fn report(&Summary { frames, frames_with_faces, dropped, damaged, search_ms, ela
 #[cfg(feature = "window")]
 mod display {
     use super::*;
-    use crate::sink::window::{self, Window};
+    use faceswarm_media::sink::window::{self, Window};
 
     /// Whether a window is worth trying.
     pub fn prepare() -> bool {

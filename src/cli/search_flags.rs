@@ -6,10 +6,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use faceswarm_core::{Error, Model, Settings};
 use serde_json::{Map, Value};
 
 use super::UsageError;
-use crate::{Error, Model, Settings};
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Search")]
@@ -43,16 +43,11 @@ pub(crate) struct SearchFlags {
 impl SearchFlags {
     /// The checked settings. It also sizes rayon's pool, so call it before any parallel work.
     pub fn settings(&self) -> Result<Settings> {
-        let settings = Settings {
-            min_face: self.min_face,
-            max_face: self.max_face,
-            max_roll: self.max_roll,
-            threshold: self.threshold,
-            effort: self.effort,
-            seed: self.seed,
-            threads: size_pool(self.threads),
-            ..Settings::default()
-        };
+        let mut settings = Settings::default();
+        (settings.min_face, settings.max_face, settings.max_roll) =
+            (self.min_face, self.max_face, self.max_roll);
+        (settings.threshold, settings.effort, settings.seed) = (self.threshold, self.effort, self.seed);
+        settings.threads = size_pool(self.threads);
         settings.check().map_err(flag_error)?;
         Ok(settings)
     }

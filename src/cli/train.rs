@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use faceswarm_core::svm::Svm;
+use faceswarm_measure::train::{Patches, Trial, choose};
+use faceswarm_media::files::output;
+use faceswarm_media::say;
 
 use super::console::{print, progress_bar, ranged};
-use crate::files::output;
-use crate::messages::say;
-use crate::model::svm::Svm;
-use crate::train::{Patches, Trial, choose};
 
 /// Train the linear SVM of the `paper` model from folders of patches
 #[derive(Debug, clap::Args)]

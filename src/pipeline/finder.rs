@@ -4,10 +4,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-
-use crate::log::{FaceRecord, FrameRecord, LogReader, Record, milliseconds};
-use crate::source::Frame;
-use crate::{Face, Pose, Tracker};
+use faceswarm_core::{Face, Pose, Tracker};
+use faceswarm_log::{FaceRecord, FrameRecord, LogReader, Record, milliseconds};
+use faceswarm_media::source::Frame;
 
 /// How long the place where a face was last seen stays among the unreported.
 const LINGER_SECONDS: f64 = 1.0;
@@ -68,7 +67,9 @@ fn fitted(face: &FaceRecord, record: &FrameRecord, frame: &Frame) -> Face {
     let place = |[x, y]: [f32; 2]| [x * across + (across - 1.0) / 2.0, y * down + (down - 1.0) / 2.0];
     let [cx, cy] = place([face.cx, face.cy]);
     let pose = Pose { cx, cy, size: face.size * across.max(down), roll: face.roll };
-    Face { pose, landmarks: face.landmarks.map(|points| points.map(place)), ..face.face() }
+    let mut fitted = face.face();
+    (fitted.pose, fitted.landmarks) = (pose, face.landmarks.map(|points| points.map(place)));
+    fitted
 }
 
 /// A log read in step with its video.

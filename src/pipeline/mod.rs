@@ -7,21 +7,19 @@
 //!
 //! The log gets every processed frame before anything else does. The window may skip some.
 
-mod controls;
 mod finder;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::ProgressBar;
-
-use crate::handoff::Outlet;
-use crate::log::{EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, milliseconds};
-use crate::sink::{Processed, Shot, Sink};
-use crate::source::{Event, Frame, Source};
-pub(crate) use controls::{Controls, stop_flag};
+use faceswarm_log::{EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, milliseconds};
+use faceswarm_media::controls::Controls;
+use faceswarm_media::handoff::Outlet;
+use faceswarm_media::sink::{Processed, Shot, Sink};
+use faceswarm_media::source::{Event, Frame, Source};
 use finder::Findings;
 pub(crate) use finder::{Finder, Replay};
+use indicatif::ProgressBar;
 
 /// The longest that a request to stop goes unnoticed.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -54,8 +52,12 @@ impl Pipeline {
     }
 
     #[cfg(feature = "window")]
-    pub fn run_in(self, window: &mut crate::sink::window::Window, controls: &Controls) -> Result<Summary> {
-        let (outlet, shots) = crate::handoff::channel(1);
+    pub fn run_in(
+        self,
+        window: &mut faceswarm_media::sink::window::Window,
+        controls: &Controls,
+    ) -> Result<Summary> {
+        let (outlet, shots) = faceswarm_media::handoff::channel(1);
         std::thread::scope(|scope| {
             let worker = scope.spawn(move || self.work(controls, Some(outlet)));
             let shown = window.show(&shots, controls);

@@ -8,8 +8,9 @@ use crate::common::data;
 use crate::scenes::tracker;
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn panning_over_empty_rooms_gives_at_most_two_tracks() {
-    let Some(folder) = data("test/empty/images") else { return };
+    let folder = data("test/empty/images");
     let mut rooms: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     rooms.sort();
     let (mut tracker, mut tracks, each) = (tracker(), BTreeSet::new(), 108_000 / rooms.len());

@@ -6,7 +6,7 @@ use image::imageops::{FilterType, grayscale, interpolate_bilinear, resize};
 use rand::Rng;
 use serde_json::Value;
 
-use crate::common::{Stage, data, poses};
+use crate::common::{Stage, data_folder, poses};
 
 /// A picture and the pose of the face in it.
 pub struct Head(GrayImage, Pose);
@@ -26,7 +26,7 @@ pub fn casts() -> Vec<Cast> {
         room: grayscale(&stage.picture(&[])),
         heads: [head(&[centre]), head(&[offstage, centre])],
     }];
-    if let Some(folder) = data("test") {
+    if let Some(folder) = data_folder().map(|folder| folder.join("test")) {
         let truth = std::fs::read_to_string(folder.join("bioid/truth.jsonl")).unwrap();
         let head = |line: usize| {
             let record: Value = serde_json::from_str(truth.lines().nth(line).unwrap()).unwrap();

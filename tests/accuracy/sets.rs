@@ -32,8 +32,9 @@ impl Scores {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn bioid() {
-    let Some(set) = data("test/bioid") else { return };
+    let set = data("test/bioid");
     Scores::of_pictures(&set, &[])
         .within("recall", 0.995..)
         .within("tight_recall", 0.98..)
@@ -42,8 +43,8 @@ fn bioid() {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn turned() {
-    let Some(_) = data("test/bioid") else { return };
     let set = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/turned");
     assert!(set.exists(), "run `make target/turned` first");
     Scores::of_pictures(&set, &[])
@@ -55,20 +56,23 @@ fn turned() {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn wild() {
-    let Some(set) = data("test/wild") else { return };
+    let set = data("test/wild");
     Scores::of_pictures(&set, &[]).within("recall", 0.9..).within("false_alarms", ..=30.0);
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn empty() {
-    let Some(set) = data("test/empty") else { return };
+    let set = data("test/empty");
     Scores::of_pictures(&set, &[]).within("false_alarms", ..=2.0);
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn labelled_videos() {
-    let Some(folder) = data("video") else { return };
+    let folder = data("video");
     for (name, recall) in [("david", 0.97), ("faceocc2", 0.9)] {
         let [video, truth] =
             ["mp4", "truth.jsonl"].map(|extension| folder.join(format!("{name}.{extension}")));
@@ -80,15 +84,17 @@ fn labelled_videos() {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn a_video_without_faces_gives_no_track() {
-    let Some(video) = data("video/no-faces.mp4") else { return };
+    let video = data("video/no-faces.mp4");
     let frames = frames(&faceswarm().args(["run", "--headless", "--log", "-"]).arg(video).succeeds().stdout);
     assert!(frames.len() > 1000 && frames.iter().all(|frame| poses(frame).is_empty()));
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn the_group_of_29_gives_29_upright_faces_in_its_rows() {
-    let Some(photo) = data("formats/group-of-29.jpg") else { return };
+    let photo = data("formats/group-of-29.jpg");
     let faces = poses(&frames(&faceswarm().arg("detect").arg(photo).succeeds().stdout)[0]);
     assert_eq!(faces.len(), 29);
     for face in faces {

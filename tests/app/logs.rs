@@ -1,7 +1,7 @@
-use faceswarm::cli::testing::parse_as_everything;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::every_parser::parse_as_everything;
 use crate::support::*;
 
 /// The faces of frames 0 to 3 as the program reads them from `log`, or its message.

@@ -2,10 +2,10 @@
 
 #![cfg(all(feature = "cli", unix))]
 
-#[cfg(all(feature = "camera", target_os = "linux"))]
-mod camera;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../fuzz/every_parser.rs"]
+mod every_parser;
 mod logs;
 mod outputs;
 mod pictures;
@@ -13,5 +13,7 @@ mod sources;
 mod support;
 mod survival;
 mod usage;
+#[cfg(all(feature = "camera", target_os = "linux"))]
+mod virtual_machine;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

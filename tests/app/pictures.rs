@@ -10,8 +10,9 @@ fn files_in(log: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn every_way_of_saving_a_real_portrait_gives_the_same_upright_face() {
-    let Some(formats) = data("formats") else { return };
+    let formats = data("formats");
     let paths = formats.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let portraits = paths.filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with("portrait"));
     let scratch = Scratch::new();

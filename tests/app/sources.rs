@@ -3,7 +3,6 @@ use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
 use faceswarm::Pose;
-use faceswarm::cli::testing::demo_poses;
 
 use crate::support::*;
 
@@ -217,6 +216,7 @@ exec "$REAL" "$@""#;
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn every_frame_of_real_videos_is_logged() {
     let videos = [
         ("one-person.mp4", 1337),
@@ -226,7 +226,7 @@ fn every_frame_of_real_videos_is_logged() {
         ("two-tilting.gif", 56),
     ];
     for (name, count) in videos {
-        let Some(video) = data(&format!("video/{name}")) else { return };
+        let video = data(&format!("video/{name}"));
         let frames = frames(
             &faceswarm()
                 .args(["run", "--headless", "--model", "paper", "--log", "-"])

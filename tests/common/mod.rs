@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use faceswarm::Pose;
-pub use faceswarm::cli::testing::Stage;
+use faceswarm_media::source::demo::{self, Demo};
+use faceswarm_media::source::{Frame, Size};
+use image::RgbImage;
 use serde_json::Value;
 
 /// The program, with no display to open a window on.
@@ -18,17 +20,37 @@ pub fn faceswarm() -> Command {
     command
 }
 
-/// A path in the folder of real data that `FACESWARM_DATA` names. Without it, the caller skips its check.
-pub fn data(path: &str) -> Option<PathBuf> {
-    let Some(folder) = std::env::var_os("FACESWARM_DATA").filter(|folder| !folder.is_empty()) else {
-        eprintln!("skipped: FACESWARM_DATA is not set");
-        return None;
-    };
-    let path = Path::new(&folder).join(path);
-    Some(
-        path.canonicalize()
-            .unwrap_or_else(|_| panic!("FACESWARM_DATA is set, but {} is missing", path.display())),
-    )
+/// The folder of real data that `FACESWARM_DATA` names.
+pub fn data_folder() -> Option<PathBuf> {
+    std::env::var_os("FACESWARM_DATA").filter(|folder| !folder.is_empty()).map(PathBuf::from)
+}
+
+/// A path in that folder. Mark the test `#[ignore = "needs FACESWARM_DATA"]`; `make test` then runs it if it can.
+pub fn data(path: &str) -> PathBuf {
+    let path = data_folder().expect("this test needs FACESWARM_DATA").join(path);
+    path.canonicalize().unwrap_or_else(|_| panic!("FACESWARM_DATA is set, but {} is missing", path.display()))
+}
+
+/// Where the demo's three faces truly are at `time` seconds. Frame `n` is at `n / 30`.
+pub fn demo_poses(width: u32, height: u32, time: f64) -> [Pose; 3] {
+    demo::poses(Size { width, height }, time)
+}
+
+/// Draws the demo's faces wherever a test wants them.
+pub struct Stage(Demo);
+
+impl Stage {
+    /// A stage of this many pixels.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self(Demo::new(Size { width, height }, 30.0, true))
+    }
+
+    /// The demo's background with a different face at each of up to three poses.
+    pub fn picture(&self, poses: &[Pose]) -> RgbImage {
+        let mut frame = Frame::default();
+        self.0.draw(poses, &mut frame);
+        frame.to_rgb()
+    }
 }
 
 /// How a command ended.
@@ -104,7 +126,7 @@ pub fn is_near(found: &Pose, truth: &Pose, share: f32, degrees: f32) -> bool {
 }
 
 /// Writes pictures as a grey y4m video at 30 frames a second.
-pub fn write_y4m(path: &Path, pictures: impl IntoIterator<Item = image::RgbImage>) {
+pub fn write_y4m(path: &Path, pictures: impl IntoIterator<Item = RgbImage>) {
     let mut file = std::fs::File::create(path).unwrap();
     for (number, picture) in pictures.into_iter().enumerate() {
         if number == 0 {

@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod every_parser;
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    faceswarm::cli::testing::parse_as_everything(bytes);
+    every_parser::parse_as_everything(bytes);
 });

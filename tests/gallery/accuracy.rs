@@ -8,8 +8,9 @@ use crate::common::{Run, data};
 use crate::studio::Studio;
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn unseen_people_are_found_in_few_rounds_and_their_eyeglasses_seen() {
-    let Some(archive) = data("gallery/test.tar.gz") else { return };
+    let archive = data("gallery/test.tar.gz");
     let studio = Studio::new();
     Command::new("tar").arg("-xf").arg(archive).current_dir(studio.path("")).succeeds();
     let printed = studio.gallery(&["bench", "test/labels.csv", "--json"]).succeeds().stdout;

@@ -2,10 +2,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
-use faceswarm::cli::testing::demo_poses;
 use image::RgbImage;
 
-use crate::common::{Run, Stage, write_y4m};
+use crate::common::{Run, Stage, demo_poses, write_y4m};
 use crate::studio::{Studio, photo, wait_until};
 
 fn film(studio: &Studio, frames: u32) {

@@ -46,8 +46,9 @@ fn with_no_face_to_agree_on_there_is_no_agreement() {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn on_a_webcam_clip_the_published_swarm_looks_at_a_sliver_of_the_scans_windows() {
-    let Some(video) = data("video/one-person.mp4") else { return };
+    let video = data("video/one-person.mp4");
     let flags =
         "--model paper --size 640x480 --min-face 48 --max-roll 30 --frames 60 --scan-frames 3".split(' ');
     let results = json_of(faceswarm().arg("bench").arg(video).args(flags));

@@ -73,13 +73,13 @@ fn misses_and_false_alarms_are_counted_at_any_scale_and_turn() {
 fn it_agrees_with_the_independent_scorer_on_pictures() {
     let set = labelled_set();
     assert_scorer_agrees(&set.path().join("truth.jsonl"), faceswarm().arg("detect").arg(set.path()), &PAPER);
-    if let Some(wild) = data("test/wild") {
-        assert_scorer_agrees(
-            &wild.join("truth.jsonl"),
-            faceswarm().arg("detect").arg(wild.join("images")),
-            &[],
-        );
-    }
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn it_agrees_with_the_independent_scorer_on_news_photos() {
+    let wild = data("test/wild");
+    assert_scorer_agrees(&wild.join("truth.jsonl"), faceswarm().arg("detect").arg(wild.join("images")), &[]);
 }
 
 #[test]
@@ -106,8 +106,9 @@ fn an_unreadable_picture_is_named_and_the_rest_are_scored() {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn bioids_own_folder_is_read() {
-    let Some(folder) = data("formats/bioid-original") else { return };
+    let folder = data("formats/bioid-original");
     let outcome =
         eval(&folder).args(["--model", "paper", "--min-face", "90", "--json"]).fails(1, "BioID_1516.pgm");
     let figures: Value = serde_json::from_str(&outcome.stdout).unwrap();

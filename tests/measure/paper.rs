@@ -124,8 +124,9 @@ fn on_bioid_sample(bioid: &Path, flags: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn bioid_passes_table_one() {
-    let Some(bioid) = data("test/bioid") else { return };
+    let bioid = data("test/bioid");
     for (scale, turn, least) in [(0.25, 0, 0.9362), (0.3, 20, 0.8836)] {
         let flags =
             format!("--scale {scale} --turn {turn} --min-face {} --max-face {}", 90.0 * scale, 220.0 * scale);
@@ -136,8 +137,9 @@ fn bioid_passes_table_one() {
 }
 
 #[test]
+#[ignore = "needs FACESWARM_DATA"]
 fn bioid_at_full_size_is_framed_tightly() {
-    let Some(bioid) = data("test/bioid") else { return };
+    let bioid = data("test/bioid");
     let figures = on_bioid_sample(&bioid, "--min-face 90 --max-face 220 --max-roll 25");
     assert!(number(&figures["tight_recall"]) >= 0.85, "{figures}");
 }

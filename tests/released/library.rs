@@ -73,7 +73,7 @@ fn settings() -> Settings {
 
 fn search(model: &Model, settings: &Settings) {
     assert!((0.0_f32..=1.0).contains(&model.threshold()));
-    assert!((0.0_f32..=180.0).contains(&model.max_roll()));
+    assert_eq!(Model::MAX_BYTES, 64_usize << 20);
     let pixels = vec![128_u8; 96 * 64];
     let blank = GrayView::new(&pixels, 96, 64, 96).unwrap();
 

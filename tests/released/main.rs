@@ -11,7 +11,9 @@ fn a_program_written_against_the_released_library_runs() {
 
 #[test]
 fn the_released_models_open() {
-    let default = Model::from_bytes(include_bytes!("stored/default.safetensors")).unwrap();
-    let paper = Model::from_bytes(include_bytes!("stored/paper.safetensors")).unwrap();
-    assert_eq!((default.max_roll(), paper.max_roll()), (180.0, 30.0));
+    for stored in
+        [&include_bytes!("stored/default.safetensors")[..], include_bytes!("stored/paper.safetensors")]
+    {
+        Model::from_bytes(stored).unwrap();
+    }
 }

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-
-use crate::files::text::Text;
-use crate::files::walk;
-use crate::messages::say;
+use faceswarm_media::files::text::Text;
+use faceswarm_media::files::walk;
+use faceswarm_media::say;
 
 pub(super) struct Job {
     pub path: PathBuf,

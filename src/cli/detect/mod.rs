@@ -11,20 +11,20 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use faceswarm_core::{Detector, Face, GrayView};
+use faceswarm_log::{EndRecord, FaceRecord, FrameRecord, LogWriter, Record, RunRecord, milliseconds};
+use faceswarm_media::files::text::Text;
+use faceswarm_media::files::{output, picture, walk};
+use faceswarm_media::say;
+use faceswarm_media::sink::overlay::{self, Style};
+use faceswarm_media::sink::{Canvas, crops};
 use image::RgbImage;
 use indicatif::{ProgressBar, ProgressStyle};
+use jobs::{Job, with_ending};
 use rayon::prelude::*;
 
 use super::UsageError;
 use super::search_flags::SearchFlags;
-use crate::files::text::Text;
-use crate::files::{output, picture, walk};
-use crate::log::{EndRecord, FaceRecord, FrameRecord, LogWriter, Record, RunRecord, milliseconds};
-use crate::messages::say;
-use crate::sink::overlay::{self, Style};
-use crate::sink::{Canvas, crops};
-use crate::{Detector, Face, GrayView, Settings, pipeline};
-use jobs::{Job, with_ending};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -90,7 +90,7 @@ impl Detect {
         let stop = if self.files_from.as_deref() == Some(Path::new("-")) {
             Default::default()
         } else {
-            pipeline::stop_flag()?
+            faceswarm_media::controls::stop_flag()?
         };
         let jobs = (0..)
             .zip(jobs::jobs(self.paths.clone(), list, &output_folders))
@@ -103,7 +103,8 @@ impl Detect {
             });
         } else {
             // A thread for each picture beats threads within one.
-            let settings = Settings { threads: 1, ..settings };
+            let mut settings = settings.clone();
+            settings.threads = 1;
             let detector = || Detector::new(&model, &settings).expect("the settings were checked");
             let ledger = Mutex::new(&mut ledger);
             jobs.par_bridge().for_each_init(detector, |detector, (number, job)| {

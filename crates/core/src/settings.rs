@@ -1,0 +1,75 @@
+//! What a search may be told.
+
+use crate::Error;
+use crate::search::plan::Plan;
+
+/// How to search. Start from [`Settings::default`] and change the fields that you need.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The smallest face to look for, in pixels; at least 8. By default a tracker takes a tenth of
+    /// the shorter side, and a detector 24 or a fiftieth of the shorter side if that is more.
+    pub min_face: Option<f32>,
+    /// The largest face to look for, in pixels. By default, one that fills the frame.
+    pub max_face: Option<f32>,
+    /// The largest tilt either way, 0 to 180 degrees. By default the model's own: 180 for the
+    /// default model.
+    pub max_roll: Option<f32>,
+    /// The least score to report, 0 to 1. By default the model's own.
+    pub threshold: Option<f32>,
+    /// Multiplies the search budget; 0.05 to 100.
+    pub effort: f32,
+    /// The same pixels, settings and seed give the same faces, whatever `threads` is.
+    pub seed: u64,
+    /// The most threads of the current rayon pool that one search may use. Small jobs use one.
+    pub threads: usize,
+    /// How strongly a tracker steadies slow faces; 0 (off) to 100.
+    pub smoothing: f32,
+    /// Public for the ablation alone; it may change in any release.
+    #[doc(hidden)]
+    pub plan: Plan,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            min_face: None,
+            max_face: None,
+            max_roll: None,
+            threshold: None,
+            effort: 1.0,
+            seed: 0,
+            threads: 1,
+            smoothing: 1.0,
+            plan: Plan::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// Fails if a field is out of range.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), Error> {
+        let least_face = self.min_face.unwrap_or(8.0);
+        let rules = [
+            ("min_face", self.min_face, 8.0..=1e6, "from 8 to 1000000 pixels"),
+            (
+                "max_face",
+                self.max_face,
+                least_face..=1e6,
+                "from the smallest face (8 or more) to 1000000 pixels",
+            ),
+            ("max_roll", self.max_roll, 0.0..=180.0, "from 0 to 180 degrees"),
+            ("threshold", self.threshold, 0.0..=1.0, "from 0 to 1"),
+            ("effort", Some(self.effort), 0.05..=100.0, "from 0.05 to 100"),
+            ("threads", Some(self.threads as f32), 1.0..=4096.0, "from 1 to 4096"),
+            ("smoothing", Some(self.smoothing), 0.0..=100.0, "from 0 to 100"),
+        ];
+        for (name, value, range, allowed) in rules {
+            if let Some(value) = value.filter(|value| !range.contains(value)) {
+                return Err(Error::Setting { name, value, allowed });
+            }
+        }
+        Ok(())
+    }
+}

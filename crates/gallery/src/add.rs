@@ -1,0 +1,171 @@
+//! Adding the faces in photos, folders and videos.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use faceswarm_core::Tracker;
+use faceswarm_media::files::walk;
+use faceswarm_media::say;
+use faceswarm_media::sink::{Processed, Sink};
+use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
+use rayon::prelude::*;
+
+use super::finder::{Finder, progress};
+use super::portrait::Portrait;
+use super::recorder::Recorder;
+use super::store::{NewFace, Origin, Store};
+
+/// Photos to a commit: the most that a kill can undo.
+const BATCH: usize = 64;
+/// What counts as a video inside a folder. A file that is named outright may be called anything.
+const VIDEOS: &[&str] = &[
+    "3gp", "avi", "flv", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "ogv", "webm", "wmv",
+    "y4m",
+];
+
+/// What happened to the files.
+#[derive(Debug, Default)]
+pub struct Tally {
+    faces: usize,
+    searched: usize,
+    faceless: usize,
+    known: usize,
+    pub unreadable: usize,
+}
+
+impl Tally {
+    fn note_searched(&mut self, path: &Path, faces: usize) {
+        self.searched += 1;
+        self.faces += faces;
+        if faces == 0 {
+            self.faceless += 1;
+            say!("no face found in {}", path.display());
+        }
+    }
+
+    fn note_unreadable(&mut self, error: &anyhow::Error) {
+        self.unreadable += 1;
+        say!("{error:#}");
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plural = |count: usize| if count == 1 { "" } else { "s" };
+        write!(
+            out,
+            "added {} face{} from {} file{}",
+            self.faces,
+            plural(self.faces),
+            self.searched,
+            plural(self.searched)
+        )?;
+        [
+            (self.faceless, "without a face"),
+            (self.known, "already in the gallery"),
+            (self.unreadable, "unreadable"),
+        ]
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .try_for_each(|(count, what)| write!(out, ", {count} {what}"))
+    }
+}
+
+/// A file that cannot be read is named and counted; only trouble with the gallery itself is an error.
+pub fn add(store: &Store, paths: &[PathBuf], finder: &Finder) -> Result<Tally> {
+    let mut tally = Tally::default();
+    let (mut photos, mut videos, mut listed) = (Vec::new(), Vec::new(), HashSet::new());
+    for found in paths.iter().flat_map(|path| files_at(path)) {
+        let identified = found.and_then(|path| {
+            Ok((Origin::file(&path).with_context(|| format!("cannot open {}", path.display()))?, path))
+        });
+        match identified {
+            Err(error) => tally.note_unreadable(&error),
+            Ok((origin, _)) if !listed.insert(origin.clone()) => {}
+            Ok((origin, _)) if store.has(&origin)? => tally.known += 1,
+            Ok((origin, path)) if is_photo(&path) => photos.push((path, origin)),
+            Ok((origin, path)) => videos.push((path, origin)),
+        }
+    }
+    add_photos(store, &photos, finder, &mut tally)?;
+    for (path, origin) in &videos {
+        match add_video(store, path, origin, finder)? {
+            Ok(faces) => tally.note_searched(path, faces),
+            Err(error) => tally.note_unreadable(&error),
+        }
+    }
+    Ok(tally)
+}
+
+fn is_photo(path: &Path) -> bool {
+    walk::is_picture(path) || walk::is_unreadable_picture(path)
+}
+
+fn files_at(path: &Path) -> Vec<Result<PathBuf>> {
+    if !path.is_dir() {
+        return vec![Ok(path.into())];
+    }
+    let is_wanted = |path: &PathBuf| is_photo(path) || walk::has_extension(path, VIDEOS);
+    let files: Vec<_> =
+        walk::files_under(path).filter(|found| found.as_ref().map_or(true, is_wanted)).collect();
+    if files.is_empty() {
+        say!("there is no picture or video in {}", path.display());
+    }
+    files
+}
+
+fn add_photos(store: &Store, photos: &[(PathBuf, Origin)], finder: &Finder, tally: &mut Tally) -> Result<()> {
+    let bar = progress(Some(photos.len() as u64), "photos");
+    let faces_in = |(path, _): &(PathBuf, Origin)| -> Result<Vec<NewFace>> {
+        bar.inc(1);
+        let (photo, faces) = finder.search_photo(path)?;
+        faces.iter().map(|face| NewFace::new(&Portrait::cut(&photo, face), face.pose, None)).collect()
+    };
+    for batch in photos.chunks(BATCH) {
+        let results: Vec<_> = batch.par_iter().map(faces_in).collect();
+        store.write(|| {
+            for ((path, origin), result) in batch.iter().zip(results) {
+                match result {
+                    Err(error) => tally.note_unreadable(&error),
+                    Ok(faces) => {
+                        let source = store.begin_source(origin)?;
+                        faces.iter().try_for_each(|face| store.insert(source, face).map(drop))?;
+                        store.complete_source(source)?;
+                        tally.note_searched(path, faces.len());
+                    }
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+/// The inner error is the video's. The faces from before it are kept.
+fn add_video(store: &Store, path: &Path, origin: &Origin, finder: &Finder) -> Result<Result<usize>> {
+    let options = SourceOptions { colour: true, ..SourceOptions::default() };
+    let mut source = match Source::open(&SourceSpec::file(path), options) {
+        Ok(source) => source,
+        Err(error) => return Ok(Err(error)),
+    };
+    let mut recorder = Recorder::start(Store::open(store.path())?, origin)?;
+    let mut tracker = Tracker::new(&finder.model, &finder.settings)?;
+    let bar = progress(source.info().frames, &format!("frames of {}", path.display()));
+    let ending = loop {
+        match source.next_frame() {
+            Ok(Some(frame)) => {
+                let faces = tracker.track(frame.gray(), frame.time);
+                recorder.accept(Processed { frame, faces, unreported: &[], particles: &[] })?;
+                bar.inc(1);
+            }
+            ending => break ending.map(drop),
+        }
+    };
+    recorder.finish()?;
+    Ok(match ending {
+        Ok(()) => Ok(recorder.complete()?),
+        Err(error) => Err(error),
+    })
+}

@@ -1,0 +1,105 @@
+//! A face cut out upright, with its hair, at one fixed size.
+
+use std::array::from_fn;
+
+use anyhow::Result;
+use faceswarm_core::{Face, Pose};
+use faceswarm_media::files::picture::luma;
+use faceswarm_media::sink::crop::upright_crop;
+use image::RgbImage;
+use image::codecs::jpeg::JpegEncoder;
+use ndarray::Array2;
+
+pub(super) const SIDE: u32 = 160;
+/// Where the default detector puts the five landmarks, on average, in the network's training pictures.
+const TEMPLATE: [[f32; 2]; 5] = [[60.3, 79.5], [98.7, 79.5], [79.0, 103.0], [62.3, 119.9], [96.9, 119.8]];
+/// The same points in a face's own square, for a model that gives no landmarks.
+const USUAL_LANDMARKS: [[f32; 2]; 5] =
+    [[-0.195, -0.208], [0.195, -0.208], [0.0, 0.035], [-0.175, 0.208], [0.175, 0.208]];
+/// Rows and columns of the published alignment.
+const PATCH: (usize, usize) = (56, 46);
+const PATCH_EYES: [[f32; 2]; 2] = [[16.0, 24.0], [31.0, 24.0]];
+const JPEG_QUALITY: u8 = 82;
+
+pub struct Portrait {
+    pub(super) pixels: RgbImage,
+    eyes: [[f32; 2]; 2],
+}
+
+impl Portrait {
+    pub fn cut(picture: &RgbImage, face: &Face) -> Self {
+        let landmarks = face.landmarks.unwrap_or_else(|| USUAL_LANDMARKS.map(|at| face.pose.to_picture(at)));
+        let square = framing(&landmarks, &TEMPLATE, SIDE);
+        let eyes = from_fn(|eye| square.to_face(landmarks[eye]).map(|at| (at + 0.5) * SIDE as f32 - 0.5));
+        Self { pixels: upright_crop(picture, square, SIDE), eyes }
+    }
+
+    /// The published 46 by 56 grey picture, aligned by the eyes alone.
+    pub(super) fn patch(&self) -> Array2<f32> {
+        let side = PATCH.0 as u32;
+        let square = upright_crop(&self.pixels, framing(&self.eyes, &PATCH_EYES, side), side);
+        Array2::from_shape_fn(PATCH, |(y, x)| f32::from(luma(square[(x as u32, y as u32)].0)))
+    }
+
+    pub(super) fn jpeg(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(&self.pixels)?;
+        Ok(bytes)
+    }
+}
+
+/// The square that, cut out at `side` pixels, puts `points` nearest to `places` by least squares.
+fn framing<const N: usize>(points: &[[f32; 2]; N], places: &[[f32; 2]; N], side: u32) -> Pose {
+    let mean = |points: &[[f32; 2]; N]| -> [f32; 2] {
+        from_fn(|axis| points.iter().map(|point| point[axis]).sum::<f32>() / N as f32)
+    };
+    let (middle, wanted_middle) = (mean(points), mean(places));
+    let (mut along, mut across, mut spread) = (1e-3f32, 0.0f32, 0.0);
+    for (point, place) in points.iter().zip(places) {
+        let [x, y] = [point[0] - middle[0], point[1] - middle[1]];
+        along += x * (place[0] - wanted_middle[0]) + y * (place[1] - wanted_middle[1]);
+        across += y * (place[0] - wanted_middle[0]) - x * (place[1] - wanted_middle[1]);
+        spread += x * x + y * y;
+    }
+    let size = (side as f32 * spread / along.hypot(across)).max(1.0);
+    let about_middle = Pose { cx: middle[0], cy: middle[1], size, roll: across.atan2(along).to_degrees() };
+    let [cx, cy] = about_middle.to_picture(wanted_middle.map(|at| 0.5 - (at + 0.5) / side as f32));
+    Pose { cx, cy, ..about_middle }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::Rgb;
+
+    use super::*;
+
+    #[test]
+    fn eyes_land_in_their_places_at_any_size_and_tilt() {
+        for (size, roll) in [(60.0, 0.0), (150.0, 37.0), (300.0, -160.0)] {
+            let pose = Pose { cx: 200.0, cy: 190.0, size, roll };
+            let landmarks = USUAL_LANDMARKS.map(|at| pose.to_picture(at));
+            let picture = RgbImage::from_fn(400, 400, |x, y| {
+                let on = |[eye_x, eye_y]: [f32; 2]| (x as f32 - eye_x).hypot(y as f32 - eye_y) < size / 20.0;
+                Rgb([255 * u8::from(on(landmarks[0])), 255 * u8::from(on(landmarks[1])), 0])
+            });
+            for landmarks in [Some(landmarks), None] {
+                let mut face = Face::new(pose, 1.0);
+                face.landmarks = landmarks;
+                let portrait = Portrait::cut(&picture, &face);
+                assert_eq!(portrait.pixels[(60, 79)].0, [255, 0, 0]);
+                assert_eq!(portrait.pixels[(99, 79)].0, [0, 255, 0]);
+                let patch = portrait.patch();
+                assert_eq!(patch.dim(), (56, 46));
+                assert_eq!([16, 23, 31].map(|x| patch[(24, x)].round()), [77.0, 0.0, 149.0]);
+            }
+        }
+    }
+
+    #[test]
+    fn a_face_past_the_edge_repeats_the_nearest_pixel() {
+        let pose = Pose { cx: -5.0, cy: 0.0, size: 30.0, roll: 10.0 };
+        let face = Face::new(pose, 1.0);
+        let portrait = Portrait::cut(&RgbImage::from_pixel(1, 1, Rgb([9, 8, 7])), &face);
+        assert!(portrait.pixels.pixels().all(|pixel| pixel.0 == [9, 8, 7]));
+    }
+}

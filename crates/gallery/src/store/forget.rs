@@ -1,0 +1,65 @@
+//! Removing things so that nothing of them stays in the file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::Store;
+
+/// What `forget` is to remove.
+#[derive(Debug, Default)]
+pub struct Unwanted {
+    pub faces: Vec<i64>,
+    /// Files, folders, or the names of live runs.
+    pub sources: Vec<PathBuf>,
+    pub classes: Vec<String>,
+}
+
+impl Store {
+    /// Removes everything named, or nothing if any of it is not there. Returns how many faces went.
+    pub fn forget(&self, unwanted: &Unwanted) -> Result<usize> {
+        let forgotten = self.write(|| {
+            let before = self.face_count()?;
+            let mut doomed = Vec::new();
+            for face in &unwanted.faces {
+                ensure!(self.sighting(*face)?.is_some(), "there is no face {face}; nothing was removed");
+                doomed.push(("DELETE FROM faces WHERE id = ?", *face));
+            }
+            for path in &unwanted.sources {
+                let sources = self.sources_under(path)?;
+                ensure!(
+                    !sources.is_empty(),
+                    "nothing was added from {}; nothing was removed",
+                    path.display()
+                );
+                doomed.extend(sources.into_iter().map(|source| ("DELETE FROM sources WHERE id = ?", source)));
+            }
+            for (delete, id) in doomed {
+                self.connection.prepare_cached(delete)?.execute([id])?;
+            }
+            for class in &unwanted.classes {
+                let removed = self.connection.execute("DELETE FROM classes WHERE name = ?", [class])?;
+                ensure!(removed > 0, "no class {class} was trained; nothing was removed");
+            }
+            Ok(before - self.face_count()?)
+        })?;
+        // Deleted rows are already overwritten. This also drops copies left when SQLite moved them.
+        self.connection
+            .execute_batch("VACUUM")
+            .context("they were removed, but the file could not be compacted")?;
+        Ok(forgotten)
+    }
+
+    fn sources_under(&self, path: &Path) -> Result<Vec<i64>> {
+        // The file may be gone by now, so only the part of its path that remains can be resolved.
+        let absolute = std::path::absolute(path)?;
+        let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(absolute.strip_prefix(part).ok()?));
+        let file: PathBuf = absolute.ancestors().find_map(resolve).unwrap_or_default().components().collect();
+        let mut query = self.connection.prepare_cached(
+            "SELECT id FROM sources WHERE name IN (?1, ?2) OR substr(name, 1, length(?3)) = ?3",
+        )?;
+        let folder = file.join("");
+        let names = [path, &file, &folder].map(|name| name.as_os_str().as_encoded_bytes());
+        Ok(query.query_map(names, |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+}

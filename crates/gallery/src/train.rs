@@ -1,0 +1,93 @@
+//! Learning classes from labelled pictures.
+
+use anyhow::{Result, ensure};
+use faceswarm_media::say;
+use ndarray::{Array2, ArrayView2, Axis};
+
+use super::classify::{Classifier, Examples, Method, Rates, WORN, check_enough};
+use super::describe::{Description, Descriptions, Features};
+use super::eigen::{self, Bases};
+use super::finder::{Finder, progress};
+use super::labels::{Labels, Row};
+use super::portrait::Portrait;
+use super::store::Store;
+use super::tensors::Writer;
+
+/// Below this, the paper found that a filter hardly helps.
+const USEFUL_ACCURACY: f32 = 0.8;
+
+/// Learns the classes of `labels` and saves all of them, or none. The pictures are not stored.
+/// The classes that come with the program are replaced only if `replace_shipped` is set.
+pub fn train(
+    store: impl FnOnce() -> Result<Store>,
+    labels: &Labels,
+    replace_shipped: bool,
+    method: Method,
+    finder: &Finder,
+) -> Result<Vec<(String, Rates)>> {
+    let is_new = |column: &usize| replace_shipped || !WORN.contains(&labels.classes[*column].as_str());
+    let columns: Vec<_> = (0..labels.classes.len()).filter(is_new).collect();
+    ensure!(
+        !columns.is_empty(),
+        "every class in the labels comes with faceswarm; name one with --class to replace it"
+    );
+    for &column in &columns {
+        let answers = labels.rows.iter().filter_map(|row| Some((row.person, row.answers[column]?)));
+        check_enough(&labels.classes[column], answers)?;
+    }
+    let store = store()?;
+    if !labels.names_people {
+        say!("with no `person` column each picture counts as a new person, so the rates may flatter");
+    }
+    let (rows, descriptions) = labels.faces(finder, Description::new)?;
+    let features = Descriptions(descriptions).matrix(method.feature())?;
+    let learn = |column: usize| learn(method, &labels.classes[column], column, &rows, features.view());
+    let learned = columns.iter().copied().map(learn).collect::<Result<Vec<_>>>()?;
+    let classes = || columns.iter().map(|&column| &labels.classes[column]).zip(&learned);
+    store.write(|| {
+        classes().try_for_each(|(class, (classifier, rates))| store.save_class(class, classifier, *rates))
+    })?;
+    Ok(classes().map(|(class, (_, rates))| (class.clone(), *rates)).collect())
+}
+
+fn learn(
+    method: Method,
+    class: &str,
+    column: usize,
+    rows: &[&Row],
+    features: ArrayView2<'_, f32>,
+) -> Result<(Classifier, Rates)> {
+    let answered: Vec<_> = (0..rows.len()).filter(|&face| rows[face].answers[column].is_some()).collect();
+    let examples = Examples {
+        features: features.select(Axis(0), &answered),
+        answers: rows.iter().filter_map(|row| row.answers[column]).collect(),
+        people: answered.iter().map(|&face| rows[face].person).collect(),
+    };
+    let bar = progress(None, &format!("validations of {class}"));
+    let (classifier, rates) = Classifier::train(method, class, &examples, &|| bar.inc(1))?;
+    if rates.accuracy() < USEFUL_ACCURACY {
+        let percent = (100.0 * rates.accuracy()).floor();
+        say!(
+            "warning: {class} is right {percent}% of the time on its worse side; below 80% a filter hardly helps, so add examples or leave it unticked"
+        );
+    }
+    Ok((classifier, rates))
+}
+
+/// The recipe of `models/gallery-baseline.safetensors`: the SVD bases, and an SVM vote for each class.
+pub fn fit_baseline(labels: &Labels, finder: &Finder) -> Result<Vec<u8>> {
+    ensure!(labels.rows.len() > eigen::WIDTH, "the SVD needs more than {} pictures", eigen::WIDTH);
+    let (rows, patches) = labels.faces(finder, Portrait::patch)?;
+    let (bases, mut writer) = (Bases::fit(&patches)?, Writer::default());
+    bases.write(&mut writer);
+    let values = patches.iter().flat_map(|patch| bases.features(patch)).collect();
+    let features = Array2::from_shape_vec((patches.len(), eigen::WIDTH), values)?;
+    for (column, class) in
+        labels.classes.iter().enumerate().filter(|(_, class)| WORN.contains(&class.as_str()))
+    {
+        let (classifier, rates) = learn(Method::Svm, class, column, &rows, features.view())?;
+        say!("{class}: {rates}");
+        classifier.write(&mut writer, &format!("{class}."));
+    }
+    writer.finish()
+}

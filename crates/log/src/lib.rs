@@ -1,0 +1,27 @@
+//! The log: its records, and writing and reading them as JSON Lines or CSV. See docs/log.md.
+//! [`report`] makes a page of one.
+//!
+//! It never searches for faces or opens a source. It is a part of the `faceswarm` program, with no
+//! stable interface.
+
+mod csv;
+mod reader;
+mod record;
+pub mod report;
+mod writer;
+
+pub use reader::LogReader;
+pub use record::{EndRecord, FaceRecord, FrameRecord, GapRecord, Record, RunRecord, milliseconds};
+pub use writer::LogWriter;
+
+/// The format that this release writes, and the newest that it reads.
+const FORMAT: u32 = 1;
+
+fn check_format(format: u32, place: impl FnOnce() -> String) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        format <= FORMAT,
+        "{}: the log is in format {format}, and this release reads format {FORMAT}; install a newer faceswarm",
+        place()
+    );
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! Reading a log of any length in constant memory.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use faceswarm_media::files::table::Table;
+use faceswarm_media::files::text::Text;
+
+use super::{Record, check_format, csv};
+
+/// The records of a log, in order. A last line that was cut short is left out, and so are lines of
+/// unknown types. A CSV log gives only frames, and only those with faces. It ends after an error.
+pub struct LogReader(State);
+
+enum State {
+    Json { text: Text, first: Option<Record> },
+    Csv(Box<csv::Frames>),
+    Done,
+}
+
+impl LogReader {
+    /// The content tells JSON Lines from CSV. `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::new(Text::open(path)?)
+    }
+
+    pub fn new(mut text: Text) -> Result<Self> {
+        let Some(line) = text.next_line()? else {
+            bail!("{}: the log is empty; `faceswarm run --log FILE` writes one", text.name());
+        };
+        if !line.trim_start().starts_with('{') {
+            return Ok(Self(State::Csv(Box::new(csv::Frames::new(Table::from_header(text)?)?))));
+        }
+        let parsed = serde_json::from_str(line);
+        let first = Some(checked(parsed, &text)?);
+        Ok(Self(State::Json { text, first }))
+    }
+
+    fn read(&mut self) -> Result<Option<Record>> {
+        match &mut self.0 {
+            State::Json { text, first } => {
+                first.take().map_or_else(|| next_json(text), |first| Ok(Some(first)))
+            }
+            State::Csv(frames) => Ok(frames.next()?.map(Record::Frame)),
+            State::Done => Ok(None),
+        }
+    }
+}
+
+impl Iterator for LogReader {
+    type Item = Result<Record>;
+
+    fn next(&mut self) -> Option<Result<Record>> {
+        loop {
+            match self.read() {
+                Ok(Some(Record::Unknown)) => {}
+                Ok(Some(record)) => return Some(Ok(record)),
+                last => {
+                    self.0 = State::Done;
+                    return last.transpose();
+                }
+            }
+        }
+    }
+}
+
+fn next_json(text: &mut Text) -> Result<Option<Record>> {
+    let Some(line) = text.next_line()? else { return Ok(None) };
+    match serde_json::from_str(line) {
+        Err(error) if error.is_eof() && text.line_is_cut() => Ok(None),
+        parsed => checked(parsed, text).map(Some),
+    }
+}
+
+fn checked(parsed: serde_json::Result<Record>, text: &Text) -> Result<Record> {
+    match parsed {
+        Ok(record) => {
+            if let Record::Run(run) = &record {
+                check_format(run.format, || text.place())?;
+            }
+            Ok(record)
+        }
+        Err(error) => {
+            // The parser sees one line at a time, so its own line number is always 1.
+            let cause = error.to_string().replace(" at line 1 column", " at column");
+            bail!(
+                "{}: not a line of a faceswarm log, which has one JSON object a line ({cause})",
+                text.place()
+            )
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The lines of a log.
+
+use std::time::{Duration, SystemTime};
+
+use faceswarm_core::wrap_degrees;
+use faceswarm_core::{Face, Pose};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Record {
+    Run(RunRecord),
+    Frame(FrameRecord),
+    Gap(GapRecord),
+    End(EndRecord),
+    /// A line of a type that a later release added. The reader skips these.
+    #[serde(other, skip_serializing)]
+    Unknown,
+}
+
+/// The first line.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunRecord {
+    pub format: u32,
+    pub version: String,
+    pub source: String,
+    /// RFC 3339, in UTC.
+    pub started: String,
+    pub settings: serde_json::Map<String, serde_json::Value>,
+}
+
+impl RunRecord {
+    /// A run that starts now.
+    pub fn new(source: String, settings: serde_json::Map<String, serde_json::Value>) -> Self {
+        let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        Self { format: super::FORMAT, version: env!("CARGO_PKG_VERSION").into(), source, started, settings }
+    }
+}
+
+/// One processed frame or picture.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+pub struct FrameRecord {
+    /// From `detect` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    pub frame: u64,
+    /// Seconds into the source.
+    #[serde(default)]
+    pub time: f64,
+    #[serde(default)]
+    pub width: u32,
+    #[serde(default)]
+    pub height: u32,
+    pub faces: Vec<FaceRecord>,
+    #[serde(default)]
+    pub evaluations: u64,
+    #[serde(default)]
+    pub search_ms: f32,
+    /// From the frame's arrival to this line. From `run` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latency_ms: Option<f32>,
+    /// From arrival to the screen, for the last frame that the window showed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window_latency_ms: Option<f32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+pub struct FaceRecord {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<u64>,
+    pub cx: f32,
+    pub cy: f32,
+    pub size: f32,
+    #[serde(default)]
+    pub roll: f32,
+    #[serde(default)]
+    pub score: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landmarks: Option<[[f32; 2]; 5]>,
+}
+
+impl FaceRecord {
+    pub fn pose(&self) -> Pose {
+        Pose { cx: self.cx, cy: self.cy, size: self.size, roll: self.roll }
+    }
+
+    pub fn face(&self) -> Face {
+        let mut face = Face::new(self.pose(), self.score);
+        (face.landmarks, face.id) = (self.landmarks, self.id);
+        face
+    }
+}
+
+impl From<&Face> for FaceRecord {
+    /// Rounds to a hundredth of a pixel or degree, which keeps lines short.
+    fn from(face: &Face) -> Self {
+        let fine = |value| rounded(value, 100.0);
+        let Pose { cx, cy, size, roll } = face.pose;
+        Self {
+            id: face.id,
+            cx: fine(cx),
+            cy: fine(cy),
+            size: fine(size),
+            roll: wrap_degrees(fine(roll)),
+            score: rounded(face.score, 1e4),
+            landmarks: face.landmarks.map(|points| points.map(|point| point.map(fine))),
+        }
+    }
+}
+
+/// The camera stopped delivering. The gap lasts until the next frame line.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GapRecord {
+    pub time: f64,
+    /// `unplugged` or `stalled`.
+    pub reason: String,
+}
+
+/// The last line, which a killed run lacks.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EndRecord {
+    pub frames: u64,
+    /// Frames passed over because a newer one had arrived.
+    pub dropped: u64,
+    /// Frames or pictures that could not be decoded.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub damaged: u64,
+    /// Why the run failed, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// A duration as the log gives it.
+pub fn milliseconds(duration: Duration) -> f32 {
+    rounded(duration.as_secs_f32() * 1e3, 1e4)
+}
+
+fn rounded(value: f32, steps: f64) -> f32 {
+    // Adding zero turns -0 into 0.
+    ((f64::from(value) * steps).round() / steps) as f32 + 0.0
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}

@@ -1,0 +1,283 @@
+//! A log of any length boiled down, line by line, to what the page shows.
+
+use std::collections::HashMap;
+
+use super::spread::{Mean, Spread};
+use super::timeline::{Slice, Timeline};
+use crate::{FaceRecord, FrameRecord, Record, RunRecord};
+
+/// Cells of the heat map along each side of the frame.
+pub(super) const HEAT_SIDE: usize = 60;
+/// Past this many tracks the briefest finished ones are only counted, which bounds memory.
+const MAX_TRACKS: usize = 40_000;
+const MAX_GAPS: usize = 500;
+/// Frames this many seconds apart are not one stretch of video, if frames between them are missing.
+const LONGEST_DROP: f64 = 0.5;
+/// Times are held below this, about 30 years, so that sums stay finite.
+const MAX_SECONDS: f64 = 1e9;
+
+/// A track's run, counted from 1 where several logs were joined, and its id.
+pub(super) type TrackKey = (u64, u64);
+
+#[derive(Debug, Default)]
+pub(super) struct Track {
+    pub first: f64,
+    pub last: f64,
+    /// Time in view.
+    pub seconds: f64,
+    pub frames: u64,
+    pub size: Mean,
+    pub score: Mean,
+    /// The slices that it was seen in, in order.
+    pub stays: Vec<Stay>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Stay {
+    pub slice: usize,
+    /// The sum of each roll's sine and cosine, so that 179° and −179° average to 180°.
+    pub heading: [f32; 2],
+}
+
+/// A stretch without frames, which the log marks.
+#[derive(Debug)]
+pub(super) struct Gap {
+    pub start: f64,
+    pub end: Option<f64>,
+    pub reason: String,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Summary {
+    /// The first run's header. A CSV log has none.
+    pub run: Option<RunRecord>,
+    pub runs: u64,
+    pub ends: u64,
+    pub error: Option<String>,
+    /// The log is `detect`'s. Its "seconds" count pictures.
+    pub of_pictures: bool,
+    pub frames: u64,
+    pub dropped: u64,
+    pub damaged: u64,
+    pub faces: u64,
+    pub frame_size: (u32, u32),
+    pub timeline: Timeline,
+    /// Time covered by frames, and by frames with a face.
+    pub seconds: f64,
+    pub seconds_with_faces: f64,
+    pub tracks: HashMap<TrackKey, Track>,
+    /// Tracks that are no longer in `tracks`.
+    pub forgotten: usize,
+    pub gaps: Vec<Gap>,
+    pub gap_count: u64,
+    /// Face centres per cell, row by row.
+    pub heat: Vec<u64>,
+    pub search: Spread,
+    pub latency: Spread,
+    pub window_latency: Spread,
+    /// A frame lasts until the next, so it is entered one line late.
+    pending: Option<FrameRecord>,
+    /// Added to a frame's time, so that joined logs follow one another.
+    offset: f64,
+    /// How long the last frame lasted.
+    period: f64,
+}
+
+impl Summary {
+    pub fn of(records: impl Iterator<Item = anyhow::Result<Record>>) -> anyhow::Result<Self> {
+        let mut summary = Self { heat: vec![0; HEAT_SIDE * HEAT_SIDE], ..Self::default() };
+        for record in records {
+            summary.read(record?);
+        }
+        summary.close_frame(None);
+        Ok(summary)
+    }
+
+    fn read(&mut self, record: Record) {
+        match record {
+            Record::Run(run) => {
+                self.close_frame(None);
+                self.offset = self.timeline.end;
+                self.runs += 1;
+                self.run.get_or_insert(run);
+            }
+            Record::Frame(mut frame) => {
+                if self.frames == 0 {
+                    (self.of_pictures, self.frame_size) = (frame.file.is_some(), (frame.width, frame.height));
+                }
+                let so_far = self.pending.as_ref().map_or(self.timeline.latest, |last| last.time);
+                let time = if self.of_pictures { self.frames as f64 } else { frame.time + self.offset };
+                frame.time = time.max(so_far).min(MAX_SECONDS);
+                self.close_frame(Some(&frame));
+                if let Some(gap) = self.gaps.last_mut() {
+                    gap.end.get_or_insert(frame.time);
+                }
+                self.frames += 1;
+                self.pending = Some(frame);
+            }
+            Record::Gap(gap) => {
+                self.close_frame(None);
+                self.gap_count += 1;
+                if self.gaps.len() < MAX_GAPS && self.gaps.last().is_none_or(|last| last.end.is_some()) {
+                    let reason = gap.reason.chars().take(100).collect();
+                    self.gaps.push(Gap { start: self.timeline.end, end: None, reason });
+                }
+            }
+            Record::End(end) => {
+                self.ends += 1;
+                self.dropped = self.dropped.saturating_add(end.dropped);
+                self.damaged = self.damaged.saturating_add(end.damaged);
+                self.error = self.error.take().or(end.error);
+            }
+            Record::Unknown => {}
+        }
+    }
+
+    /// Enters the pending frame. With no `next` to end it, it lasts as long as the one before.
+    fn close_frame(&mut self, next: Option<&FrameRecord>) {
+        let Some(frame) = self.pending.take() else { return };
+        if self.of_pictures {
+            self.period = 1.0;
+        } else if let Some(next) = next {
+            // A CSV log leaves out the frames that have no face.
+            let (apart, steps) = (next.time - frame.time, next.frame.saturating_sub(frame.frame).max(1));
+            self.period = if apart > LONGEST_DROP { apart / steps as f64 } else { apart };
+        }
+        let (slice, halvings) = self.timeline.add(frame.time, Slice::of(&frame, self.period));
+        if halvings > 0 {
+            self.tracks.values_mut().for_each(|track| track.coarsen(halvings));
+        }
+        self.seconds += self.period;
+        self.seconds_with_faces += if frame.faces.is_empty() { 0.0 } else { self.period };
+        self.search.add(frame.search_ms);
+        frame.latency_ms.inspect(|&ms| self.latency.add(ms));
+        frame.window_latency_ms.inspect(|&ms| self.window_latency.add(ms));
+        for face in &frame.faces {
+            self.add_face(face, &frame, slice);
+        }
+        if self.tracks.len() > MAX_TRACKS {
+            self.forget_brief_tracks(frame.time);
+        }
+    }
+
+    fn add_face(&mut self, face: &FaceRecord, frame: &FrameRecord, slice: usize) {
+        self.faces += 1;
+        if frame.width > 0 && frame.height > 0 {
+            let cell = |place: f32, side: u32| {
+                ((place / side as f32 * HEAT_SIDE as f32) as usize).min(HEAT_SIDE - 1)
+            };
+            self.heat[cell(face.cy, frame.height) * HEAT_SIDE + cell(face.cx, frame.width)] += 1;
+        }
+        let Some(id) = face.id else { return };
+        let track = self
+            .tracks
+            .entry((self.runs, id))
+            .or_insert_with(|| Track { first: frame.time, ..Track::default() });
+        track.last = frame.time + self.period;
+        track.seconds += self.period;
+        track.frames += 1;
+        track.size.add(face.size);
+        track.score.add(face.score);
+        track.stay(Stay { slice, heading: face.roll.to_radians().sin_cos().into() });
+    }
+
+    fn forget_brief_tracks(&mut self, now: f64) {
+        let is_over = |track: &Track| track.last < now - 5.0;
+        let mut ranked: Vec<_> =
+            self.tracks.iter().map(|(&key, track)| (is_over(track), u64::MAX - track.frames, key)).collect();
+        ranked.sort_unstable();
+        for (.., key) in &ranked[MAX_TRACKS / 2..] {
+            self.tracks.remove(key);
+            self.forgotten += 1;
+        }
+    }
+}
+
+impl Track {
+    fn stay(&mut self, stay: Stay) {
+        match self.stays.last_mut().filter(|last| last.slice == stay.slice) {
+            Some(last) => last.heading = [0, 1].map(|axis| last.heading[axis] + stay.heading[axis]),
+            None => self.stays.push(stay),
+        }
+    }
+
+    fn coarsen(&mut self, halvings: u32) {
+        for stay in std::mem::take(&mut self.stays) {
+            self.stay(Stay { slice: stay.slice >> halvings, ..stay });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::GapRecord;
+
+    /// Frame `number` at 10 frames a second.
+    fn frame(number: u64, ids: &[u64]) -> Record {
+        let face =
+            |&id: &u64| FaceRecord { id: Some(id), cx: 95.0, cy: 5.0, size: 9.0, ..FaceRecord::default() };
+        let faces = ids.iter().map(face).collect();
+        Record::Frame(FrameRecord {
+            frame: number,
+            time: number as f64 / 10.0,
+            width: 100,
+            height: 100,
+            faces,
+            ..FrameRecord::default()
+        })
+    }
+
+    fn summary(records: impl IntoIterator<Item = Record>) -> Summary {
+        Summary::of(records.into_iter().map(Ok)).unwrap()
+    }
+
+    #[track_caller]
+    fn assert_near(value: f64, expected: f64) {
+        assert!((value - expected).abs() < 1e-6, "{value} is not {expected}");
+    }
+
+    #[test]
+    fn time_in_view_leaves_out_absences_whether_or_not_empty_frames_are_logged() {
+        let in_view = |number: &u64| !(10..40).contains(number);
+        let whole = summary((0..50).map(|number| frame(number, if in_view(&number) { &[7] } else { &[] })));
+        let as_csv = summary((0..50).filter(in_view).map(|number| frame(number, &[7])));
+        for summary in [whole, as_csv] {
+            let track = &summary.tracks[&(0, 7)];
+            assert_near(track.seconds, 2.0);
+            assert_near(track.last, 5.0);
+            assert_eq!(summary.heat[3 * HEAT_SIDE + 57], 20);
+        }
+    }
+
+    #[test]
+    fn dropped_frames_count_as_time_in_view_and_gaps_do_not() {
+        let mut later = frame(5, &[1]);
+        if let Record::Frame(frame) = &mut later {
+            frame.time = 60.0;
+        }
+        let gap = Record::Gap(GapRecord { time: 2.4, reason: "unplugged".into() });
+        let summary = summary([frame(0, &[1]), frame(2, &[1]), frame(4, &[1]), gap, later]);
+        assert_near(summary.tracks[&(0, 1)].seconds, 0.8);
+        assert_eq!(summary.gaps[0].end, Some(60.0));
+    }
+
+    #[test]
+    fn joined_logs_follow_one_another_and_keep_their_tracks_apart() {
+        let run = || {
+            std::iter::once(Record::Run(RunRecord::default()))
+                .chain((0..10).map(|number| frame(number, &[1])))
+        };
+        let summary = summary(run().chain(run()));
+        assert_near(summary.tracks[&(2, 1)].first, 1.0);
+        assert_near(summary.timeline.end, 2.0);
+    }
+
+    #[test]
+    fn countless_brief_tracks_are_counted_without_pushing_out_a_long_one() {
+        let summary = summary((0..100_000).map(|number| frame(number, &[0, number + 1])));
+        assert!(summary.tracks.len() <= MAX_TRACKS);
+        assert_eq!(summary.tracks.len() + summary.forgotten, 100_001);
+        assert_eq!(summary.tracks[&(0, 0)].stays.len(), summary.timeline.slices.len());
+    }
+}

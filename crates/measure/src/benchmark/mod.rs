@@ -1,0 +1,165 @@
+//! The swarm against an exhaustive scan of the same space, on frames held in memory.
+
+mod row;
+
+use anyhow::{Context, Result, ensure};
+use image::GrayImage;
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+pub use self::row::Row;
+use self::row::Trace;
+use faceswarm_core::Scan;
+use faceswarm_core::Space;
+use faceswarm_core::kernels::Backend;
+use faceswarm_core::{Detector, GrayView, Model, Settings, Tracker};
+use faceswarm_media::source::Source;
+
+/// The most pixels held in memory.
+const MAX_PIXELS: usize = 2 << 30;
+/// The nominal time that the exhaustive scan gets unless a number of frames is asked for.
+const SCAN_SECONDS: f64 = 20.0;
+/// The grids tried as the swarm's rival, as multiples of the exhaustive scan's steps.
+const COARSENESSES: [f32; 10] = [12.0, 10.0, 8.0, 6.0, 5.0, 4.0, 3.0, 2.5, 2.0, 1.5];
+
+/// Decoded frames with their times, so that decoding is never timed.
+pub struct Clip(Vec<(GrayImage, f64)>);
+
+#[derive(Debug, Serialize)]
+pub struct Comparison {
+    pub backend: String,
+    pub width: usize,
+    pub height: usize,
+    pub settings: SettingsUsed,
+    /// How many faces the exhaustive scan found: what every `agreement` is a share of.
+    pub scan_faces: usize,
+    /// The cold swarm's speed on `backend` over its speed on the scalar reference, on the same frames.
+    pub vector_speedup: f64,
+    pub rows: Vec<Row>,
+}
+
+/// The settings with every default filled in.
+#[derive(Debug, Serialize)]
+pub struct SettingsUsed {
+    pub min_face: f32,
+    pub max_face: f32,
+    pub max_roll: f32,
+    pub threshold: f32,
+    pub effort: f32,
+    pub seed: u64,
+    pub threads: usize,
+}
+
+impl Clip {
+    /// The first `most` frames.
+    pub fn read(mut source: Source, most: usize) -> Result<Self> {
+        let size = (source.current().width(), source.current().height());
+        let fitting = MAX_PIXELS / (size.0 * size.1);
+        ensure!(
+            most <= fitting,
+            "{most} frames of this size are past the limit of 2 GiB; set --frames to {fitting} or less"
+        );
+        let mut frames = Vec::new();
+        while frames.len() < most
+            && let Some(frame) = source.next_frame()?
+        {
+            ensure!(
+                (frame.width(), frame.height()) == size,
+                "the frames differ in size; give them one with --size"
+            );
+            frames.push((frame.to_gray(), frame.time));
+        }
+        Ok(Self(frames))
+    }
+
+    fn frame(&self, index: usize) -> GrayView<'_> {
+        GrayView::try_from(&self.0[index].0).expect("sources check their frames' sizes")
+    }
+}
+
+/// Runs every search. The scans get `scan_frames` frames, spread evenly over the clip.
+pub fn compare(
+    clip: &Clip,
+    model: &Model,
+    settings: &Settings,
+    scan_frames: Option<usize>,
+    progress: &ProgressBar,
+) -> Result<Comparison> {
+    let (first, length) = (clip.frame(0), clip.0.len());
+    let space = Space::of_frame(first, settings, model.max_roll())
+        .context("no face of --min-face fits in the frame; lower it")?;
+    // A detector would otherwise look for smaller faces than a tracker does.
+    let mut settings = settings.clone();
+    settings.min_face = Some(space.size[0]);
+    let settings = &settings;
+    let scan_at = |coarseness| Scan::new(model, settings, space, coarseness);
+    let affordable = (SCAN_SECONDS / scan_at(1.0).nominal_seconds()).round() as usize;
+    let count = scan_frames.unwrap_or(affordable).clamp(1, length);
+    let sample: Vec<usize> = (0..count).map(|index| (2 * index + 1) * length / (2 * count)).collect();
+    let windows: u64 =
+        COARSENESSES.iter().chain(&[1.0]).map(|&coarseness| scan_at(coarseness).windows()).sum();
+    progress.set_length(windows.saturating_mul(count as u64));
+    let scan = |coarseness| {
+        let (mut scan, mut trace) = (scan_at(coarseness), Trace::default());
+        sample.iter().for_each(|&index| {
+            trace.time(index, || scan.search(clip.frame(index), &|windows| progress.inc(windows)))
+        });
+        trace
+    };
+
+    let warm = follow(clip, Tracker::new(model, settings)?);
+    let detectors =
+        [Detector::new(model, settings)?, Detector::with_backend(model, settings, Backend::Scalar)?];
+    let [cold, scalar] = detect_in_turn(clip, detectors);
+    let exhaustive = scan(1.0);
+    let mut rows = vec![
+        warm.row("swarm-warm", None, &exhaustive),
+        cold.row("swarm-cold", None, &exhaustive),
+        scalar.row("swarm-cold-scalar", None, &exhaustive),
+        exhaustive.row("exhaustive", Some(1.0), &exhaustive),
+    ];
+    let to_match = cold.shared_with(&exhaustive);
+    if to_match > 0 {
+        let mut grids = COARSENESSES.into_iter().map(|coarseness| (coarseness, scan(coarseness)));
+        let fair = grids.find(|(_, trace)| trace.shared_with(&exhaustive) >= to_match);
+        let (coarseness, trace) =
+            fair.as_ref().map_or((1.0, &exhaustive), |(coarseness, trace)| (*coarseness, trace));
+        rows.insert(3, trace.row("coarse-grid", Some(coarseness), &exhaustive));
+    }
+    Ok(Comparison {
+        backend: Backend::best().to_string(),
+        width: first.width(),
+        height: first.height(),
+        settings: SettingsUsed {
+            min_face: space.size[0],
+            max_face: space.size[1],
+            max_roll: space.max_roll,
+            threshold: settings.threshold.unwrap_or(model.threshold()),
+            effort: settings.effort,
+            seed: settings.seed,
+            threads: settings.threads,
+        },
+        scan_faces: exhaustive.face_count(),
+        vector_speedup: rows[1].fps / rows[2].fps,
+        rows,
+    })
+}
+
+fn follow(clip: &Clip, mut tracker: Tracker) -> Trace {
+    let mut trace = Trace::default();
+    for (index, &(_, time)) in clip.0.iter().enumerate() {
+        trace.time(index, || (tracker.track(clip.frame(index), time).to_vec(), tracker.evaluations()));
+    }
+    trace
+}
+
+/// Taking turns on each frame, the detectors meet the same load on the machine.
+fn detect_in_turn(clip: &Clip, mut detectors: [Detector; 2]) -> [Trace; 2] {
+    let mut traces = <[Trace; 2]>::default();
+    for index in 0..clip.0.len() {
+        for (detector, trace) in detectors.iter_mut().zip(&mut traces) {
+            trace.time(index, || (detector.detect(clip.frame(index)).to_vec(), detector.evaluations()));
+        }
+    }
+    traces
+}

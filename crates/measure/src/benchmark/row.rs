@@ -1,0 +1,111 @@
+//! One search's timings, and how far it agrees with the exhaustive scan.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use faceswarm_core::Face;
+use serde::Serialize;
+
+use crate::evaluate::tally::{matches, rounded};
+
+/// What one search did on the frames that it was given.
+#[derive(Debug, Default)]
+pub(super) struct Trace {
+    milliseconds: Vec<f64>,
+    evaluations: u64,
+    faces: BTreeMap<usize, Vec<Face>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Row {
+    pub search: &'static str,
+    pub fps: f64,
+    pub p50_ms: f64,
+    pub p90_ms: f64,
+    pub p99_ms: f64,
+    /// Per frame.
+    pub evaluations: f64,
+    pub frames: usize,
+    /// `None` if the exhaustive scan found no face.
+    pub agreement: Option<f64>,
+    /// A scan's steps, as multiples of the exhaustive scan's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coarseness: Option<f32>,
+}
+
+impl Trace {
+    /// Times `search` on frame number `frame`. It returns its faces and its evaluations.
+    pub fn time(&mut self, frame: usize, search: impl FnOnce() -> (Vec<Face>, u64)) {
+        let start = Instant::now();
+        let (faces, evaluations) = search();
+        self.milliseconds.push(start.elapsed().as_secs_f64() * 1e3);
+        self.evaluations += evaluations;
+        self.faces.insert(frame, faces);
+    }
+
+    pub fn face_count(&self) -> usize {
+        self.faces.values().map(Vec::len).sum()
+    }
+
+    /// How many of `reference`'s faces this search found too. One face of ours stands for one of theirs.
+    pub fn shared_with(&self, reference: &Trace) -> usize {
+        let shared = |(frame, theirs): (&usize, &Vec<Face>)| {
+            let mut ours = self.faces.get(frame).cloned().unwrap_or_default();
+            let claim = |face: &Face| {
+                Some(ours.swap_remove(ours.iter().position(|own| matches(&face.pose, &own.pose))?))
+            };
+            theirs.iter().filter_map(claim).count()
+        };
+        reference.faces.iter().map(shared).sum()
+    }
+
+    pub fn row(&self, search: &'static str, coarseness: Option<f32>, reference: &Trace) -> Row {
+        let mut sorted = self.milliseconds.clone();
+        sorted.sort_by(f64::total_cmp);
+        let frames = sorted.len();
+        let percentile = |rank: usize| rounded(sorted[(frames * rank).div_ceil(100) - 1], 4);
+        let wanted = reference.face_count();
+        Row {
+            search,
+            fps: rounded(1e3 * frames as f64 / sorted.iter().sum::<f64>(), 5),
+            p50_ms: percentile(50),
+            p90_ms: percentile(90),
+            p99_ms: percentile(99),
+            evaluations: rounded(self.evaluations as f64 / frames as f64, 1),
+            frames,
+            agreement: (wanted > 0).then(|| rounded(self.shared_with(reference) as f64 / wanted as f64, 4)),
+            coarseness,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use faceswarm_core::Pose;
+
+    fn trace(frames: &[(usize, &[f32])]) -> Trace {
+        let face = |&cx: &f32| Face::new(Pose { cx, cy: 0.0, size: 50.0, roll: 0.0 }, 1.0);
+        let mut trace = Trace::default();
+        for &(frame, places) in frames {
+            trace.time(frame, || (places.iter().map(face).collect(), 10));
+        }
+        trace
+    }
+
+    #[test]
+    fn agreement_counts_the_scans_faces_on_the_scans_frames() {
+        let scan = trace(&[(1, &[0.0, 10.0]), (3, &[100.0, 300.0])]);
+        let swarm = trace(&[(0, &[300.0]), (1, &[5.0]), (2, &[]), (3, &[101.0, 200.0])]);
+        let row = swarm.row("swarm", None, &scan);
+        assert_eq!((row.agreement, row.frames, row.evaluations), (Some(0.5), 4, 10.0));
+        assert_eq!(swarm.row("swarm", None, &trace(&[(1, &[])])).agreement, None);
+    }
+
+    #[test]
+    fn percentiles_are_times_that_frames_really_took() {
+        let trace = Trace { milliseconds: (1..=20).rev().map(f64::from).collect(), ..Trace::default() };
+        let row = trace.row("swarm", None, &trace);
+        assert_eq!((row.p50_ms, row.p90_ms, row.p99_ms, row.fps), (10.0, 18.0, 20.0, 95.2381));
+    }
+}

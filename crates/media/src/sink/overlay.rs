@@ -1,0 +1,126 @@
+//! What is drawn over a picture: boxes with an "up" mark, ids, landmarks, particles and blur.
+
+use faceswarm_core::{Face, Pose};
+
+use super::{Canvas, blur};
+
+/// By track id. They differ in lightness as well as hue.
+const COLOURS: [u32; 6] = [0x3ddc84, 0xffc53d, 0x56b4ff, 0xff7ab6, 0xf2f2f2, 0xff8a4c];
+const PARTICLE_COLOUR: u32 = 0x9ff5ff;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Style {
+    pub blur: bool,
+    pub particles: bool,
+    pub mirror: bool,
+}
+
+/// Draws on a canvas that holds the bare picture, already mirrored if `style.mirror`.
+/// With `style.blur`, `unreported` places are hidden too.
+pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles: &[Pose], style: Style) {
+    let last_x = canvas.width as f32 - 1.0;
+    let shown = |[x, y]: [f32; 2]| [if style.mirror { last_x - x } else { x }, y];
+    for pose in faces.iter().map(|face| &face.pose).chain(unreported).filter(|_| style.blur) {
+        let [cx, cy] = shown([pose.cx, pose.cy]);
+        blur::hide(canvas, [cx, cy], pose.size);
+    }
+    let pen = (canvas.width.min(canvas.height) as f32 / 240.0).max(1.5);
+    for particle in particles.iter().filter(|_| style.particles) {
+        // The tail shows which way is up for the particle, and how large a face it is looking for.
+        let centre = shown([particle.cx, particle.cy]);
+        canvas.line(centre, shown(particle.to_picture([0.0, -0.12])), 0.5 * pen, PARTICLE_COLOUR, 0.45);
+        canvas.line(centre, centre, 1.7 * pen, PARTICLE_COLOUR, 0.9);
+    }
+    for face in faces {
+        let colour = COLOURS[(face.id.unwrap_or(1).wrapping_sub(1) % COLOURS.len() as u64) as usize];
+        let pen = pen.min(face.pose.size / 30.0).max(1.0);
+        let outline = [
+            [-0.1, -0.5],
+            [0.0, -0.62],
+            [0.1, -0.5],
+            [0.5, -0.5],
+            [0.5, 0.5],
+            [-0.5, 0.5],
+            [-0.5, -0.5],
+            [0.1, -0.5],
+        ]
+        .map(|point| shown(face.pose.to_picture(point)));
+        // A dark edge keeps the line visible on any background.
+        for (thickness, colour, opacity) in [(pen + 2.0, 0, 0.35), (pen, colour, 1.0)] {
+            outline.windows(2).for_each(|ends| canvas.line(ends[0], ends[1], thickness, colour, opacity));
+        }
+        // Landmarks would give away some of what the blur hides.
+        for point in face.landmarks.into_iter().flatten().filter(|_| !style.blur).map(shown) {
+            canvas.line(point, point, 2.0 * pen, colour, 1.0);
+        }
+        if let Some(id) = face.id {
+            let place = shown(face.pose.to_picture([0.0, 0.5]));
+            canvas.label(&format!("#{id}"), place, [0.5, 0.5], text_scale(canvas), colour);
+        }
+    }
+}
+
+pub(super) fn text_scale(canvas: &Canvas) -> usize {
+    (canvas.width.min(canvas.height) / 480).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{Rgb, RgbImage};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn face(pose: Pose) -> Face {
+        let mut face = Face::new(pose, 1.0);
+        (face.landmarks, face.id) = (Some([[pose.cx, pose.cy]; 5]), Some(1));
+        face
+    }
+
+    #[test]
+    fn the_up_mark_and_landmarks_follow_roll_and_mirror() {
+        let lying = face(Pose { cx: 80.0, cy: 100.0, size: 100.0, roll: 90.0 });
+        for (mirror, tip, below_chin, nose) in [(false, 142, 18, 80), (true, 57, 181, 119)] {
+            let mut canvas = Canvas::from_rgb(&RgbImage::new(200, 200));
+            let mut unlabelled = lying;
+            unlabelled.id = None;
+            draw(&mut canvas, &[unlabelled], &[], &[], Style { mirror, ..Style::default() });
+            assert_eq!(
+                [tip, below_chin, nose].map(|x| canvas.pixels[100 * 200 + x]),
+                [COLOURS[0], 0, COLOURS[0]]
+            );
+        }
+    }
+
+    #[test]
+    fn blur_flattens_an_unreported_face_and_leaves_the_rest() {
+        let stripes = RgbImage::from_fn(200, 200, |x, _| Rgb([if x / 3 % 2 == 0 { 0 } else { 255 }; 3]));
+        for (mirror, cx) in [(false, 20.0), (true, 179.0)] {
+            let (mut canvas, pose) =
+                (Canvas::from_rgb(&stripes), Pose { cx, cy: 60.0, size: 60.0, roll: 0.0 });
+            draw(&mut canvas, &[], &[pose], &[], Style { blur: true, mirror, ..Style::default() });
+            for (x, y, pixel) in canvas.to_rgb().enumerate_pixels() {
+                assert!(
+                    x > 50 || !(30..90).contains(&y) || (100..156).contains(&pixel[0]),
+                    "{x} {y} {pixel:?}"
+                );
+                assert!(x <= 80 || pixel == stripes.get_pixel(x, y));
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Default::default() })]
+
+        /// A replayed log may hold any numbers at all.
+        #[test]
+        fn any_pose_can_be_drawn(
+            [cx, cy, size, roll] in prop::array::uniform4(prop_oneof![-50.0..90f32, prop::num::f32::ANY]),
+            (width, height, mirror) in (1..40u32, 1..40u32, any::<bool>()),
+        ) {
+            let (mut canvas, pose) = (Canvas::from_rgb(&RgbImage::new(width, height)), Pose { cx, cy, size, roll });
+            draw(&mut canvas, &[face(pose)], &[pose], &[pose], Style { blur: mirror, particles: true, mirror });
+            prop_assert!(canvas.pixels.iter().all(|pixel| pixel >> 24 == 0));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! One input for every parser written here, shared by the fuzzer and the tests.
+
+use std::io::Cursor;
+
+use faceswarm::Model;
+use faceswarm_log::LogReader;
+use faceswarm_media::ffmpeg;
+use faceswarm_media::files::jpeg;
+use faceswarm_media::files::text::Text;
+use faceswarm_media::source::y4m::Y4m;
+use faceswarm_media::source::{Frame, Size};
+
+/// Gives `bytes` to every parser written here, for fuzzing. Returns how many records and frames came out.
+pub fn parse_as_everything(bytes: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(bytes);
+    let _ =
+        (text.parse::<Size>(), Model::from_bytes(bytes), ffmpeg::complaint(&text), ffmpeg::timestamp(&text));
+    let log = LogReader::new(Text::new(Cursor::new(bytes.to_vec()), "log"));
+    log.into_iter().flatten().flatten().count() + y4m_frames(bytes) + usize::from(jpeg_decodes(bytes))
+}
+
+/// A header may rightly ask for gigabytes, which would only slow the fuzzer down.
+const MOST_PIXELS: usize = 1 << 16;
+
+fn y4m_frames(bytes: &[u8]) -> usize {
+    let Some(mut video) = Y4m::new(bytes, "video").ok().filter(|video| video.pixels() <= MOST_PIXELS) else {
+        return 0;
+    };
+    let (mut frame, mut frames) = (Frame::default(), 0);
+    while let Ok(true) = video.read_pixels(0, &mut frame) {
+        assert_eq!(frame.to_rgb().len(), 3 * frame.gray().width() * frame.gray().height());
+        frames += 1;
+    }
+    frames
+}
+
+fn jpeg_decodes(bytes: &[u8]) -> bool {
+    #[cfg(feature = "camera")]
+    let bytes = jpeg::without_padding(bytes);
+    jpeg::Jpeg::new(&mut bytes.to_vec()).is_ok_and(|jpeg| {
+        jpeg.width * jpeg.height <= MOST_PIXELS && jpeg.read_planes(&mut Vec::new(), &mut Vec::new()).is_ok()
+    })
+}
