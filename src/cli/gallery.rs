@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use faceswarm_gallery::{
     self as gallery, BenchOptions, Choices, EngineKind, Finder, Labels, Method, Store, Unwanted,
 };
+use faceswarm_media::files::output::Outputs;
 use faceswarm_media::say;
 
 use super::console::print;
@@ -166,9 +167,13 @@ impl Gallery {
                 print(&if json { serde_json::to_string(&report)? + "\n" } else { report.to_string() })?;
             }
             Command::FitBaseline { labels, output, search } => {
-                let weights = gallery::fit_baseline(&Labels::read(&labels, &[])?, &finder(&search)?)?;
-                std::fs::write(&output, weights)
-                    .with_context(|| format!("cannot write {}", output.display()))?;
+                let mut outputs = Outputs::new(true);
+                outputs.protect(&labels);
+                outputs.reserve(&output)?;
+                outputs.write(
+                    &output,
+                    &gallery::fit_baseline(&Labels::read(&labels, &[])?, &finder(&search)?)?,
+                )?;
             }
         }
         Ok(ExitCode::SUCCESS)

@@ -13,13 +13,17 @@ mod report;
 mod run;
 mod search_flags;
 mod train;
+mod usage;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
+use faceswarm_media::files::output::Clash;
 use faceswarm_media::say;
+
+use self::usage::UsageError;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,11 +58,6 @@ enum Command {
     Completions(completions::Completions),
 }
 
-/// A mistake in how the program was called, which exits with status 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct UsageError(pub String);
-
 /// Runs the program.
 pub fn main() -> ExitCode {
     match parse().and_then(dispatch) {
@@ -73,7 +72,7 @@ pub fn main() -> ExitCode {
         }
         Err(error) => {
             say!("{error:#}");
-            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<UsageError>() || error.is::<Clash>() { 2 } else { 1 })
         }
     }
 }

@@ -1,17 +1,16 @@
 //! `faceswarm report`: one HTML page about a log.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use faceswarm_log::LogReader;
 use faceswarm_log::report::{OPENING, page};
-use faceswarm_media::files::output;
+use faceswarm_media::files::output::Outputs;
 use faceswarm_media::say;
 
-use super::UsageError;
 use super::console::print;
 
 /// Write one self-contained HTML page about a recording
@@ -40,13 +39,10 @@ impl Report {
         if is_piped(&path) {
             return print(&page(&name, records)?).map(|()| ExitCode::SUCCESS);
         }
-        let clash = format!("the page would replace the log {name}; choose another --output");
-        ensure!(!output::same_file(&path, &self.log), UsageError(clash));
-        let overwrite = self.overwrite || is_report(&path);
-        output::check_free(&path, overwrite)?;
-        let page = page(&name, records)?;
-        let written = output::create(&path, overwrite)?.write_all(page.as_bytes());
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+        let mut outputs = Outputs::new(self.overwrite || is_report(&path));
+        outputs.protect(&self.log);
+        outputs.reserve(&path)?;
+        outputs.write(&path, page(&name, records)?.as_bytes())?;
         say!("wrote {}", path.display());
         Ok(ExitCode::SUCCESS)
     }

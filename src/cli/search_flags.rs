@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use faceswarm_core::{Error, Model, Settings};
@@ -64,6 +64,11 @@ impl SearchFlags {
         let given = numbers.into_iter().filter_map(|(name, number)| Some((name, as_typed(number?))));
         let always = [("model", self.model.to_string_lossy().into()), ("seed", self.seed.into())];
         given.chain(always).map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    /// The model's file, unless it is built in.
+    pub fn model_file(&self) -> Option<&Path> {
+        Some(&*self.model).filter(|model| !matches!(model.to_str(), Some("default" | "paper")))
     }
 
     pub fn load_model(&self) -> Result<Model> {

@@ -1,15 +1,15 @@
 //! `faceswarm train`: the linear SVM, from folders of patches.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use faceswarm_core::svm::Svm;
 use faceswarm_measure::train::{Patches, Trial, choose};
-use faceswarm_media::files::output;
+use faceswarm_media::files::output::Outputs;
+use faceswarm_media::files::walk;
 use faceswarm_media::say;
 
 use super::console::{print, progress_bar, ranged};
@@ -48,7 +48,10 @@ pub(crate) struct Train {
 
 impl Train {
     pub fn execute(self) -> Result<ExitCode> {
-        output::check_free(&self.output, self.overwrite)?;
+        let mut outputs = Outputs::new(self.overwrite);
+        let inputs = self.faces.iter().chain(&self.others).flat_map(|folder| walk::pictures_under(folder));
+        inputs.flatten().for_each(|patch| outputs.protect(&patch));
+        outputs.reserve(&self.output)?;
         super::search_flags::size_pool(self.threads);
         let patches = Patches::load(&self.faces, &self.others, self.folds.into())?;
         patches.unreadable.iter().for_each(|error| say!("{error:#}"));
@@ -63,8 +66,7 @@ impl Train {
         progress.finish_and_clear();
 
         let bytes = Svm::encode(&trained.weights, trained.bias, self.threshold);
-        let mut file = output::create(&self.output, self.overwrite)?;
-        file.write_all(&bytes).with_context(|| format!("cannot write {}", self.output.display()))?;
+        outputs.write(&self.output, &bytes)?;
         let mut table = String::new();
         for Trial { cost, error, standard_error } in trials {
             let (right, spread) = (100.0 * (1.0 - error), 100.0 * standard_error);

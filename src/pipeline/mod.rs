@@ -7,29 +7,38 @@
 //!
 //! The log gets every processed frame before anything else does. The window may skip some.
 
-mod finder;
+mod face_source;
+mod found;
+mod replay;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+pub(crate) use face_source::FaceSource;
 use faceswarm_log::{EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, milliseconds};
 use faceswarm_media::controls::Controls;
+use faceswarm_media::files::output::Recording;
 use faceswarm_media::handoff::Outlet;
+use faceswarm_media::sink::hiding::LastSeen;
 use faceswarm_media::sink::{Processed, Shot, Sink};
 use faceswarm_media::source::{Event, Frame, Source};
-use finder::Findings;
-pub(crate) use finder::{Finder, Replay};
+use found::Found;
 use indicatif::ProgressBar;
+pub(crate) use replay::Replay;
 
 /// The longest that a request to stop goes unnoticed.
-const PATIENCE: Duration = Duration::from_millis(100);
+const POLL_TIMEOUT: Duration = Duration::from_millis(100);
 const PROGRESS_EVERY: Duration = Duration::from_millis(250);
 
-pub(crate) struct Pipeline {
+pub(crate) struct Pipeline<'a> {
     pub source: Source,
-    pub finder: Finder,
+    pub faces: FaceSource,
     pub log: Option<LogWriter>,
-    pub sinks: Vec<Box<dyn Sink>>,
+    /// So that a replay can hide all that this run does.
+    pub logs_unreported: bool,
+    pub sinks: Vec<Box<dyn Sink + 'a>>,
+    /// Where one of the sinks writes its video.
+    pub recording: Option<Recording>,
     pub most_frames: Option<u64>,
     /// A live source cannot be held, so pausing it freezes only the picture.
     pub is_live: bool,
@@ -46,7 +55,22 @@ pub(crate) struct Summary {
     pub elapsed: Duration,
 }
 
-impl Pipeline {
+impl<'a> Pipeline<'a> {
+    /// Every frame to the source's end, with no output yet.
+    pub fn new(source: Source, faces: FaceSource) -> Self {
+        Self {
+            source,
+            faces,
+            log: None,
+            logs_unreported: false,
+            sinks: Vec::new(),
+            recording: None,
+            most_frames: None,
+            is_live: false,
+            progress: ProgressBar::hidden(),
+        }
+    }
+
     pub fn run_headless(self, controls: &Controls) -> Result<Summary> {
         self.work(controls, None)
     }
@@ -78,6 +102,7 @@ impl Pipeline {
         for sink in &mut self.sinks {
             outcome = outcome.and(sink.finish());
         }
+        outcome = outcome.and_then(|()| self.recording.map_or(Ok(()), Recording::commit));
         if let Some(log) = &mut self.log {
             let Summary { frames, dropped, damaged, .. } = summary;
             let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
@@ -92,15 +117,16 @@ impl Pipeline {
         window: Option<&Outlet<Shot>>,
         summary: &mut Summary,
     ) -> Result<()> {
-        let (mut found, mut record) = (Findings::default(), Record::Frame(FrameRecord::default()));
+        let (mut found, mut record) = (Found::default(), Record::Frame(FrameRecord::default()));
+        let mut last_seen = LastSeen::default();
         let (mut last_time, mut progress_shown) = (0.0, Instant::now());
         while !controls.is_stopping() && self.most_frames.is_none_or(|most| summary.frames < most) {
             if controls.is_paused() && !self.is_live {
-                std::thread::sleep(PATIENCE / 4);
+                std::thread::sleep(POLL_TIMEOUT / 4);
                 continue;
             }
             let (dropped, damaged) = (self.source.dropped(), self.source.damaged());
-            let frame = match self.source.poll(PATIENCE) {
+            let frame = match self.source.poll(POLL_TIMEOUT) {
                 Ok(Event::Frame(frame)) => frame,
                 Ok(Event::Idle) => continue,
                 Ok(Event::Gap(reason)) => {
@@ -111,11 +137,15 @@ impl Pipeline {
                 }
                 // Ctrl-C also reaches whatever feeds us, and its dying is no fault.
                 Err(error) if !controls.is_stopping() => return Err(error),
-                Ok(Event::End) | Err(_) => break,
+                Err(_) => break,
+                Ok(Event::End) => {
+                    self.faces.note_end();
+                    break;
+                }
             };
-            self.finder.find(frame, &mut found)?;
+            self.faces.find(frame, &mut found);
             if let Some(log) = &mut self.log {
-                describe(frame, &found, controls.take_window_latency(), &mut record);
+                describe(frame, &found, self.logs_unreported, controls.take_window_latency(), &mut record);
                 log.write(&record)?;
             }
             last_time = frame.time;
@@ -124,11 +154,12 @@ impl Pipeline {
             summary.search_ms += f64::from(found.search_ms);
             controls.count_frame(frame, found.search_ms, dropped, damaged);
 
+            last_seen.update(&found.faces, frame.time, &mut found.unreported);
             let processed = Processed {
                 frame,
                 faces: &found.faces,
                 unreported: &found.unreported,
-                particles: self.finder.particles(),
+                particles: self.faces.particles(),
             };
             if let Some(window) = window {
                 let mut shot =
@@ -152,12 +183,19 @@ impl Pipeline {
 }
 
 /// Fills in a frame record, keeping its buffer of faces.
-fn describe(frame: &Frame, found: &Findings, window_latency: Option<Duration>, record: &mut Record) {
+fn describe(
+    frame: &Frame,
+    found: &Found,
+    with_unreported: bool,
+    window_latency: Option<Duration>,
+    record: &mut Record,
+) {
     let Record::Frame(record) = record else { return };
     (record.frame, record.time) = (frame.number, (frame.time * 1e6).round() / 1e6);
     (record.width, record.height) = (frame.width() as u32, frame.height() as u32);
     record.faces.clear();
     record.faces.extend(found.faces.iter().map(FaceRecord::from));
+    record.unreported = with_unreported.then(|| found.unreported.iter().map(Into::into).collect());
     (record.evaluations, record.search_ms) = (found.evaluations, found.search_ms);
     record.latency_ms = Some(milliseconds(frame.arrived.elapsed()));
     record.window_latency_ms = window_latency.map(milliseconds);

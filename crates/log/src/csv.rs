@@ -4,20 +4,24 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail};
 use faceswarm_media::files::table::Table;
+use faceswarm_media::say;
 
-use super::{FORMAT, FaceRecord, FrameRecord, check_format};
+use super::record::{FORMAT, FaceRecord, FrameRecord, check_format};
 
 #[rustfmt::skip]
-const COLUMNS: [&str; 26] = [
+const COLUMNS: [&str; 29] = [
     "file", "frame", "time", "width", "height", "id", "cx", "cy", "size", "roll", "score",
     "left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y", "nose_x", "nose_y",
     "left_mouth_x", "left_mouth_y", "right_mouth_x", "right_mouth_y",
-    "evaluations", "search_ms", "latency_ms", "window_latency_ms", "format",
+    "evaluations", "search_ms", "latency_ms", "window_latency_ms", "format", "yaw", "pitch", "page",
 ];
+/// The columns that only `detect` writes.
+const OF_FILES: [&str; 2] = ["file", "page"];
 const REQUIRED: [&str; 4] = ["frame", "cx", "cy", "size"];
 
 pub(super) fn write_header(with_file: bool, out: &mut Vec<u8>) {
-    out.extend(COLUMNS[usize::from(!with_file)..].join(",").bytes());
+    let columns = COLUMNS.into_iter().filter(|name| with_file || !OF_FILES.contains(name));
+    out.extend(columns.collect::<Vec<_>>().join(",").bytes());
     out.push(b'\n');
 }
 
@@ -27,15 +31,17 @@ pub(super) fn write_rows(frame: &FrameRecord, out: &mut Vec<u8>) -> Result<()> {
     }
     let mut writer = csv::WriterBuilder::new().has_headers(false).buffer_capacity(512).from_writer(out);
     for face in &frame.faces {
-        if let Some(file) = &frame.file {
-            writer.write_field(&*as_text(file))?;
-        }
-        writer.serialize((
+        let cells = (
             (frame.frame, frame.time, frame.width, frame.height),
             (face.id, face.cx, face.cy, face.size, face.roll, face.score),
             face.landmarks.map_or([[None; 2]; 5], |points| points.map(|point| point.map(Some))),
             (frame.evaluations, frame.search_ms, frame.latency_ms, frame.window_latency_ms, FORMAT),
-        ))?;
+            (face.yaw, face.pitch),
+        );
+        match &frame.file {
+            Some(file) => writer.serialize((as_text(file), cells, frame.page))?,
+            None => writer.serialize(cells)?,
+        }
     }
     Ok(writer.flush()?)
 }
@@ -66,8 +72,15 @@ impl Frames {
     }
 
     pub fn next(&mut self) -> Result<Option<FrameRecord>> {
-        while self.table.next_row()? && !self.table.row_is_cut() {
-            let row = self.row()?;
+        while self.table.next_row()? {
+            let row = match self.row() {
+                // A short last row that holds a whole face is one that somebody added.
+                Err(_) if self.table.row_is_cut() => {
+                    say!("{}: the last row is cut short, and is left out", self.table.place());
+                    break;
+                }
+                row => row?,
+            };
             match &mut self.started {
                 Some(frame) if (frame.frame, &frame.file) == (row.frame, &row.file) => {
                     frame.faces.extend(row.faces)
@@ -85,7 +98,8 @@ impl Frames {
             *number = position.map(|column| self.table.number(column)).transpose()?.flatten();
         }
         let [_, frame, time, width, height, id, cx, cy, size, roll, score, rest @ ..] = numbers;
-        let [points @ .., evaluations, search_ms, latency_ms, window_latency_ms, format] = rest;
+        let [points @ .., evaluations, search_ms, latency_ms, window_latency_ms, format, yaw, pitch, page] =
+            rest;
         check_format(format.unwrap_or(1.0) as u32, || self.table.place())?;
         let needed = |number: Option<f64>, name| {
             number.with_context(|| format!("{}: `{name}` is empty", self.table.place()))
@@ -106,6 +120,8 @@ impl Frames {
             cy: needed(cy, "cy")? as f32,
             size: needed(size, "size")? as f32,
             roll: single(roll),
+            yaw: yaw.map(|yaw| yaw as f32),
+            pitch: pitch.map(|pitch| pitch as f32),
             score: single(score),
             landmarks: landmarks
                 .then(|| std::array::from_fn(|n| [single(points[2 * n]), single(points[2 * n + 1])])),
@@ -115,11 +131,13 @@ impl Frames {
                 .map(|column| self.table.cell(column))
                 .filter(|file| !file.is_empty())
                 .map(str::to_owned),
+            page: page.map(|page| whole(page, "page")).transpose()?.map(|page| page as u32),
             frame: whole(needed(frame, "frame")?, "frame")?,
             time: time.unwrap_or(0.0),
             width: whole(width.unwrap_or(0.0), "width")? as u32,
             height: whole(height.unwrap_or(0.0), "height")? as u32,
             faces: vec![face],
+            unreported: None,
             evaluations: whole(evaluations.unwrap_or(0.0), "evaluations")?,
             search_ms: single(search_ms),
             latency_ms: latency_ms.map(|ms| ms as f32),

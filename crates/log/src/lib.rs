@@ -11,17 +11,7 @@ pub mod report;
 mod writer;
 
 pub use reader::LogReader;
-pub use record::{EndRecord, FaceRecord, FrameRecord, GapRecord, Record, RunRecord, milliseconds};
+pub use record::{
+    EndRecord, FaceRecord, FrameRecord, GapRecord, PlaceRecord, Record, RunRecord, milliseconds,
+};
 pub use writer::LogWriter;
-
-/// The format that this release writes, and the newest that it reads.
-const FORMAT: u32 = 1;
-
-fn check_format(format: u32, place: impl FnOnce() -> String) -> anyhow::Result<()> {
-    anyhow::ensure!(
-        format <= FORMAT,
-        "{}: the log is in format {format}, and this release reads format {FORMAT}; install a newer faceswarm",
-        place()
-    );
-    Ok(())
-}

@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use faceswarm_media::files::json;
 use faceswarm_media::files::table::Table;
 use faceswarm_media::files::text::Text;
+use faceswarm_media::say;
 
-use super::{Record, check_format, csv};
+use super::csv;
+use super::record::{Record, check_format};
 
 /// The records of a log, in order. A last line that was cut short is left out, and so are lines of
 /// unknown types. A CSV log gives only frames, and only those with faces. It ends after an error.
@@ -31,9 +34,14 @@ impl LogReader {
         if !line.trim_start().starts_with('{') {
             return Ok(Self(State::Csv(Box::new(csv::Frames::new(Table::from_header(text)?)?))));
         }
-        let parsed = serde_json::from_str(line);
+        let parsed = json::parse_line(line);
         let first = Some(checked(parsed, &text)?);
         Ok(Self(State::Json { text, first }))
+    }
+
+    /// Whether frames without faces are missing from it. Ask before reading.
+    pub fn omits_empty_frames(&self) -> bool {
+        matches!(self.0, State::Csv(_))
     }
 
     fn read(&mut self) -> Result<Option<Record>> {
@@ -66,8 +74,11 @@ impl Iterator for LogReader {
 
 fn next_json(text: &mut Text) -> Result<Option<Record>> {
     let Some(line) = text.next_line()? else { return Ok(None) };
-    match serde_json::from_str(line) {
-        Err(error) if error.is_eof() && text.line_is_cut() => Ok(None),
+    match json::parse_line(line) {
+        Err(error) if error.is_eof() && text.line_is_cut() => {
+            say!("{}: the last line is cut short, and is left out", text.place());
+            Ok(None)
+        }
         parsed => checked(parsed, text).map(Some),
     }
 }
@@ -81,8 +92,7 @@ fn checked(parsed: serde_json::Result<Record>, text: &Text) -> Result<Record> {
             Ok(record)
         }
         Err(error) => {
-            // The parser sees one line at a time, so its own line number is always 1.
-            let cause = error.to_string().replace(" at line 1 column", " at column");
+            let cause = json::cause(&error);
             bail!(
                 "{}: not a line of a faceswarm log, which has one JSON object a line ({cause})",
                 text.place()

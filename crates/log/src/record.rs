@@ -2,9 +2,20 @@
 
 use std::time::{Duration, SystemTime};
 
-use faceswarm_core::wrap_degrees;
-use faceswarm_core::{Face, Pose};
+use faceswarm_core::{Face, Pose, wrap_degrees};
 use serde::{Deserialize, Serialize};
+
+/// The format that this release writes, and the newest that it reads.
+pub(crate) const FORMAT: u32 = 1;
+
+pub(crate) fn check_format(format: u32, place: impl FnOnce() -> String) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        format <= FORMAT,
+        "{}: the log is in format {format}, and this release reads format {FORMAT}; install a newer faceswarm",
+        place()
+    );
+    Ok(())
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -34,7 +45,7 @@ impl RunRecord {
     /// A run that starts now.
     pub fn new(source: String, settings: serde_json::Map<String, serde_json::Value>) -> Self {
         let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        Self { format: super::FORMAT, version: env!("CARGO_PKG_VERSION").into(), source, started, settings }
+        Self { format: FORMAT, version: env!("CARGO_PKG_VERSION").into(), source, started, settings }
     }
 }
 
@@ -44,6 +55,9 @@ pub struct FrameRecord {
     /// From `detect` only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// From 1, in a file of several pages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
     pub frame: u64,
     /// Seconds into the source.
     #[serde(default)]
@@ -53,6 +67,9 @@ pub struct FrameRecord {
     #[serde(default)]
     pub height: u32,
     pub faces: Vec<FaceRecord>,
+    /// Where the tracker suspected faces that it did not report. From `run --blur` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unreported: Option<Vec<PlaceRecord>>,
     #[serde(default)]
     pub evaluations: u64,
     #[serde(default)]
@@ -74,6 +91,10 @@ pub struct FaceRecord {
     pub size: f32,
     #[serde(default)]
     pub roll: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yaw: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pitch: Option<f32>,
     #[serde(default)]
     pub score: f32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,19 +114,39 @@ impl FaceRecord {
 }
 
 impl From<&Face> for FaceRecord {
-    /// Rounds to a hundredth of a pixel or degree, which keeps lines short.
     fn from(face: &Face) -> Self {
-        let fine = |value| rounded(value, 100.0);
-        let Pose { cx, cy, size, roll } = face.pose;
+        let PlaceRecord { cx, cy, size } = (&face.pose).into();
         Self {
             id: face.id,
-            cx: fine(cx),
-            cy: fine(cy),
-            size: fine(size),
-            roll: wrap_degrees(fine(roll)),
+            cx,
+            cy,
+            size,
+            roll: wrap_degrees(fine(face.pose.roll)),
+            yaw: None,
+            pitch: None,
             score: rounded(face.score, 1e4),
             landmarks: face.landmarks.map(|points| points.map(|point| point.map(fine))),
         }
+    }
+}
+
+/// A square whose tilt does not matter.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct PlaceRecord {
+    pub cx: f32,
+    pub cy: f32,
+    pub size: f32,
+}
+
+impl PlaceRecord {
+    pub fn pose(&self) -> Pose {
+        Pose { cx: self.cx, cy: self.cy, size: self.size, roll: 0.0 }
+    }
+}
+
+impl From<&Pose> for PlaceRecord {
+    fn from(pose: &Pose) -> Self {
+        Self { cx: fine(pose.cx), cy: fine(pose.cy), size: fine(pose.size) }
     }
 }
 
@@ -136,6 +177,11 @@ pub struct EndRecord {
 /// A duration as the log gives it.
 pub fn milliseconds(duration: Duration) -> f32 {
     rounded(duration.as_secs_f32() * 1e3, 1e4)
+}
+
+/// To a hundredth of a pixel or degree, which keeps lines short.
+fn fine(value: f32) -> f32 {
+    rounded(value, 100.0)
 }
 
 fn rounded(value: f32, steps: f64) -> f32 {

@@ -1,55 +1,81 @@
 //! Writing a log so that it is whole whenever the program stops.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use faceswarm_media::files::{output, walk};
+use faceswarm_media::files::output::{Outputs, Stream};
+use faceswarm_media::files::walk;
+use faceswarm_media::say;
 
-use super::{Record, csv};
+use super::csv;
+use super::record::Record;
 
-/// Each record goes to the system in one write, so nothing waits in a buffer to be lost.
+/// Each record goes out at once and whole. An earlier log is kept until there is a result to put in its place.
 pub struct LogWriter {
-    /// `None` is standard output.
-    file: Option<File>,
+    target: Target,
     name: String,
     is_csv: bool,
-    line: Vec<u8>,
-    written: u64,
+    outlives_reader: bool,
+    unsent: Vec<u8>,
+}
+
+enum Target {
+    File(Stream),
+    Stdout,
+    /// The reader has gone.
+    Nowhere,
 }
 
 impl LogWriter {
     /// `-` is standard output, and a name ending in `.csv` gives CSV. `with_file` adds that column.
-    pub fn create(path: &Path, overwrite: bool, with_file: bool) -> Result<Self> {
-        let (file, name) = match path.to_str() {
-            Some("-") => (None, "standard output".into()),
-            _ => (Some(output::create(path, overwrite)?), path.display().to_string()),
+    pub fn create(path: &Path, outputs: &Outputs, with_file: bool) -> Result<Self> {
+        let (target, name) = match path.to_str() {
+            Some("-") => (Target::Stdout, "standard output".into()),
+            _ => (Target::File(outputs.stream(path)?), path.display().to_string()),
         };
-        let mut writer =
-            Self { file, name, is_csv: walk::has_extension(path, &["csv"]), line: Vec::new(), written: 0 };
-        if writer.is_csv {
-            csv::write_header(with_file, &mut writer.line);
-            writer.send()?;
+        let (is_csv, mut unsent) = (walk::has_extension(path, &["csv"]), Vec::new());
+        if is_csv {
+            csv::write_header(with_file, &mut unsent);
         }
-        Ok(writer)
+        Ok(Self { target, name, is_csv, outlives_reader: false, unsent })
+    }
+
+    /// Makes a closed pipe no error, for a command that has other outputs to finish.
+    pub fn outlive_reader(&mut self) {
+        self.outlives_reader = true;
     }
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
-        self.line.clear();
-        encode(record, self.is_csv, &mut self.line)?;
-        self.send()
-    }
-
-    fn send(&mut self) -> Result<()> {
-        let sent = match &mut self.file {
-            // On a full disk, take back the part of the line that fitted.
-            Some(file) => file.write_all(&self.line).inspect_err(|_| drop(file.set_len(self.written))),
-            None => io::stdout().write_all(&self.line),
+        encode(record, self.is_csv, &mut self.unsent)?;
+        if matches!(&self.target, Target::File(file) if file.holds_earlier()) && !is_result(record) {
+            if let Record::End(_) = record {
+                say!("nothing was searched, so {} is as it was", self.name);
+            }
+            return Ok(());
+        }
+        let sent = match &mut self.target {
+            Target::File(file) => file.append(&self.unsent),
+            Target::Stdout => io::stdout().write_all(&self.unsent),
+            Target::Nowhere => Ok(()),
         };
-        sent.with_context(|| format!("cannot write the log to {}", self.name))?;
-        self.written += self.line.len() as u64;
-        Ok(())
+        self.unsent.clear();
+        match sent {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.outlives_reader => {
+                say!("the log's reader has gone; finishing the other outputs");
+                self.target = Target::Nowhere;
+                Ok(())
+            }
+            sent => sent.with_context(|| format!("cannot write the log to {}", self.name)),
+        }
+    }
+}
+
+fn is_result(record: &Record) -> bool {
+    match record {
+        Record::Frame(_) => true,
+        Record::End(end) => end.error.is_none() && end.damaged == 0,
+        _ => false,
     }
 }
 

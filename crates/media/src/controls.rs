@@ -4,23 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use signal_hook::consts::{SIGINT, SIGTERM};
-
 use crate::source::Frame;
 
 /// How often the figures on show change; any faster and they cannot be read.
 const REFRESH: Duration = Duration::from_millis(500);
 
-/// A flag that Ctrl-C or a polite kill sets.
-pub fn stop_flag() -> Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, flag.clone()).context("cannot catch Ctrl-C")?;
-    }
-    Ok(flag)
-}
-
+#[derive(Default)]
 pub struct Controls {
     stop: Arc<AtomicBool>,
     paused: AtomicBool,
@@ -41,8 +30,9 @@ struct Status {
 }
 
 impl Controls {
-    pub fn new() -> Result<Self> {
-        Ok(Self { stop: stop_flag()?, paused: AtomicBool::new(false), status: Mutex::default() })
+    /// Controls that also stop when `stop` is set.
+    pub fn stopped_by(stop: Arc<AtomicBool>) -> Self {
+        Self { stop, ..Self::default() }
     }
 
     pub fn is_stopping(&self) -> bool {

@@ -8,5 +8,6 @@ pub mod ffmpeg;
 pub mod files;
 pub mod handoff;
 pub mod messages;
+pub mod signals;
 pub mod sink;
 pub mod source;

@@ -1,10 +1,9 @@
 //! The pictures that `detect` was given, found as they are needed, each with a name for its outputs.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use faceswarm_media::files::text::Text;
 use faceswarm_media::files::walk;
 use faceswarm_media::say;
 
@@ -15,14 +14,12 @@ pub(super) struct Job {
 }
 
 /// `output_folders` exist already. They are not searched, in case they lie within an input.
-pub(super) fn jobs(
-    paths: Vec<PathBuf>,
-    list: Option<Text>,
+pub(super) fn jobs<I: Iterator<Item = Result<PathBuf>> + Send>(
+    named: I,
     output_folders: &[&Path],
-) -> impl Iterator<Item = Result<Job>> + Send + use<> {
+) -> impl Iterator<Item = Result<Job>> + Send + use<I> {
     let outputs: Vec<_> = output_folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-    let mut stems = (!outputs.is_empty()).then(HashSet::new);
-    let named = paths.into_iter().map(Ok).chain(listed(list));
+    let mut stems = (!outputs.is_empty()).then(HashMap::new);
     named.flat_map(move |path| expand(path, &outputs)).map(move |job| {
         let mut job = job?;
         if let Some(taken) = &mut stems {
@@ -30,30 +27,6 @@ pub(super) fn jobs(
         }
         Ok(job)
     })
-}
-
-fn listed(mut list: Option<Text>) -> impl Iterator<Item = Result<PathBuf>> + Send {
-    std::iter::from_fn(move || {
-        let line = list.as_mut()?.next_bytes().map(|line| line.map(listed_path)).transpose();
-        if !matches!(line, Some(Ok(_))) {
-            list = None;
-        }
-        line
-    })
-}
-
-/// The line as it stands, or failing that without the spaces and quotes that copying adds.
-fn listed_path(line: &[u8]) -> PathBuf {
-    #[cfg(unix)]
-    let path =
-        |bytes: &[u8]| PathBuf::from(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes));
-    #[cfg(not(unix))]
-    let path = |bytes: &[u8]| PathBuf::from(String::from_utf8_lossy(bytes).into_owned());
-    let bare = match line.trim_ascii() {
-        [b'"', within @ .., b'"'] => within,
-        trimmed => trimmed,
-    };
-    if bare == line || path(line).exists() { path(line) } else { path(bare) }
 }
 
 fn expand(path: Result<PathBuf>, outputs: &[PathBuf]) -> Box<dyn Iterator<Item = Result<Job>> + Send> {
@@ -93,15 +66,17 @@ fn expand(path: Result<PathBuf>, outputs: &[PathBuf]) -> Box<dyn Iterator<Item =
     }))
 }
 
-/// Letter case is ignored, as some file systems do.
-fn unused(stem: &Path, taken: &mut HashSet<String>) -> PathBuf {
+/// `taken` has each name in use, with the last copy number tried for it. Letter case is ignored, as
+/// some file systems do.
+fn unused(stem: &Path, taken: &mut HashMap<String, u64>) -> PathBuf {
+    let key = |stem: &Path| stem.to_string_lossy().to_lowercase();
     let mut candidate = stem.to_path_buf();
-    for copy in 2.. {
-        if taken.insert(candidate.to_string_lossy().to_lowercase()) {
-            break;
-        }
+    while taken.contains_key(&key(&candidate)) {
+        let copy = taken.entry(key(stem)).or_insert(1);
+        *copy += 1;
         candidate = with_ending(stem, &format!("~{copy}"));
     }
+    taken.insert(key(&candidate), 1);
     candidate
 }
 

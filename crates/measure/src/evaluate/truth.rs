@@ -7,9 +7,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use faceswarm_core::Pose;
 use faceswarm_media::files::table::Table;
 use faceswarm_media::files::text::Text;
-use faceswarm_media::files::walk;
+use faceswarm_media::files::{json, walk};
 use serde::Deserialize;
-use serde_json::Value;
 
 /// The labels of one picture (`file`) or one frame of a video (`frame`).
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -109,25 +108,14 @@ pub fn read_records(mut text: Text) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-fn parse_line(json: &str, first: Option<&Record>) -> Result<Record> {
+fn parse_line(line: &str, first: Option<&Record>) -> Result<Record> {
     let refusal = |error: serde_json::Error| {
-        let cause = error.to_string().replace(" at line 1 column", " at column");
+        let cause = json::cause(&error);
         anyhow!("a truth file has one JSON object a line, with `file` or `frame`, and `faces` ({cause})")
     };
-    let record =
-        Record::deserialize(in_lower_case(serde_json::from_str(json).map_err(refusal)?)).map_err(refusal)?;
+    let record: Record = json::parse_line(line).map_err(refusal)?;
     record.check(first)?;
     Ok(record)
-}
-
-fn in_lower_case(value: Value) -> Value {
-    match value {
-        Value::Object(fields) => {
-            fields.into_iter().map(|(key, value)| (key.to_lowercase(), in_lower_case(value))).collect()
-        }
-        Value::Array(items) => items.into_iter().map(in_lower_case).collect(),
-        plain => plain,
-    }
 }
 
 /// One row a face. A row with no square stands for a picture with no face.

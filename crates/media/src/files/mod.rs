@@ -1,6 +1,7 @@
 //! Users' files: pictures, folders of them, text, and outputs that must not replace anything.
 
 pub mod jpeg;
+pub mod json;
 pub mod output;
 pub mod picture;
 pub mod table;

@@ -1,16 +1,15 @@
 //! Still pictures, upright as a viewer shows them. The content decides the format, not the name.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use faceswarm_core::{Error, GrayView};
-use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage};
 
 use super::jpeg::Jpeg;
-use super::{output, walk};
+use super::walk;
 
 const MAX_JPEG_BYTES: u64 = 1 << 30;
 
@@ -38,18 +37,6 @@ pub fn check_size(width: usize, height: usize) -> Result<()> {
 /// Luma by the weights that JPEG and webcams use.
 pub fn luma([red, green, blue]: [u8; 3]) -> u8 {
     ((77 * u16::from(red) + 150 * u16::from(green) + 29 * u16::from(blue) + 128) >> 8) as u8
-}
-
-/// Writes a JPEG if the name says so, and otherwise a PNG.
-pub fn save(picture: &RgbImage, path: &Path, overwrite: bool) -> Result<()> {
-    let mut file = BufWriter::new(output::create(path, overwrite)?);
-    let encoded = if is_jpeg_name(path) {
-        picture.write_with_encoder(JpegEncoder::new_with_quality(&mut file, 92))
-    } else {
-        picture.write_to(&mut file, ImageFormat::Png)
-    };
-    let written = encoded.map_err(|error| anyhow!("{error}")).and_then(|()| Ok(file.flush()?));
-    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn is_jpeg_name(path: &Path) -> bool {

@@ -54,9 +54,14 @@ impl Table {
         &self.headers
     }
 
-    /// The position of the column called `name`, which is given in lower case.
+    /// The position of the column called `name`, which is given in lower case. Words may be parted in
+    /// any way: `left_eye_x` also finds `Left Eye X` and `leftEyeX`.
     pub fn column(&self, name: &str) -> Option<usize> {
-        self.headers.iter().position(|header| header == name)
+        fn letters(name: &str) -> impl Iterator<Item = char> {
+            name.chars().filter(|&letter| !(letter.is_whitespace() || "_-.".contains(letter)))
+        }
+        let exact = self.headers.iter().position(|header| header == name);
+        exact.or_else(|| self.headers.iter().position(|header| letters(header).eq(letters(name))))
     }
 
     /// Moves to the next row that has anything in it. False at the end of the file.

@@ -2,7 +2,7 @@
 
 use faceswarm_core::{Face, Pose};
 
-use super::{Canvas, blur};
+use super::{Canvas, Processed, blur, hiding};
 
 /// By track id. They differ in lightness as well as hue.
 const COLOURS: [u32; 6] = [0x3ddc84, 0xffc53d, 0x56b4ff, 0xff7ab6, 0xf2f2f2, 0xff8a4c];
@@ -15,12 +15,23 @@ pub struct Style {
     pub mirror: bool,
 }
 
+/// `0xRRGGBB`. A face with no track has the first track's.
+pub fn track_colour(id: Option<u64>) -> u32 {
+    COLOURS[(id.unwrap_or(1).wrapping_sub(1) % COLOURS.len() as u64) as usize]
+}
+
+/// Fills the canvas with a frame, and draws over it.
+pub(super) fn draw_frame(canvas: &mut Canvas, processed: Processed<'_>, style: Style) {
+    canvas.load_frame(processed.frame, style.mirror);
+    draw(canvas, processed.faces, processed.unreported, processed.particles, style);
+}
+
 /// Draws on a canvas that holds the bare picture, already mirrored if `style.mirror`.
 /// With `style.blur`, `unreported` places are hidden too.
 pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles: &[Pose], style: Style) {
     let last_x = canvas.width as f32 - 1.0;
     let shown = |[x, y]: [f32; 2]| [if style.mirror { last_x - x } else { x }, y];
-    for pose in faces.iter().map(|face| &face.pose).chain(unreported).filter(|_| style.blur) {
+    for pose in hiding::places(faces, unreported).filter(|_| style.blur) {
         let [cx, cy] = shown([pose.cx, pose.cy]);
         blur::hide(canvas, [cx, cy], pose.size);
     }
@@ -32,7 +43,7 @@ pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles:
         canvas.line(centre, centre, 1.7 * pen, PARTICLE_COLOUR, 0.9);
     }
     for face in faces {
-        let colour = COLOURS[(face.id.unwrap_or(1).wrapping_sub(1) % COLOURS.len() as u64) as usize];
+        let colour = track_colour(face.id);
         let pen = pen.min(face.pose.size / 30.0).max(1.0);
         let outline = [
             [-0.1, -0.5],

@@ -1,24 +1,20 @@
 //! `--output`: the annotated video, encoded by the `ffmpeg` program.
 
-use std::collections::VecDeque;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ChildStdin;
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result, bail};
-use faceswarm_core::Pose;
 use ffmpeg_sidecar::child::FfmpegChild;
 use image::imageops::{self, FilterType};
 
-use super::overlay::Style;
-use super::{Canvas, Processed, Shot, Sink};
+use super::overlay::{Style, draw_frame};
+use super::{Canvas, Processed, Sink};
 use crate::ffmpeg;
 use crate::files::walk;
 use crate::source::y4m::widen_pipe;
 
-/// With blur, frames wait this long, so that a face can be hidden in those from before it was found.
-const HINDSIGHT_FRAMES: usize = 15;
 /// A longer gap in the source is shortened to this.
 const LONGEST_FREEZE_SECONDS: f64 = 60.0;
 
@@ -26,80 +22,39 @@ pub struct VideoWriter {
     encoder: Encoder,
     size: (usize, usize),
     style: Style,
-    waiting: VecDeque<Shot>,
-    spare: Option<Shot>,
     canvas: Canvas,
     clock: Clock,
 }
 
 impl VideoWriter {
-    /// Replaces what is at `path`, so check first. `size` is the first frame's.
+    /// `path` is from a [`Recording`](crate::files::output::Recording). `size` is the first frame's.
     pub fn create(path: &Path, size: (usize, usize), fps: f64, style: Style) -> Result<Self> {
         // Some files state their timer's rate, such as 1000, for their frame rate.
         let fps = if (0.01..=240.0).contains(&fps) { fps } else { 30.0 };
         let encoder = Encoder::start(path, size, fps)?;
         let clock = Clock { fps, start: None, written: 0 };
-        Ok(Self {
-            encoder,
-            size,
-            style,
-            waiting: VecDeque::new(),
-            spare: None,
-            canvas: Canvas::default(),
-            clock,
-        })
-    }
-
-    fn hide_in_hindsight(&mut self, processed: Processed<'_>) {
-        let Some(last) = self.waiting.back() else { return };
-        let newcomers: Vec<_> = processed
-            .faces
-            .iter()
-            .filter(|face| last.faces.iter().all(|known| known.id != face.id))
-            .collect();
-        for (age, shot) in self.waiting.iter_mut().rev().enumerate() {
-            // The further back, the further it may have moved.
-            let grown = |pose: Pose| Pose { size: pose.size * (1.1 + 0.04 * age as f32), ..pose };
-            shot.unreported.extend(newcomers.iter().map(|face| grown(face.pose)));
-        }
-    }
-
-    fn write_down_to(&mut self, keep: usize) -> Result<()> {
-        while self.waiting.len() > keep
-            && let Some(shot) = self.waiting.pop_front()
-        {
-            let Some(repeats) = self.clock.repeats_before(shot.frame.time) else { continue };
-            (0..repeats).try_for_each(|_| self.encoder.write(&self.canvas))?;
-            shot.draw(&mut self.canvas, self.style);
-            if (self.canvas.width, self.canvas.height) != self.size {
-                let (width, height) = (self.size.0 as u32, self.size.1 as u32);
-                self.canvas = Canvas::from_rgb(&imageops::resize(
-                    &self.canvas.to_rgb(),
-                    width,
-                    height,
-                    FilterType::Triangle,
-                ));
-            }
-            self.encoder.write(&self.canvas)?;
-            self.spare = Some(shot);
-        }
-        Ok(())
+        Ok(Self { encoder, size, style, canvas: Canvas::default(), clock })
     }
 }
 
 impl Sink for VideoWriter {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
-        if self.style.blur {
-            self.hide_in_hindsight(processed);
+        let Some(repeats) = self.clock.repeats_before(processed.frame.time) else { return Ok(()) };
+        (0..repeats).try_for_each(|_| self.encoder.write(&self.canvas))?;
+        draw_frame(&mut self.canvas, processed, self.style);
+        if (self.canvas.width, self.canvas.height) != self.size {
+            let (width, height) = (self.size.0 as u32, self.size.1 as u32);
+            self.canvas = Canvas::from_rgb(&imageops::resize(
+                &self.canvas.to_rgb(),
+                width,
+                height,
+                FilterType::Triangle,
+            ));
         }
-        let mut shot = self.spare.take().unwrap_or_default();
-        shot.copy_from(processed);
-        self.waiting.push_back(shot);
-        self.write_down_to(if self.style.blur { HINDSIGHT_FRAMES } else { 0 })
+        self.encoder.write(&self.canvas)
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.write_down_to(0)?;
         self.encoder.finish()
     }
 }

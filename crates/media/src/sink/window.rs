@@ -8,10 +8,10 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use minifb::{InputCallback, Key, ScaleMode, WindowOptions};
 
 use super::letterbox::Letterbox;
-use super::overlay::{Style, text_scale};
+use super::overlay::{Style, draw_frame, text_scale};
 use super::{Canvas, Shot};
 use crate::controls::Controls;
-use crate::files::picture;
+use crate::files::output::Outputs;
 use crate::handoff::Inlet;
 use crate::say;
 
@@ -104,7 +104,7 @@ impl Window {
 
     fn paint(&mut self, shot: &Shot, controls: &Controls) -> Result<()> {
         let canvas = &mut self.canvas;
-        shot.draw(canvas, self.style);
+        draw_frame(canvas, shot.processed(), self.style);
         let scale = text_scale(canvas);
         canvas.label(&controls.status_line(), [0.0, 0.0], [0.0, 0.0], scale, 0xffffff);
         canvas.label(KEYS, [0.0, canvas.height as f32], [0.0, 1.0], scale, 0xc8c8c8);
@@ -131,10 +131,10 @@ impl Window {
     }
 
     fn snapshot(&mut self, shot: &Shot) {
-        shot.draw(&mut self.canvas, self.style);
+        draw_frame(&mut self.canvas, shot.processed(), self.style);
         let names = (1..).map(|number| PathBuf::from(format!("faceswarm-{number}.png")));
         let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
-        match picture::save(&self.canvas.to_rgb(), &path, false) {
+        match Outputs::default().write_picture(&path, &self.canvas.to_rgb()) {
             Ok(()) => say!("saved {}", path.display()),
             Err(error) => say!("{error:#}"),
         }

@@ -1,0 +1,25 @@
+//! The one way to write a file. It never replaces an input, and replaces anything else only with leave.
+//!
+//! A command makes one [`Outputs`], tells it every input, and reserves the outputs that were named.
+//! Only then does it write, in one of three ways:
+//!
+//! | Way | For | An earlier file goes |
+//! |---|---|---|
+//! | [`Outputs::write`] | Pictures, pages, models | Once the new one is complete |
+//! | [`Outputs::stream`] | Logs | At the first write |
+//! | [`Outputs::recording`] | What ffmpeg writes | Once the run has succeeded |
+
+mod guard;
+mod lock;
+mod place;
+mod recording;
+mod series;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod whole;
+
+pub use guard::{Clash, Outputs};
+pub use place::create_folder;
+pub use recording::Recording;
+pub use stream::Stream;

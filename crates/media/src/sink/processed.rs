@@ -1,0 +1,53 @@
+//! A frame with what was found in it, and what takes them.
+
+use anyhow::Result;
+use faceswarm_core::{Face, Pose};
+
+use crate::source::Frame;
+
+/// A frame and what was found in it.
+#[derive(Clone, Copy)]
+pub struct Processed<'a> {
+    pub frame: &'a Frame,
+    pub faces: &'a [Face],
+    /// Where faces may be that were not reported.
+    pub unreported: &'a [Pose],
+    /// Where the swarms looked.
+    pub particles: &'a [Pose],
+}
+
+/// Something that `run` gives every processed frame to, in colour, on the worker thread.
+pub trait Sink: Send {
+    fn accept(&mut self, processed: Processed<'_>) -> Result<()>;
+
+    /// Called once at the end, also after Ctrl-C or a failure elsewhere.
+    fn finish(&mut self) -> Result<()>;
+}
+
+/// A [`Processed`] that can be kept or sent to another thread.
+#[derive(Default)]
+pub struct Shot {
+    pub(super) frame: Frame,
+    pub(super) faces: Vec<Face>,
+    pub(super) unreported: Vec<Pose>,
+    pub(super) particles: Vec<Pose>,
+}
+
+impl Shot {
+    /// Reuses the buffers that it has.
+    pub fn copy_from(&mut self, from: Processed<'_>) {
+        self.frame.copy_from(from.frame);
+        from.faces.clone_into(&mut self.faces);
+        from.unreported.clone_into(&mut self.unreported);
+        from.particles.clone_into(&mut self.particles);
+    }
+
+    pub fn processed(&self) -> Processed<'_> {
+        Processed {
+            frame: &self.frame,
+            faces: &self.faces,
+            unreported: &self.unreported,
+            particles: &self.particles,
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Showing a run in a window, if one can be had.
+
+use anyhow::Result;
+use faceswarm_media::controls::Controls;
+use faceswarm_media::say;
+use faceswarm_media::sink::overlay::Style;
+use faceswarm_media::sink::window::{self, Window};
+use faceswarm_media::source::Source;
+
+use crate::pipeline::{Pipeline, Summary};
+
+/// Whether a window is worth trying.
+pub fn prepare() -> bool {
+    let has_display = window::has_display();
+    if has_display {
+        window::avoid_input_method();
+    }
+    has_display
+}
+
+pub fn open(source: &Source, style: Style, wanted: bool, headless: bool) -> Option<Window> {
+    if !wanted {
+        if !headless {
+            say!("there is no display (DISPLAY is not set); running headless");
+        }
+        return None;
+    }
+    let opened =
+        Window::open(&source.info().name, source.current().width(), source.current().height(), style);
+    opened.inspect_err(|error| say!("there is no display that works ({error}); running headless")).ok()
+}
+
+pub fn run(pipeline: Pipeline<'_>, window: Option<Window>, controls: &Controls) -> Result<Summary> {
+    match window {
+        Some(mut window) => pipeline.run_in(&mut window, controls),
+        None => pipeline.run_headless(controls),
+    }
+}

@@ -1,0 +1,26 @@
+//! What stands in for `display.rs` in a build without the `window` feature.
+
+use std::convert::Infallible;
+
+use anyhow::Result;
+use faceswarm_media::controls::Controls;
+use faceswarm_media::say;
+use faceswarm_media::sink::overlay::Style;
+use faceswarm_media::source::Source;
+
+use crate::pipeline::{Pipeline, Summary};
+
+pub fn prepare() -> bool {
+    false
+}
+
+pub fn open(_source: &Source, _style: Style, _wanted: bool, headless: bool) -> Option<Infallible> {
+    if !headless {
+        say!("this build has no `window` feature; running headless");
+    }
+    None
+}
+
+pub fn run(pipeline: Pipeline<'_>, _window: Option<Infallible>, controls: &Controls) -> Result<Summary> {
+    pipeline.run_headless(controls)
+}
