@@ -1,5 +1,6 @@
 //! Accuracy on a labelled set of pictures or a labelled video.
 
+mod neighbours;
 mod overlap;
 pub mod tally;
 pub mod truth;

@@ -7,6 +7,7 @@ use faceswarm_core::wrap_degrees;
 use faceswarm_core::{Face, Pose};
 use serde::Serialize;
 
+use super::neighbours::Neighbours;
 use super::overlap::iou;
 use super::truth::{Record, TrueFace};
 
@@ -66,12 +67,16 @@ impl Tally {
         self.faces += record.wanted().count();
         let mut found = found.to_vec();
         found.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let mut free = record.faces.clone();
+        let neighbours = Neighbours::new(record.faces.iter().map(TrueFace::pose));
+        let mut free: Vec<_> = record.faces.iter().copied().map(Some).collect();
         let mut uncounted = 0;
         for face in &found {
-            let rank = |truth: &TrueFace| (truth.ignore, offset(&truth.pose(), &face.pose).to_bits());
-            let near = (0..free.len()).filter(|&index| matches(&free[index].pose(), &face.pose));
-            match near.min_by_key(|&index| rank(&free[index])).map(|index| free.remove(index)) {
+            let near = neighbours.of(face.pose).into_iter().filter_map(|index| Some((index, free[index]?)));
+            let best =
+                near.filter(|(_, truth)| matches(&truth.pose(), &face.pose)).min_by_key(|&(index, truth)| {
+                    (truth.ignore, offset(&truth.pose(), &face.pose).to_bits(), index)
+                });
+            match best.and_then(|(index, _)| free[index].take()) {
                 Some(truth) if truth.ignore => uncounted += 1,
                 Some(truth) => self.pairs.push((truth, *face)),
                 None if record.partial => {
@@ -86,12 +91,16 @@ impl Tally {
 
     /// Pairs faces one to one, best overlap first, as the paper's measures need.
     fn add_overlaps(&mut self, record: &Record, found: &[Face], counted: usize) {
+        let neighbours = Neighbours::new(found.iter().map(|face| face.pose));
         let mut candidates = Vec::new();
         for (wanted, truth) in record.wanted().enumerate() {
-            let overlaps = found.iter().map(|face| framed_iou(truth, face.pose)).enumerate();
+            let overlaps = neighbours
+                .of(truth.pose())
+                .into_iter()
+                .map(|face| (face, framed_iou(truth, found[face].pose)));
             candidates.extend(overlaps.filter(|pair| pair.1 > 0.0).map(|(face, iou)| (iou, wanted, face)));
         }
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
         let (mut truths, mut faces, mut sum) = (HashSet::new(), HashSet::new(), 0.0);
         for (overlap, truth, face) in candidates {
             if !truths.contains(&truth) && faces.insert(face) {
