@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-tools test-camera lint lint-rust lint-python fuzz check-install bench-pipeline bench-peers demo-gif ablation
+.PHONY: run build test test-tools test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers demo-gif ablation
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -25,7 +25,17 @@ test-tools: $(if $(FACESWARM_DATA),target/turned)
 test-camera:
 	cargo test --locked --workspace --test app -- --ignored virtual_machine::
 
-lint: lint-rust lint-python
+# The kernels under Valgrind, whose CPU has AVX2 but not AVX-512. Naming the root too keeps the features, and so the build, of `make test`.
+test-memory:
+	@.ci/need valgrind
+	cargo test --locked -p faceswarm -p faceswarm-core --lib \
+		--config 'target."cfg(all())".runner = "valgrind --quiet --error-exitcode=1"' kernels::
+
+lint: lint-circles lint-rust lint-python
+
+lint-circles:
+	@.ci/need python3
+	python3 tests/tools/circles.py src $(wildcard crates/*/src)
 
 lint-rust:
 	cargo fmt --all --check

@@ -19,7 +19,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use faceswarm_media::files::output::Clash;
 use faceswarm_media::say;
 
@@ -100,7 +100,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Report(command)) => command.execute(),
         #[cfg(feature = "gallery")]
         Some(Command::Gallery(command)) => command.execute(),
-        Some(Command::Completions(command)) => command.execute(),
+        Some(Command::Completions(command)) => command.execute(Arguments::command()),
         None => run::Run::execute_bare(),
     }
 }

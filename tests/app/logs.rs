@@ -63,7 +63,7 @@ fn csv_is_written_as_format_1_has_it() {
             .map(|row| {
                 row.split(',')
                     .enumerate()
-                    .filter(|&(column, _)| column != 22)
+                    .filter(|&(column, _)| column != 22 && column < 25)
                     .map(|(_, cell)| format!("{cell},"))
                     .collect()
             })
@@ -88,6 +88,8 @@ fn logs_read_the_same_as_people_save_them() {
         )
         .into(),
         csv.replace(',', "\t").trim_end().into(),
+        csv.replace("left_eye_x", "Left Eye X").replace("nose_y", "noseY").into(),
+        json.replace("\"type\":\"frame\"", "\"Type\":\"FRAME\"").replace("landmarks", "Landmarks").into(),
         format!("{csv}4,0.13,640,480,1,31").into(),
     ] {
         assert_eq!(read_back(&variant).as_ref(), Ok(&wanted), "{}", String::from_utf8_lossy(&variant));

@@ -7,8 +7,10 @@ mod common;
 #[path = "../fuzz/every_parser.rs"]
 mod every_parser;
 mod logs;
+mod losing_nothing;
 mod outputs;
 mod pictures;
+mod replay_and_blur;
 mod sources;
 mod support;
 mod survival;

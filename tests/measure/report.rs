@@ -102,7 +102,7 @@ fn only_an_earlier_report_is_replaced_unasked() {
     }
     fs::write(folder.path().join("a.html"), "mine").unwrap();
     report(folder.path(), &log).fails(1, "--overwrite");
-    report(folder.path(), &log).args(["--output", "./a.jsonl", "--overwrite"]).fails(2, "replace the log");
+    report(folder.path(), &log).args(["--output", "./a.jsonl", "--overwrite"]).fails(2, "the input itself");
     report(folder.path(), &format!("{log}oops\n")).arg("--overwrite").fails(1, "line 303");
     assert_eq!(fs::read_to_string(folder.path().join("a.html")).unwrap(), "mine");
 }

@@ -81,6 +81,9 @@ impl Detect {
         // Any input could be what an output lands on, so all must be known before one file is replaced.
         let known: Vec<_> = if self.may_replace() { later.by_ref().collect() } else { Vec::new() };
         known.iter().flatten().for_each(|job| outputs.protect(&job.path));
+        if !self.logs_to_stdout() {
+            outputs.reserve(&self.log)?;
+        }
         let writer = PictureWriter {
             outputs: &outputs,
             copies: self.output.as_deref(),
@@ -135,7 +138,7 @@ impl Detect {
                 self.log.display()
             );
             ensure!(!walk::is_picture(&self.log), UsageError(misuse));
-            outputs.reserve(&self.log)?;
+            outputs.check(&self.log)?;
         }
         Ok(outputs)
     }
