@@ -6,61 +6,64 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+#[path = "../tests/gallery/folder.rs"]
+mod folder;
 #[path = "../tests/gallery/server.rs"]
 mod server;
-#[path = "../tests/gallery/studio.rs"]
-mod studio;
 
 use std::time::Instant;
 
 use common::Run;
+use folder::TestFolder;
 use serde_json::json;
 use server::Server;
-use studio::Studio;
 
 const FACES: usize = 100_000;
 const ROUNDS: usize = 40;
 
 fn main() {
-    let studio = Studio::new();
-    let folder = match std::env::args().skip(1).find(|argument| !argument.starts_with('-')) {
-        Some(folder) => std::path::absolute(folder).unwrap(),
+    let folder = TestFolder::new();
+    let photos = match std::env::args().skip(1).find(|argument| !argument.starts_with('-')) {
+        Some(photos) => std::path::absolute(photos).unwrap(),
         None => {
-            studio.shoot(2000);
-            studio.path("photos")
+            folder.draw_photos(2000);
+            folder.path("photos")
         }
     };
     let start = Instant::now();
-    studio.gallery(&["add"]).arg(folder).succeeds();
-    let (seconds, photos) =
-        (start.elapsed().as_secs_f64(), studio.column::<f64>("SELECT count(*) FROM sources")[0]);
-    println!("add: {photos} photos, {} faces, {:.0} photos a second", studio.faces(), photos / seconds);
+    folder.gallery(&["add"]).arg(photos).succeeds();
+    let (seconds, count) =
+        (start.elapsed().as_secs_f64(), folder.column::<f64>("SELECT count(*) FROM sources")[0]);
+    println!("add: {count} photos, {} faces, {:.0} photos a second", folder.faces(), count / seconds);
 
-    fill(&studio);
+    picsom_start_up(&folder);
+    // What a round costs does not depend on what the faces look like.
+    folder.repeat_faces(FACES);
     println!(
         "{} faces, {} MB on disk",
-        studio.faces(),
-        studio.path("faceswarm.gallery").metadata().unwrap().len() / 1_000_000
+        folder.faces(),
+        folder.path("faceswarm.gallery").metadata().unwrap().len() / 1_000_000
     );
-    serve(&studio, &["--engine", "default"]);
-    serve(&studio, &["--engine", "picsom", "--classifier", "svm"]);
+    serve(&folder, &["--engine", "default"]);
+    serve(&folder, &["--engine", "picsom", "--classifier", "svm"]);
 }
 
-/// Repeats the faces. What a round costs does not depend on what they look like.
-fn fill(studio: &Studio) {
-    let real = studio.faces();
-    let copies = format!(
-        "WITH RECURSIVE n(at) AS (SELECT {real} UNION ALL SELECT at + 1 FROM n WHERE at + 1 < {FACES})
-         INSERT INTO faces SELECT at + 1, source, time, cx, cy, size, roll, worn, embedding, learned, eigen
-         FROM n JOIN faces ON id = at % {real} + 1;
-         INSERT INTO crops SELECT id, jpeg FROM faces JOIN crops ON face = (id - 1) % {real} + 1 WHERE id > {real}"
-    );
-    studio.database().execute_batch(&copies).unwrap();
+/// Ten times the faces should take about ten times as long, or less.
+fn picsom_start_up(folder: &TestFolder) {
+    let whole = folder.bytes();
+    for faces in [240, 2400, 24_000] {
+        folder.repeat_faces(faces);
+        folder.database().execute("DELETE FROM faces WHERE id > ?", [faces]).unwrap();
+        let start = Instant::now();
+        let _server = Server::start(folder, &["--engine", "picsom"]);
+        println!("serve --engine picsom, {faces} faces: ready in {:.2} s", start.elapsed().as_secs_f64());
+        std::fs::write(folder.path("faceswarm.gallery"), &whole).unwrap();
+    }
 }
 
-fn serve(studio: &Studio, flags: &[&str]) {
+fn serve(folder: &TestFolder, flags: &[&str]) {
     let start = Instant::now();
-    let server = Server::start(studio, flags);
+    let server = Server::start(folder, flags);
     let ready = start.elapsed().as_secs_f64();
     let mut asked = ("start", json!({"memories": {"hat": false}, "restricted_rounds": 10}));
     let mut round_ms = Vec::new();

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use faceswarm_gallery::{
-    self as gallery, BenchOptions, Choices, EngineKind, Finder, Labels, Method, Store, Unwanted,
+    self as gallery, BenchOptions, DetectorConfig, EngineKind, ForgetList, IndexOptions, Labels, Method,
+    Store,
 };
 use faceswarm_media::files::output::Outputs;
 use faceswarm_media::say;
@@ -111,8 +112,8 @@ fn class_name(typed: &str) -> Result<String, std::convert::Infallible> {
     Ok(typed.trim().to_lowercase())
 }
 
-fn finder(search: &SearchFlags) -> Result<Finder> {
-    Ok(Finder { settings: search.settings()?, model: search.load_model()? })
+fn detection(search: &SearchFlags) -> Result<DetectorConfig> {
+    Ok(DetectorConfig { settings: search.settings()?, model: search.load_model()? })
 }
 
 impl Gallery {
@@ -120,15 +121,15 @@ impl Gallery {
         let path = self.gallery.clone().unwrap_or_else(|| DEFAULT_GALLERY.into());
         match self.command {
             Command::Add { paths, search } => {
-                let (finder, store) = (finder(&search)?, Store::create(&path)?);
-                let tally = gallery::add(&store, &paths, &finder)?;
-                say!("{tally}; {} now holds {}", path.display(), store.face_count()?);
-                return Ok(ExitCode::from(u8::from(tally.unreadable > 0)));
+                let (detection, store) = (detection(&search)?, Store::create(&path)?);
+                let counts = gallery::add(&store, &paths, &detection)?;
+                say!("{counts}; {} now holds {}", path.display(), store.face_count()?);
+                return Ok(ExitCode::from(u8::from(!counts.is_complete())));
             }
             Command::Serve { port, engine, classifier } => {
                 gallery::serve(
                     Store::open(&path)?,
-                    Choices { engine, shipped: classifier },
+                    IndexOptions { engine, shipped: classifier },
                     port,
                     |address| {
                         say!("open this address in a browser on this machine; Ctrl-C stops the server");
@@ -137,13 +138,13 @@ impl Gallery {
                 )?;
             }
             Command::Train { labels, classes, classifier, search } => {
-                let (finder, labels) = (finder(&search)?, Labels::read(&labels, &classes)?);
+                let (detection, labels) = (detection(&search)?, Labels::read(&labels, &classes)?);
                 let trained = gallery::train(
                     || Store::create(&path),
                     &labels,
                     !classes.is_empty(),
                     classifier,
-                    &finder,
+                    &detection,
                 )?;
                 for (class, rates) in trained {
                     print(&format!("{class}: {rates} (5-fold cross-validation, split by person)\n"))?;
@@ -152,7 +153,7 @@ impl Gallery {
             }
             Command::Forget { sources, faces, classes } => {
                 let store = Store::open(&path)?;
-                let removed = store.forget(&Unwanted { faces, sources, classes })?;
+                let removed = store.forget(&ForgetList { faces, sources, classes })?;
                 say!(
                     "forgotten; {} now holds {} faces, {removed} fewer",
                     path.display(),
@@ -160,20 +161,18 @@ impl Gallery {
                 );
             }
             Command::Bench { labels, json, trials, study, search } => {
-                let finder = finder(&search)?;
+                let detection = detection(&search)?;
                 let trained = self.gallery.as_deref().map(Store::open).transpose()?;
                 let options = BenchOptions { trials: trials.into(), study, trained };
-                let report = gallery::bench(&Labels::read(&labels, &[])?, &finder, &options)?;
+                let report = gallery::bench(&Labels::read(&labels, &[])?, &detection, &options)?;
                 print(&if json { serde_json::to_string(&report)? + "\n" } else { report.to_string() })?;
             }
             Command::FitBaseline { labels, output, search } => {
                 let mut outputs = Outputs::new(true);
                 outputs.protect(&labels);
                 outputs.reserve(&output)?;
-                outputs.write(
-                    &output,
-                    &gallery::fit_baseline(&Labels::read(&labels, &[])?, &finder(&search)?)?,
-                )?;
+                let weights = gallery::fit_baseline(&Labels::read(&labels, &[])?, &detection(&search)?)?;
+                outputs.write(&output, &weights)?;
             }
         }
         Ok(ExitCode::SUCCESS)

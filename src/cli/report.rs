@@ -5,18 +5,26 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use faceswarm_log::LogReader;
-use faceswarm_log::report::{OPENING, page};
+use anyhow::{Result, ensure};
+use faceswarm_log::report::{CropFolder, OPENING, render};
 use faceswarm_media::files::output::Outputs;
+use faceswarm_media::files::walk;
 use faceswarm_media::say;
 
+use super::UsageError;
 use super::console::print;
+
+/// Endings that promise something other than a page.
+#[rustfmt::skip]
+const OTHER_FORMATS: &[&str] = &[
+    "csv", "tsv", "xls", "xlsx", "ods", "json", "jsonl", "xml", "md", "pdf", "doc", "docx", "svg", "png", "jpg", "jpeg",
+];
 
 /// Write one self-contained HTML page about a recording
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   faceswarm report day.jsonl
+  faceswarm report day.jsonl --crops faces/
   zcat day.jsonl.gz | faceswarm report - --output day.html")]
 pub(crate) struct Report {
     /// A log from `run` or `detect`, as JSON Lines or CSV; `-` is standard input
@@ -24,6 +32,9 @@ pub(crate) struct Report {
     /// The page to write; `-` is standard output [default: the log's name, ending in .html]
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Show each track's face, from the folder that `run --crops` wrote
+    #[arg(long, value_name = "DIR")]
+    crops: Option<PathBuf>,
     /// Replace the file even if it is not an earlier report
     #[arg(long)]
     overwrite: bool,
@@ -34,18 +45,33 @@ impl Report {
         let is_piped = |path: &Path| path == Path::new("-");
         let beside = || if is_piped(&self.log) { self.log.clone() } else { self.log.with_extension("html") };
         let path = self.output.clone().unwrap_or_else(beside);
-        let name = if is_piped(&self.log) { "standard input".into() } else { self.log.display().to_string() };
-        let records = LogReader::open(&self.log)?;
-        if is_piped(&path) {
-            return print(&page(&name, records)?).map(|()| ExitCode::SUCCESS);
-        }
+        let crops = self.crops.as_deref().map(CropFolder::open).transpose()?;
         let mut outputs = Outputs::new(self.overwrite || is_report(&path));
-        outputs.protect(&self.log);
-        outputs.reserve(&path)?;
-        outputs.write(&path, page(&name, records)?.as_bytes())?;
-        say!("wrote {}", path.display());
-        Ok(ExitCode::SUCCESS)
+        if !is_piped(&path) {
+            outputs.protect(&self.log);
+            crops.iter().flat_map(CropFolder::files).for_each(|crop| outputs.protect(crop));
+            outputs.reserve(&path)?;
+            check_ending(&path)?;
+        }
+        let page = render(&self.log, crops.as_ref())?;
+        if is_piped(&path) {
+            print(&page.html)?;
+        } else {
+            outputs.write(&path, page.html.as_bytes())?;
+            say!("wrote {}", path.display());
+        }
+        Ok(ExitCode::from(u8::from(page.unreadable_crops > 0)))
     }
+}
+
+fn check_ending(page: &Path) -> Result<()> {
+    let message = format!(
+        "a report is an HTML page, so {} would not be what its name says; end --output in .html. \
+         For a table of faces, use `faceswarm run --log FILE.csv`",
+        page.display()
+    );
+    ensure!(!walk::has_extension(page, OTHER_FORMATS), UsageError(message));
+    Ok(())
 }
 
 /// An earlier report holds nothing that its log does not, so it may be replaced unasked.

@@ -148,3 +148,13 @@ pub fn write_y4m(path: &Path, pictures: impl IntoIterator<Item = RgbImage>) {
 pub fn ffmpeg(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) {
     Command::new("ffmpeg").current_dir(folder).args(["-nostdin", "-v", "error"]).args(arguments).succeeds();
 }
+
+/// Fails if `done` does not come true within a minute.
+#[track_caller]
+pub fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !done() {
+        assert!(start.elapsed().as_secs() < 60, "timed out waiting for {what}");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}

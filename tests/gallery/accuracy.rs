@@ -5,15 +5,15 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::common::{Run, data};
-use crate::studio::Studio;
+use crate::folder::TestFolder;
 
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
 fn unseen_people_are_found_in_few_rounds_and_their_eyeglasses_seen() {
     let archive = data("gallery/test.tar.gz");
-    let studio = Studio::new();
-    Command::new("tar").arg("-xf").arg(archive).current_dir(studio.path("")).succeeds();
-    let printed = studio.gallery(&["bench", "test/labels.csv", "--json"]).succeeds().stdout;
+    let folder = TestFolder::new();
+    Command::new("tar").arg("-xf").arg(archive).current_dir(folder.path("")).succeeds();
+    let printed = folder.gallery(&["bench", "test/labels.csv", "--json"]).succeeds().stdout;
     let report: Value = serde_json::from_str(&printed).unwrap();
     for (figure, allowed) in [
         ("/faces", 2350.0..=2410.0),

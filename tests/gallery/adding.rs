@@ -4,122 +4,136 @@ use std::process::Stdio;
 
 use image::RgbImage;
 
-use crate::common::{Run, Stage, demo_poses, write_y4m};
-use crate::studio::{Studio, photo, wait_until};
+use crate::common::{Outcome, Run, Stage, demo_poses, wait_until, write_y4m};
+use crate::folder::{TestFolder, photo};
 
-fn film(studio: &Studio, frames: u32) {
+fn draw_video(folder: &TestFolder, frames: u32) {
     let stage = Stage::new(320, 240);
     let pictures = (0..frames).map(|frame| stage.picture(&demo_poses(320, 240, f64::from(frame) / 30.0)));
-    write_y4m(&studio.path("clip.y4m"), pictures);
+    write_y4m(&folder.path("clip.y4m"), pictures);
 }
 
-fn has_a_face(studio: &Studio) -> bool {
-    studio.path("faceswarm.gallery").exists()
-        && studio.database().query_row("SELECT 1 FROM faces", [], |_| Ok(())).is_ok()
+fn has_a_face(folder: &TestFolder) -> bool {
+    folder.path("faceswarm.gallery").exists()
+        && folder.database().query_row("SELECT 1 FROM faces", [], |_| Ok(())).is_ok()
 }
 
 #[test]
 fn only_new_and_changed_files_are_added_again() {
-    let studio = Studio::with_gallery(3);
-    photo(0, 9).save(studio.path("photos/new.png")).unwrap();
-    photo(0, 8).save(studio.path("photos/1.png")).unwrap();
-    let said = studio.gallery(&["add", "photos", "./photos/new.png"]).succeeds().stderr;
+    let folder = TestFolder::with_gallery(3);
+    photo(0, 9).save(folder.path("photos/new.png")).unwrap();
+    photo(0, 8).save(folder.path("photos/1.png")).unwrap();
+    let said = folder.gallery(&["add", "photos", "./photos/new.png"]).succeeds().stderr;
     assert!(said.contains("added 2 faces from 2 files, 2 already in the gallery"), "{said}");
-    assert_eq!(studio.files(), ["0.png", "2.png", "1.png", "new.png"]);
-    assert_eq!(studio.column::<usize>("SELECT count(*) FROM crops"), [4]);
+    assert_eq!(folder.files(), ["0.png", "2.png", "1.png", "new.png"]);
+    assert_eq!(folder.column::<usize>("SELECT count(*) FROM crops"), [4]);
 }
 
 #[test]
 fn a_bad_file_is_named_and_the_rest_are_added() {
-    let studio = Studio::new();
-    studio.shoot(2);
-    RgbImage::new(90, 60).save(studio.path("photos/blank.png")).unwrap();
+    let folder = TestFolder::new();
+    folder.draw_photos(2);
+    RgbImage::new(90, 60).save(folder.path("photos/blank.png")).unwrap();
     for name in ["broken.jpg", "broken.mp4", "notes.txt"] {
-        fs::write(studio.path("photos").join(name), "words").unwrap();
+        fs::write(folder.path("photos").join(name), "words").unwrap();
     }
-    let said = studio.gallery(&["add", "photos", "gone.jpg"]).fails(1, "3 unreadable").stderr;
+    let said = folder.gallery(&["add", "photos", "gone.jpg"]).fails(1, "3 unreadable").stderr;
     for words in ["no face found in photos/blank.png", "broken.jpg", "broken.mp4", "gone.jpg"] {
         assert!(said.contains(words), "{said}");
     }
-    assert_eq!(studio.files(), ["0.png", "1.png"]);
-    studio.gallery(&["add", "photos/blank.png"]).succeeds();
+    assert_eq!(folder.files(), ["0.png", "1.png"]);
+    folder.gallery(&["add", "photos/blank.png"]).succeeds();
 }
 
 #[test]
 fn a_video_gives_one_face_for_each_track_however_it_is_added() {
-    let studio = Studio::new();
-    film(&studio, 45);
+    let folder = TestFolder::new();
+    draw_video(&folder, 45);
     for _ in 0..2 {
-        studio
+        folder
             .faceswarm()
             .args(["run", "clip.y4m", "--headless", "--gallery", "faceswarm.gallery"])
             .succeeds();
     }
-    let live: Vec<f64> = studio.column("SELECT time FROM faces ORDER BY id");
+    let live: Vec<f64> = folder.column("SELECT time FROM faces ORDER BY id");
     assert!(live.len() == 3 && live.iter().all(|time| (0.0..1.5).contains(time)), "{live:?}");
     for _ in 0..2 {
-        studio.gallery(&["add", "clip.y4m"]).succeeds();
-        assert_eq!(studio.column::<f64>("SELECT time FROM faces ORDER BY id"), live);
+        folder.gallery(&["add", "clip.y4m"]).succeeds();
+        assert_eq!(folder.column::<f64>("SELECT time FROM faces ORDER BY id"), live);
     }
+}
+
+#[test]
+fn adds_of_one_video_at_once_all_succeed_and_store_each_face_once() {
+    let folder = TestFolder::new();
+    draw_video(&folder, 30);
+    folder.draw_photos(2);
+    let start = |_| folder.gallery(&["add", "clip.y4m", "photos"]).stderr(Stdio::piped()).spawn().unwrap();
+    for adding in [0; 3].map(start) {
+        let outcome = Outcome::from(adding.wait_with_output().unwrap());
+        assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+    }
+    assert_eq!(folder.files(), ["0.png", "1.png", "clip.y4m", "clip.y4m", "clip.y4m"]);
+    assert_eq!(folder.column::<bool>("SELECT complete FROM sources"), [true; 3]);
 }
 
 #[test]
 fn nothing_is_stored_unless_asked_for() {
-    let studio = Studio::new();
-    studio.faceswarm().args(["run", "demo", "--headless", "--frames", "20"]).succeeds();
-    studio.gallery(&["serve"]).fails(1, "make one with `faceswarm gallery add`");
-    assert_eq!(fs::read_dir(studio.path("")).unwrap().count(), 0);
+    let folder = TestFolder::new();
+    folder.faceswarm().args(["run", "demo", "--headless", "--frames", "20"]).succeeds();
+    folder.gallery(&["serve"]).fails(1, "make one with `faceswarm gallery add`");
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 0);
 }
 
 #[test]
 fn a_killed_add_keeps_what_it_committed_and_the_next_finishes_the_job() {
-    let studio = Studio::new();
-    studio.shoot(1);
+    let folder = TestFolder::new();
+    folder.draw_photos(1);
     for copy in 1..600 {
-        fs::copy(studio.path("photos/0.png"), studio.path(format!("photos/{copy}.png"))).unwrap();
+        fs::copy(folder.path("photos/0.png"), folder.path(format!("photos/{copy}.png"))).unwrap();
     }
-    let mut adding = studio.gallery(&["add", "photos"]).stderr(Stdio::null()).spawn().unwrap();
-    wait_until("the first commit", || has_a_face(&studio));
+    let mut adding = folder.gallery(&["add", "photos"]).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the first commit", || has_a_face(&folder));
     adding.kill().unwrap();
     adding.wait().unwrap();
-    let kept = studio.faces();
-    assert_eq!(studio.column::<String>("PRAGMA integrity_check"), ["ok"]);
-    let said = studio.gallery(&["add", "photos"]).succeeds().stderr;
+    let kept = folder.faces();
+    assert_eq!(folder.column::<String>("PRAGMA integrity_check"), ["ok"]);
+    let said = folder.gallery(&["add", "photos"]).succeeds().stderr;
     assert!(kept >= 64 && said.contains(&format!("{kept} already")), "{kept}: {said}");
-    assert_eq!(studio.faces(), 600);
+    assert_eq!(folder.faces(), 600);
 }
 
 #[test]
 fn a_killed_run_keeps_the_faces_that_were_still_in_view() {
-    let studio = Studio::new();
+    let folder = TestFolder::new();
     let arguments = ["run", "demo", "--headless", "--frames", "9999999", "--gallery", "faceswarm.gallery"];
     let mut running =
-        studio.faceswarm().args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    wait_until("three faces", || has_a_face(&studio) && studio.faces() >= 3);
+        folder.faceswarm().args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("three faces", || has_a_face(&folder) && folder.faces() >= 3);
     running.kill().unwrap();
     running.wait().unwrap();
-    let name = studio.files().remove(0);
+    let name = folder.files().remove(0);
     assert!(name.starts_with("demo, "), "{name}");
-    studio.gallery(&["forget", &name]).succeeds();
-    assert_eq!(studio.faces(), 0);
+    folder.gallery(&["forget", &name]).succeeds();
+    assert_eq!(folder.faces(), 0);
 }
 
 #[test]
 fn a_gallery_is_one_file_that_only_its_owner_reads() {
-    let studio = Studio::with_gallery(1);
-    assert_eq!(studio.path("faceswarm.gallery").metadata().unwrap().permissions().mode() & 0o077, 0);
-    assert_eq!(fs::read_dir(studio.path("")).unwrap().count(), 2);
+    let folder = TestFolder::with_gallery(1);
+    assert_eq!(folder.path("faceswarm.gallery").metadata().unwrap().permissions().mode() & 0o077, 0);
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
 }
 
 #[test]
 fn a_file_that_is_not_a_gallery_is_refused_and_left_alone() {
-    let studio = Studio::with_gallery(1);
-    studio.database().execute_batch("PRAGMA user_version = 2").unwrap();
-    rusqlite::Connection::open(studio.path("other.db"))
+    let folder = TestFolder::with_gallery(1);
+    folder.database().execute_batch("PRAGMA user_version = 2").unwrap();
+    rusqlite::Connection::open(folder.path("other.db"))
         .unwrap()
         .execute_batch("CREATE TABLE faces (x)")
         .unwrap();
-    fs::write(studio.path("one-byte"), "x").unwrap();
+    fs::write(folder.path("one-byte"), "x").unwrap();
     let foreign = "is not a faceswarm gallery";
     for (name, words) in [
         ("photos/0.png", foreign),
@@ -127,15 +141,15 @@ fn a_file_that_is_not_a_gallery_is_refused_and_left_alone() {
         ("one-byte", foreign),
         ("faceswarm.gallery", "format 2"),
     ] {
-        let before = fs::read(studio.path(name)).unwrap();
+        let before = fs::read(folder.path(name)).unwrap();
         for command in [&["add", "photos"][..], &["serve"], &["forget", "--face", "1"]] {
-            studio.gallery(command).args(["--gallery", name]).fails(1, words);
+            folder.gallery(command).args(["--gallery", name]).fails(1, words);
         }
-        studio
+        folder
             .faceswarm()
             .args(["run", "demo", "--headless", "--frames", "1", "--gallery", name])
             .fails(1, words);
-        assert_eq!(fs::read(studio.path(name)).unwrap(), before);
+        assert_eq!(fs::read(folder.path(name)).unwrap(), before);
     }
-    studio.gallery(&["add", "photos", "--gallery", "photos"]).fails(1, foreign);
+    folder.gallery(&["add", "photos", "--gallery", "photos"]).fails(1, foreign);
 }

@@ -2,15 +2,16 @@
 
 #![cfg(all(feature = "gallery", unix))]
 
+#[path = "../common/browser.rs"]
+mod browser;
 #[path = "../common/mod.rs"]
 mod common;
 
 mod accuracy;
 mod adding;
-mod browser;
+mod folder;
 mod forgetting;
 mod labelled;
 mod page;
 mod server;
 mod serving;
-mod studio;

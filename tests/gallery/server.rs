@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::Value;
 
-use crate::studio::Studio;
+use crate::folder::TestFolder;
 
 pub struct Server {
     pub process: Child,
@@ -21,8 +21,8 @@ pub struct Reply {
 }
 
 impl Server {
-    pub fn start(studio: &Studio, flags: &[&str]) -> Self {
-        let mut process = studio
+    pub fn start(folder: &TestFolder, flags: &[&str]) -> Self {
+        let mut process = folder
             .gallery(&["serve"])
             .args(flags)
             .stdout(Stdio::piped())

@@ -3,19 +3,25 @@ use std::fs;
 use serde_json::json;
 
 use crate::common::Run;
+use crate::folder::TestFolder;
 use crate::server::Server;
-use crate::studio::Studio;
 
 const START: &str = r#"{"memories": {}, "restricted_rounds": 10}"#;
 
 #[test]
 fn every_route_needs_this_runs_token_and_this_machines_name() {
-    let studio = Studio::with_gallery(2);
-    let (server, other) = (Server::start(&studio, &[]), Server::start(&studio, &[]));
+    let folder = TestFolder::with_gallery(2);
+    let (server, other) = (Server::start(&folder, &[]), Server::start(&folder, &[]));
     assert!(server.host.starts_with("127.0.0.1:") && server.token.len() == 32);
-    for (route, body) in
-        [("", ""), ("page.js", ""), ("gallery", ""), ("crop/1", ""), ("similar/1", ""), ("start", START)]
-    {
+    for (route, body) in [
+        ("", ""),
+        ("page.js", ""),
+        ("gallery", ""),
+        ("crop/1", ""),
+        ("similar/1", ""),
+        ("start", START),
+        ("search/1", ""),
+    ] {
         let status =
             |host: &str, token: &str| server.request(host, &format!("/{token}/{route}"), body).status;
         assert_eq!(
@@ -34,8 +40,8 @@ fn every_route_needs_this_runs_token_and_this_machines_name() {
 
 #[test]
 fn only_crops_are_served_and_none_may_be_cached() {
-    let studio = Studio::with_gallery(1);
-    let server = Server::start(&studio, &[]);
+    let folder = TestFolder::with_gallery(1);
+    let server = Server::start(&folder, &[]);
     let crop = server.ask("crop/1", "");
     assert_eq!(image::load_from_memory(&crop.body).unwrap().width(), 160);
     assert!(crop.head.contains("cache-control: no-store") && crop.head.contains("default-src 'none'"));
@@ -48,8 +54,8 @@ fn only_crops_are_served_and_none_may_be_cached() {
 
 #[test]
 fn bad_requests_are_refused_and_the_server_goes_on() {
-    let studio = Studio::with_gallery(1);
-    let server = Server::start(&studio, &[]);
+    let folder = TestFolder::with_gallery(1);
+    let server = Server::start(&folder, &[]);
     assert_eq!(server.ask("start", "{").status, 400);
     assert_eq!(server.ask("start", &" ".repeat(70_000)).status, 413);
     assert_eq!(server.ask("start", r#"{"memories": {"wings": true}, "restricted_rounds": 10}"#).status, 404);
@@ -57,28 +63,53 @@ fn bad_requests_are_refused_and_the_server_goes_on() {
     assert_eq!(server.ask("start", START).status, 200);
     assert_eq!(server.post("next", json!({"search": 1, "marked": [1, 1, -5]}))["shown"], json!([]));
     let port = server.host.rsplit(':').next().unwrap();
-    studio.gallery(&["serve", "--port", port]).fails(1, "cannot listen on port");
+    folder.gallery(&["serve", "--port", port]).fails(1, "cannot listen on port");
+}
+
+#[test]
+fn a_step_from_a_round_that_the_search_has_left_is_not_taken() {
+    let folder = TestFolder::with_copies(90);
+    let server = Server::start(&folder, &[]);
+    server.ask("start", START);
+    let round_after =
+        |route, round| server.post(route, json!({"search": 1, "round": round}))["round"].clone();
+    let steps = [("next", 1), ("next", 1), ("next", 2), ("undo", 3), ("undo", 3)];
+    assert_eq!(steps.map(|(route, round)| round_after(route, round)), [2, 2, 3, 2, 2]);
+}
+
+#[test]
+fn the_search_that_was_used_longest_ago_gives_way() {
+    let folder = TestFolder::with_gallery(1);
+    let server = Server::start(&folder, &[]);
+    for _ in 0..9 {
+        server.ask("start", START);
+        server.get("search/1");
+    }
+    assert_eq!(
+        [1, 2, 3, 9].map(|search| server.ask(&format!("search/{search}"), "").status),
+        [200, 404, 200, 200]
+    );
 }
 
 #[test]
 fn a_running_server_follows_what_is_added_and_forgotten() {
-    let studio = Studio::with_gallery(3);
-    let server = Server::start(&studio, &[]);
-    studio.gallery(&["forget", "--face", "1"]).succeeds();
+    let folder = TestFolder::with_gallery(3);
+    let server = Server::start(&folder, &[]);
+    folder.gallery(&["forget", "--face", "1"]).succeeds();
     assert_eq!([server.ask("crop/1", "").status, server.ask("similar/1", "").status], [404; 2]);
     assert_eq!(server.get("similar/2")["similar"].as_array().unwrap().len(), 1);
-    studio.gallery(&["forget", "photos"]).succeeds();
+    folder.gallery(&["forget", "photos"]).succeeds();
     assert_eq!(server.get("gallery")["faces"], 0);
-    studio.gallery(&["add", "photos"]).succeeds();
+    folder.gallery(&["add", "photos"]).succeeds();
     assert_eq!(server.get("gallery")["faces"], 3);
 }
 
 #[test]
 fn a_gallery_of_format_1_can_be_searched_by_every_engine() {
-    let studio = Studio::new();
-    fs::write(studio.path("faceswarm.gallery"), include_bytes!("format-1.gallery")).unwrap();
+    let folder = TestFolder::new();
+    fs::write(folder.path("faceswarm.gallery"), include_bytes!("format-1.gallery")).unwrap();
     for flags in [&[][..], &["--engine", "picsom", "--classifier", "svm"], &["--engine", "random"]] {
-        let server = Server::start(&studio, flags);
+        let server = Server::start(&folder, flags);
         let round = server.post("start", json!({"memories": {"first": true}, "restricted_rounds": 10}));
         assert_eq!(
             (round["shown"].as_array().unwrap().len(), &round["filter"]["state"]),

@@ -2,6 +2,9 @@
 
 #![cfg(feature = "cli")]
 
+#[cfg(unix)]
+#[path = "../common/browser.rs"]
+mod browser;
 #[path = "../common/mod.rs"]
 mod common;
 

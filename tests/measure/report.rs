@@ -2,6 +2,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use image::{Rgb, RgbImage};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -37,8 +38,8 @@ fn page(log: &str) -> String {
 fn the_page_gives_each_tracks_time_the_frame_rate_and_the_latency() {
     let page = page(&recording("clip.mp4"));
     let expected = [
-        "<th>4<td>10.0 s",
-        "<th>9<td>3.0 s",
+        "4</th><td>10.0 s",
+        "9</th><td>3.0 s",
         "Track 9: 0:02.0 to 0:05.0",
         "30.0 fps",
         "<td>0.25 ms",
@@ -69,7 +70,7 @@ fn names_stay_text_and_the_page_needs_nothing_from_outside() {
 fn a_killed_run_is_reported_up_to_its_last_whole_line() {
     let log = recording("clip.mp4");
     let page = page(&log[..log.find("\"frame\":150").unwrap()]);
-    assert!(page.contains("<th>4<td>5.0 s") && page.contains("no end line"), "{page}");
+    assert!(page.contains("4</th><td>5.0 s") && page.contains("no end line"), "{page}");
 }
 
 #[test]
@@ -105,4 +106,139 @@ fn only_an_earlier_report_is_replaced_unasked() {
     report(folder.path(), &log).args(["--output", "./a.jsonl", "--overwrite"]).fails(2, "the input itself");
     report(folder.path(), &format!("{log}oops\n")).arg("--overwrite").fails(1, "line 303");
     assert_eq!(fs::read_to_string(folder.path().join("a.html")).unwrap(), "mine");
+}
+
+#[test]
+fn a_name_that_promises_another_format_is_refused() {
+    let folder = tempdir().unwrap();
+    for name in ["x.csv", "x.CSV", "x.json", "x.pdf"] {
+        report(folder.path(), &recording("clip.mp4"))
+            .args(["--output", name])
+            .fails(2, "end --output in .html");
+        assert!(!folder.path().join(name).exists());
+    }
+}
+
+#[test]
+fn the_page_says_whether_the_run_kept_up() {
+    // Every `step`th of 300 frames, at 30 a second.
+    let log = |step: usize, search_ms: u32, end: Option<u32>| {
+        let frame = |n: u32| json!({"type": "frame", "frame": n, "time": f64::from(n) / 30.0, "faces": [], "search_ms": search_ms});
+        let lines =
+            [json!({"type": "run", "format": 1})].into_iter().chain((0..300).step_by(step).map(frame));
+        lines
+            .chain(end.map(|dropped| json!({"type": "end", "dropped": dropped})))
+            .map(|line| format!("{line}\n"))
+            .collect()
+    };
+    let cases: [(String, _, _); 7] = [
+        (log(1, 2, Some(0)), "Yes", "the search took 2.00 ms, and a frame came every 33.3 ms"),
+        (log(1, 2, Some(1)), "Nearly", "dropped 1 of its 301 frames (0.3%)"),
+        (log(1, 50, Some(0)), "No", "dropped no frame, but was slower than real time"),
+        (log(3, 90, Some(200)), "No", "dropped 200 of its 300 frames (66.7%)"),
+        (log(3, 90, None), "No", "dropped 198 of its 298 frames"),
+        (log(30, 990, Some(290)), "No", "<dd>1.0 fps"),
+        ("frame,time,cx,cy,size\n0,0,1,2,3\n9,0.3,1,2,3\n".into(), "Unknown", "A CSV log does not say"),
+    ];
+    for (log, verdict, words) in cases {
+        let page = page(&log);
+        assert!(
+            page.contains(&format!("Kept up</dt><dd>{verdict}<")) && page.contains(words),
+            "{words}: {page}"
+        );
+    }
+}
+
+/// The table's row for a track.
+fn row<'a>(page: &'a str, id: u64) -> &'a str {
+    page.split("<tr>")
+        .find(|row| row.contains(&format!("</i>{id}</th>")))
+        .unwrap()
+        .split("</tr>")
+        .next()
+        .unwrap()
+}
+
+#[test]
+fn a_track_has_the_colour_that_it_has_in_the_annotated_video() {
+    let page = page(&recording("clip.mp4"));
+    for id in [4, 9] {
+        let style =
+            format!("style=\"color:#{:06x}\"", faceswarm_media::sink::overlay::track_colour(Some(id)));
+        assert!(row(&page, id).contains(&style));
+        assert!(
+            page.contains(&format!("class=\"bar\" {style}"))
+                && page.contains(&format!("class=\"line\" {style}"))
+        );
+    }
+}
+
+#[test]
+fn rows_show_the_crops_of_their_own_tracks_and_the_rest_is_said() {
+    let (folder, log) = (tempdir().unwrap(), recording("clip.mp4"));
+    let crops = folder.path().join("crops");
+    let with_crops = |log: &str| {
+        let mut command = report(folder.path(), log);
+        command.args(["--crops", "crops", "--output", "-"]);
+        command
+    };
+    with_crops(&log).fails(1, "cannot read the folder crops");
+    fs::create_dir(&crops).unwrap();
+    // Track 9 was not in view in frame 200, so that crop is an earlier run's.
+    for name in ["track-4-frame-17.png", "track-9-frame-200.png", "track-49-frame-70.png"] {
+        RgbImage::from_pixel(30, 30, Rgb([200, 0, 0])).save(crops.join(name)).unwrap();
+    }
+    let made = with_crops(&log).succeeds();
+    assert!(
+        row(&made.stdout, 4).contains("<img src=\"data:image/jpeg;base64,")
+            && !row(&made.stdout, 9).contains("<img")
+    );
+    assert!([made.stdout, made.stderr].iter().all(|text| text.contains("no face for 1 of these 2 tracks")));
+    let joined = with_crops(&log.repeat(2)).succeeds().stdout;
+    assert!(joined.contains("one of several runs") && !joined.contains("<img"));
+    fs::write(crops.join("track-9-frame-70.png"), "words").unwrap();
+    assert!(with_crops(&log).fails(1, "track-9-frame-70.png").stdout.contains("<img"));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_page_of_a_real_run_fits_a_phone_and_shows_its_faces() {
+    let folder = tempdir().unwrap();
+    let run = ["run", "demo", "--headless", "--size", "320x240", "--frames", "20", "--log", "a.jsonl"];
+    for command in [&run[..], &["report", "a.jsonl"]] {
+        faceswarm().current_dir(&folder).args(command).args(["--crops", "crops"]).succeeds();
+    }
+    let mut browser = crate::browser::Browser::open(&format!("file://{}/a.html", folder.path().display()));
+    browser.become_phone();
+    browser.wait_for("Latency");
+    browser.assert_fits_phone();
+    assert_eq!(browser.value("[...document.images].map(image => image.naturalWidth)"), json!([96, 96, 96]));
+    assert!(browser.boxes(".chart text").iter().all(|[_, top, _, bottom]| bottom - top >= 11.0));
+    let times = browser.boxes("section:first-of-type:not(.pair *) .time");
+    assert!(times.len() >= 3 && times.windows(2).all(|pair| pair[0][2] < pair[1][0]), "{times:?}");
+}
+
+#[test]
+fn rows_in_any_order_give_the_same_page() {
+    let row = |n: u32| format!("{},{},{},50,50,20\n", n / 2, f64::from(n / 2) / 10.0, 1 + n % 2);
+    let log = |rows: String| format!("frame,time,id,cx,cy,size\n{rows}");
+    let by_track = log((0..40).step_by(2).chain((1..40).step_by(2)).map(row).collect());
+    assert_eq!(page(&by_track), page(&log((0..40).map(row).collect())));
+
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("a.csv"), by_track).unwrap();
+    let piped = fs::File::open(folder.path().join("a.csv")).unwrap();
+    faceswarm().args(["report", "-"]).stdin(piped).fails(1, "frame 0 comes after frame 19");
+}
+
+#[test]
+fn head_direction_is_drawn_when_the_log_has_it() {
+    let log = recording("clip.mp4");
+    assert!(!page(&log).contains("Head direction"));
+    let page = page(&log.replace("\"id\":9", "\"id\":9,\"yaw\":45,\"pitch\":-15"));
+    // The charts are 160 pixels high, and reach 60° and 30° each way.
+    for (heading, height) in [("Head direction: yaw", " 20.0h0"), ("Head direction: pitch", " 120.0h0")] {
+        let chart = page.split("<section>").find(|section| section.contains(heading)).unwrap();
+        assert_eq!((chart.matches("h0").count(), chart.matches(height).count()), (1, 1), "{chart}");
+    }
 }

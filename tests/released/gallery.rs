@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
+use crate::folder::TestFolder;
 use crate::server::Server;
-use crate::studio::Studio;
 
 #[track_caller]
 fn assert_has(answer: &Value, fields: &str) {
@@ -10,9 +10,9 @@ fn assert_has(answer: &Value, fields: &str) {
 
 #[test]
 fn a_stored_gallery_is_served_whole_on_every_route() {
-    let studio = Studio::new();
-    std::fs::write(studio.path("faceswarm.gallery"), include_bytes!("stored/faces.gallery")).unwrap();
-    let server = Server::start(&studio, &[]);
+    let folder = TestFolder::new();
+    std::fs::write(folder.path("faceswarm.gallery"), include_bytes!("stored/faces.gallery")).unwrap();
+    let server = Server::start(&folder, &[]);
     assert_eq!(server.request(&server.host, &format!("/{}", server.token), "").status, 307);
     for (route, kind) in [("", "text/html"), ("page.css", "text/css"), ("page.js", "text/javascript")] {
         let reply = server.ask(route, "");

@@ -6,12 +6,12 @@
 mod common;
 #[cfg(all(feature = "gallery", unix))]
 #[allow(dead_code, reason = "the gallery's own tests use the rest")]
-#[path = "../gallery/server.rs"]
-mod server;
+#[path = "../gallery/folder.rs"]
+mod folder;
 #[cfg(all(feature = "gallery", unix))]
 #[allow(dead_code, reason = "the gallery's own tests use the rest")]
-#[path = "../gallery/studio.rs"]
-mod studio;
+#[path = "../gallery/server.rs"]
+mod server;
 
 #[cfg(feature = "cli")]
 mod flags;

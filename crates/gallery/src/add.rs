@@ -12,10 +12,11 @@ use faceswarm_media::sink::{Processed, Sink};
 use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
 use rayon::prelude::*;
 
-use super::finder::{Finder, progress};
-use super::portrait::Portrait;
+use super::align::AlignedFace;
+use super::detection::DetectorConfig;
+use super::progress::progress;
 use super::recorder::Recorder;
-use super::store::{NewFace, Origin, Store};
+use super::store::{NewFace, SourceKey, Store};
 
 /// Photos to a commit: the most that a kill can undo.
 const BATCH: usize = 64;
@@ -27,15 +28,22 @@ const VIDEOS: &[&str] = &[
 
 /// What happened to the files.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct AddCounts {
     faces: usize,
     searched: usize,
     faceless: usize,
     known: usize,
-    pub unreadable: usize,
+    unreadable: usize,
+    /// Forgotten by another program while they were read.
+    cancelled: usize,
 }
 
-impl Tally {
+impl AddCounts {
+    /// Whether the gallery now has every file.
+    pub fn is_complete(&self) -> bool {
+        self.unreadable + self.cancelled == 0
+    }
+
     fn note_searched(&mut self, path: &Path, faces: usize) {
         self.searched += 1;
         self.faces += faces;
@@ -51,7 +59,7 @@ impl Tally {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for AddCounts {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plural = |count: usize| if count == 1 { "" } else { "s" };
         write!(
@@ -66,6 +74,7 @@ impl fmt::Display for Tally {
             (self.faceless, "without a face"),
             (self.known, "already in the gallery"),
             (self.unreadable, "unreadable"),
+            (self.cancelled, "forgotten meanwhile"),
         ]
         .iter()
         .filter(|(count, _)| *count > 0)
@@ -74,29 +83,26 @@ impl fmt::Display for Tally {
 }
 
 /// A file that cannot be read is named and counted; only trouble with the gallery itself is an error.
-pub fn add(store: &Store, paths: &[PathBuf], finder: &Finder) -> Result<Tally> {
-    let mut tally = Tally::default();
+pub fn add(store: &Store, paths: &[PathBuf], detection: &DetectorConfig) -> Result<AddCounts> {
+    let mut counts = AddCounts::default();
     let (mut photos, mut videos, mut listed) = (Vec::new(), Vec::new(), HashSet::new());
     for found in paths.iter().flat_map(|path| files_at(path)) {
         let identified = found.and_then(|path| {
-            Ok((Origin::file(&path).with_context(|| format!("cannot open {}", path.display()))?, path))
+            Ok((SourceKey::file(&path).with_context(|| format!("cannot open {}", path.display()))?, path))
         });
         match identified {
-            Err(error) => tally.note_unreadable(&error),
-            Ok((origin, _)) if !listed.insert(origin.clone()) => {}
-            Ok((origin, _)) if store.has(&origin)? => tally.known += 1,
-            Ok((origin, path)) if is_photo(&path) => photos.push((path, origin)),
-            Ok((origin, path)) => videos.push((path, origin)),
+            Err(error) => counts.note_unreadable(&error),
+            Ok((key, _)) if !listed.insert(key.clone()) => {}
+            Ok((key, _)) if store.has(&key)? => counts.known += 1,
+            Ok((key, path)) if is_photo(&path) => photos.push((path, key)),
+            Ok((key, path)) => videos.push((path, key)),
         }
     }
-    add_photos(store, &photos, finder, &mut tally)?;
-    for (path, origin) in &videos {
-        match add_video(store, path, origin, finder)? {
-            Ok(faces) => tally.note_searched(path, faces),
-            Err(error) => tally.note_unreadable(&error),
-        }
+    add_photos(store, &photos, detection, &mut counts)?;
+    for (path, key) in &videos {
+        add_video(store, path, key, detection, &mut counts)?;
     }
-    Ok(tally)
+    Ok(counts)
 }
 
 fn is_photo(path: &Path) -> bool {
@@ -116,24 +122,31 @@ fn files_at(path: &Path) -> Vec<Result<PathBuf>> {
     files
 }
 
-fn add_photos(store: &Store, photos: &[(PathBuf, Origin)], finder: &Finder, tally: &mut Tally) -> Result<()> {
+fn add_photos(
+    store: &Store,
+    photos: &[(PathBuf, SourceKey)],
+    detection: &DetectorConfig,
+    counts: &mut AddCounts,
+) -> Result<()> {
     let bar = progress(Some(photos.len() as u64), "photos");
-    let faces_in = |(path, _): &(PathBuf, Origin)| -> Result<Vec<NewFace>> {
+    let faces_in = |(path, _): &(PathBuf, SourceKey)| -> Result<Vec<NewFace>> {
         bar.inc(1);
-        let (photo, faces) = finder.search_photo(path)?;
-        faces.iter().map(|face| NewFace::new(&Portrait::cut(&photo, face), face.pose, None)).collect()
+        let (photo, faces) = detection.detect_in_photo(path)?;
+        faces.iter().map(|face| NewFace::new(&AlignedFace::cut(&photo, face), face.pose, None)).collect()
     };
     for batch in photos.chunks(BATCH) {
         let results: Vec<_> = batch.par_iter().map(faces_in).collect();
         store.write(|| {
-            for ((path, origin), result) in batch.iter().zip(results) {
+            for ((path, key), result) in batch.iter().zip(results) {
                 match result {
-                    Err(error) => tally.note_unreadable(&error),
+                    Err(error) => counts.note_unreadable(&error),
+                    // Another program added it since it was listed.
+                    Ok(_) if store.has(key)? => counts.known += 1,
                     Ok(faces) => {
-                        let source = store.begin_source(origin)?;
+                        let source = store.begin_source(key)?;
                         faces.iter().try_for_each(|face| store.insert(source, face).map(drop))?;
                         store.complete_source(source)?;
-                        tally.note_searched(path, faces.len());
+                        counts.note_searched(path, faces.len());
                     }
                 }
             }
@@ -143,19 +156,32 @@ fn add_photos(store: &Store, photos: &[(PathBuf, Origin)], finder: &Finder, tall
     Ok(())
 }
 
-/// The inner error is the video's. The faces from before it are kept.
-fn add_video(store: &Store, path: &Path, origin: &Origin, finder: &Finder) -> Result<Result<usize>> {
+/// The faces from before a fault in the video are kept.
+fn add_video(
+    store: &Store,
+    path: &Path,
+    key: &SourceKey,
+    detection: &DetectorConfig,
+    counts: &mut AddCounts,
+) -> Result<()> {
+    if store.has(key)? {
+        counts.known += 1;
+        return Ok(());
+    }
     let options = SourceOptions { colour: true, ..SourceOptions::default() };
     let mut source = match Source::open(&SourceSpec::file(path), options) {
         Ok(source) => source,
-        Err(error) => return Ok(Err(error)),
+        Err(error) => {
+            counts.note_unreadable(&error);
+            return Ok(());
+        }
     };
-    let mut recorder = Recorder::start(Store::open(store.path())?, origin)?;
-    let mut tracker = Tracker::new(&finder.model, &finder.settings)?;
+    let mut recorder = Recorder::start(Store::open(store.path())?, key)?;
+    let mut tracker = Tracker::new(&detection.model, &detection.settings)?;
     let bar = progress(source.info().frames, &format!("frames of {}", path.display()));
     let ending = loop {
         match source.next_frame() {
-            Ok(Some(frame)) => {
+            Ok(Some(frame)) if !recorder.is_cancelled() => {
                 let faces = tracker.track(frame.gray(), frame.time);
                 recorder.accept(Processed { frame, faces, unreported: &[], particles: &[] })?;
                 bar.inc(1);
@@ -164,8 +190,14 @@ fn add_video(store: &Store, path: &Path, origin: &Origin, finder: &Finder) -> Re
         }
     };
     recorder.finish()?;
-    Ok(match ending {
-        Ok(()) => Ok(recorder.complete()?),
-        Err(error) => Err(error),
-    })
+    if let Err(error) = ending {
+        counts.note_unreadable(&error);
+        return Ok(());
+    }
+    match recorder.complete()? {
+        Some(faces) => counts.note_searched(path, faces),
+        None if store.has(key)? => counts.known += 1,
+        None => counts.cancelled += 1,
+    }
+    Ok(())
 }

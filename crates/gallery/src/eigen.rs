@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use faceswarm_core::network::ModelFile;
 use linfa_linalg::eigh::{EigSort, Eigh};
 use linfa_linalg::qr::QRInto;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::tensors::{Reader, Writer};
+use super::weights::{self, WeightsWriter};
 
 /// How many values the five features have together.
 pub(super) const WIDTH: usize = 290;
@@ -70,17 +71,20 @@ impl Bases {
         parts.flat_map(|(part, (mean, basis))| basis.dot(&(part.pixels(patch) - mean))).collect()
     }
 
-    pub fn write(&self, writer: &mut Writer) {
+    pub fn write(&self, writer: &mut WeightsWriter) {
         for (part, (mean, basis)) in PARTS.iter().zip(&self.0) {
             writer.vector(&format!("{}.mean", part.name), &mean.to_vec());
             writer.matrix(&format!("{}.basis", part.name), basis.t());
         }
     }
 
-    pub fn read(reader: &Reader<'_>) -> Result<Self> {
+    pub fn read(file: &ModelFile<'_>) -> Result<Self> {
         let read_part = |part: &Part| {
-            let basis = reader.matrix(&format!("{}.basis", part.name), part.columns.len())?;
-            Ok((reader.vector(&format!("{}.mean", part.name))?, basis.t().as_standard_layout().into_owned()))
+            let basis = weights::matrix(file, &format!("{}.basis", part.name), part.columns.len())?;
+            Ok((
+                weights::vector(file, &format!("{}.mean", part.name))?,
+                basis.t().as_standard_layout().into_owned(),
+            ))
         };
         Ok(Self(PARTS.iter().map(read_part).collect::<Result<_>>()?))
     }

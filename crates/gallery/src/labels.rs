@@ -9,10 +9,11 @@ use faceswarm_media::files::table::Table;
 use faceswarm_media::say;
 use rayon::prelude::*;
 
-use super::finder::{Finder, progress};
-use super::portrait::Portrait;
+use super::align::AlignedFace;
+use super::detection::DetectorConfig;
+use super::progress::progress;
 
-pub(super) struct Row {
+pub(super) struct LabelRow {
     pub file: PathBuf,
     /// Numbered from 0. A row that names nobody is a person of its own.
     pub person: usize,
@@ -23,7 +24,7 @@ pub(super) struct Row {
 
 pub struct Labels {
     pub(super) classes: Vec<String>,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<LabelRow>,
     pub(super) names_people: bool,
 }
 
@@ -108,7 +109,7 @@ impl Labels {
             let (unnamed, next) = (name.is_empty().then_some(rows.len()), people.len());
             let person = *people.entry((name, unnamed)).or_insert(next);
             columns.iter_mut().for_each(|column| column.take(&table));
-            rows.push(Row { file, person, answers: Vec::new(), place });
+            rows.push(LabelRow { file, person, answers: Vec::new(), place });
         }
         ensure!(!rows.is_empty(), "{} has a header but no rows", path.display());
 
@@ -127,13 +128,13 @@ impl Labels {
     /// The rows whose picture has a face, and what `describe` makes of each face.
     pub(super) fn faces<T: Send>(
         &self,
-        finder: &Finder,
-        describe: impl Fn(&Portrait) -> T + Sync,
-    ) -> Result<(Vec<&Row>, Vec<T>)> {
+        detection: &DetectorConfig,
+        describe: impl Fn(&AlignedFace) -> T + Sync,
+    ) -> Result<(Vec<&LabelRow>, Vec<T>)> {
         let bar = progress(Some(self.rows.len() as u64), "labelled pictures");
-        let look = |row: &Row| {
+        let look = |row: &LabelRow| {
             bar.inc(1);
-            let (photo, faces) = finder.search_photo(&row.file).context(row.place.clone())?;
+            let (photo, faces) = detection.detect_in_photo(&row.file).context(row.place.clone())?;
             // The labels are taken to be about the face that is large and near the middle.
             let prominence = |face: &&Face| {
                 let off_centre = (face.pose.cx - photo.width() as f32 / 2.0)
@@ -141,7 +142,7 @@ impl Labels {
                 face.pose.size - off_centre / 2.0
             };
             let subject = faces.iter().max_by(|a, b| prominence(a).total_cmp(&prominence(b)));
-            Ok(subject.map(|face| describe(&Portrait::cut(&photo, face))))
+            Ok(subject.map(|face| describe(&AlignedFace::cut(&photo, face))))
         };
         let described = self.rows.par_iter().map(look).collect::<Result<Vec<_>>>()?;
         let (found, missed): (Vec<_>, Vec<_>) =
@@ -180,7 +181,7 @@ fn picture_named(table: &Table, column: usize, labels: &Path) -> Result<PathBuf>
 impl Labels {
     /// One class, from each row's person and answer.
     pub(super) fn of(rows: impl Iterator<Item = (usize, bool)>) -> Self {
-        let row = |(person, answer)| Row {
+        let row = |(person, answer)| LabelRow {
             file: PathBuf::new(),
             person,
             answers: vec![Some(answer)],

@@ -9,12 +9,12 @@ use super::engine::{Engine, Round};
 pub(super) const FACES_PER_ROUND: usize = 20;
 
 /// What the user remembers: a classifier's score for each face, and whether the person is in its class.
-pub(super) struct Memory<'a> {
+pub(super) struct KnownClass<'a> {
     pub scores: &'a [f32],
     pub answer: bool,
 }
 
-/// Whether the round on show is limited to the faces that fit the user's memories.
+/// Whether the round on show is limited to the faces that seem to fit the known classes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub(super) enum Filter {
@@ -32,7 +32,7 @@ pub(super) enum Filter {
 
 pub(super) struct Search {
     engine: Box<dyn Engine>,
-    /// Which faces fit the memories, if there are any.
+    /// Which faces fit the known classes, if there are any.
     fitting: Option<Vec<bool>>,
     restricted_rounds: usize,
     seen: Vec<bool>,
@@ -45,14 +45,14 @@ impl Search {
     pub fn new(
         engine: &dyn Engine,
         faces: usize,
-        memories: &[Memory<'_>],
+        known: &[KnownClass<'_>],
         restricted_rounds: usize,
         seed: u64,
     ) -> Self {
-        let mut engine = engine.fresh();
+        let mut engine = engine.for_new_search();
         let mut fitting = None;
-        for Memory { scores, answer } in memories {
-            engine.expect(
+        for KnownClass { scores, answer } in known {
+            engine.apply_prior(
                 &scores.iter().map(|score| if *answer { *score } else { -score }).collect::<Vec<_>>(),
             );
             for (fits, score) in fitting.get_or_insert_with(|| vec![true; faces]).iter_mut().zip(*scores) {
@@ -61,7 +61,7 @@ impl Search {
         }
         let (seen, past, current) = (vec![false; faces], Vec::new(), Round::default());
         let mut search = Self { engine, fitting, restricted_rounds, seen, past, current, seed };
-        search.deal();
+        search.choose_round();
         search
     }
 
@@ -109,7 +109,7 @@ impl Search {
             Round { marked: shown.iter().copied().filter(|face| marked.contains(face)).collect(), shown };
         self.record(&round, true);
         self.past.push(round);
-        self.deal();
+        self.choose_round();
     }
 
     /// Goes back to the round before, if there is one, as the user left it.
@@ -121,13 +121,13 @@ impl Search {
     }
 
     fn record(&mut self, round: &Round, happened: bool) {
-        self.engine.weigh(round, if happened { 1.0 } else { -1.0 });
+        self.engine.update(round, if happened { 1.0 } else { -1.0 });
         for &face in &round.shown {
             self.seen[face] = happened;
         }
     }
 
-    fn deal(&mut self) {
+    fn choose_round(&mut self) {
         let mut random = Pcg64Mcg::seed_from_u64(self.seed ^ (self.past.len() as u64) << 48);
         let fitting = self.fitting.as_ref().filter(|_| self.round() <= self.restricted_rounds);
         let (allowed, others): (Vec<_>, Vec<_>) = (0..self.seen.len())
@@ -144,13 +144,13 @@ impl Search {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::describe::Descriptions;
     use crate::engine::EngineKind;
+    use crate::feature::FeatureTable;
 
     const FACES: usize = 310;
 
     fn engines() -> [Box<dyn Engine>; 3] {
-        let faces = Descriptions::clustered(FACES, 5);
+        let faces = FeatureTable::clustered(FACES, 5);
         [EngineKind::Default, EngineKind::Picsom, EngineKind::Random]
             .map(|kind| kind.prepare(&faces).unwrap())
     }
@@ -205,7 +205,8 @@ mod tests {
         let scores: Vec<f32> = (0..FACES).map(|face| if face < 250 { -1.0 } else { 1.0 }).collect();
         let [.., engine] = engines();
         let history = |answer: bool, rounds: usize| -> Vec<_> {
-            let mut search = Search::new(&*engine, FACES, &[Memory { scores: &scores, answer }], rounds, 0);
+            let mut search =
+                Search::new(&*engine, FACES, &[KnownClass { scores: &scores, answer }], rounds, 0);
             let step = |_| {
                 let all_fit = search.current().shown.iter().all(|&face| (face >= 250) == answer);
                 let filter = search.filter();

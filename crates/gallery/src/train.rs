@@ -4,14 +4,16 @@ use anyhow::{Result, ensure};
 use faceswarm_media::say;
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::classify::{Classifier, Examples, Method, Rates, WORN, check_enough};
-use super::describe::{Description, Descriptions, Features};
+use super::align::AlignedFace;
+use super::classify::{AttributeClassifier, Examples, Method, Rates, check_enough};
+use super::describe::describe;
+use super::detection::DetectorConfig;
 use super::eigen::{self, Bases};
-use super::finder::{Finder, progress};
-use super::labels::{Labels, Row};
-use super::portrait::Portrait;
+use super::feature::{FeatureSource, FeatureTable, SHIPPED_CLASSES};
+use super::labels::{LabelRow, Labels};
+use super::progress::progress;
 use super::store::Store;
-use super::tensors::Writer;
+use super::weights::WeightsWriter;
 
 /// Below this, the paper found that a filter hardly helps.
 const USEFUL_ACCURACY: f32 = 0.8;
@@ -23,9 +25,10 @@ pub fn train(
     labels: &Labels,
     replace_shipped: bool,
     method: Method,
-    finder: &Finder,
+    detection: &DetectorConfig,
 ) -> Result<Vec<(String, Rates)>> {
-    let is_new = |column: &usize| replace_shipped || !WORN.contains(&labels.classes[*column].as_str());
+    let is_new =
+        |column: &usize| replace_shipped || !SHIPPED_CLASSES.contains(&labels.classes[*column].as_str());
     let columns: Vec<_> = (0..labels.classes.len()).filter(is_new).collect();
     ensure!(
         !columns.is_empty(),
@@ -39,8 +42,8 @@ pub fn train(
     if !labels.names_people {
         say!("with no `person` column each picture counts as a new person, so the rates may flatter");
     }
-    let (rows, descriptions) = labels.faces(finder, Description::new)?;
-    let features = Descriptions(descriptions).matrix(method.feature())?;
+    let (rows, vectors) = labels.faces(detection, describe)?;
+    let features = FeatureTable(vectors).matrix(method.feature())?;
     let learn = |column: usize| learn(method, &labels.classes[column], column, &rows, features.view());
     let learned = columns.iter().copied().map(learn).collect::<Result<Vec<_>>>()?;
     let classes = || columns.iter().map(|&column| &labels.classes[column]).zip(&learned);
@@ -54,9 +57,9 @@ fn learn(
     method: Method,
     class: &str,
     column: usize,
-    rows: &[&Row],
+    rows: &[&LabelRow],
     features: ArrayView2<'_, f32>,
-) -> Result<(Classifier, Rates)> {
+) -> Result<(AttributeClassifier, Rates)> {
     let answered: Vec<_> = (0..rows.len()).filter(|&face| rows[face].answers[column].is_some()).collect();
     let examples = Examples {
         features: features.select(Axis(0), &answered),
@@ -64,7 +67,7 @@ fn learn(
         people: answered.iter().map(|&face| rows[face].person).collect(),
     };
     let bar = progress(None, &format!("validations of {class}"));
-    let (classifier, rates) = Classifier::train(method, class, &examples, &|| bar.inc(1))?;
+    let (classifier, rates) = AttributeClassifier::train(method, class, &examples, &|| bar.inc(1))?;
     if rates.accuracy() < USEFUL_ACCURACY {
         let percent = (100.0 * rates.accuracy()).floor();
         say!(
@@ -75,15 +78,15 @@ fn learn(
 }
 
 /// The recipe of `models/gallery-baseline.safetensors`: the SVD bases, and an SVM vote for each class.
-pub fn fit_baseline(labels: &Labels, finder: &Finder) -> Result<Vec<u8>> {
+pub fn fit_baseline(labels: &Labels, detection: &DetectorConfig) -> Result<Vec<u8>> {
     ensure!(labels.rows.len() > eigen::WIDTH, "the SVD needs more than {} pictures", eigen::WIDTH);
-    let (rows, patches) = labels.faces(finder, Portrait::patch)?;
-    let (bases, mut writer) = (Bases::fit(&patches)?, Writer::default());
+    let (rows, patches) = labels.faces(detection, AlignedFace::patch)?;
+    let (bases, mut writer) = (Bases::fit(&patches)?, WeightsWriter::default());
     bases.write(&mut writer);
     let values = patches.iter().flat_map(|patch| bases.features(patch)).collect();
     let features = Array2::from_shape_vec((patches.len(), eigen::WIDTH), values)?;
     for (column, class) in
-        labels.classes.iter().enumerate().filter(|(_, class)| WORN.contains(&class.as_str()))
+        labels.classes.iter().enumerate().filter(|(_, class)| SHIPPED_CLASSES.contains(&class.as_str()))
     {
         let (classifier, rates) = learn(Method::Svm, class, column, &rows, features.view())?;
         say!("{class}: {rates}");

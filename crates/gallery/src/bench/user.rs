@@ -6,14 +6,14 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Subjects;
+use super::test_set::TestSet;
 use crate::engine::Engine;
 use crate::matrix::highest;
 use crate::search::{FACES_PER_ROUND, Search};
 
 const MARKS: usize = 3;
 /// How often a mark falls on any face of the round instead.
-const SLIP: f64 = 0.2;
+const STRAY_MARK_RATE: f64 = 0.2;
 
 /// The round in which the person first appears.
 #[derive(Debug, PartialEq, Serialize)]
@@ -36,31 +36,31 @@ impl Rounds {
 }
 
 /// Searches for every person `trials` times, with no filter.
-pub(super) fn rounds(engine: &dyn Engine, subjects: &Subjects<'_>, trials: usize, seed: u64) -> Rounds {
+pub(super) fn rounds(engine: &dyn Engine, test_set: &TestSet<'_>, trials: usize, seed: u64) -> Rounds {
     let find = |search: usize| {
         find(
             engine,
-            subjects,
+            test_set,
             search / trials,
             &mut Pcg64Mcg::seed_from_u64(seed.wrapping_add((search as u64) << 20)),
         )
     };
-    Rounds::of((0..subjects.usual.len() * trials).into_par_iter().map(find).collect())
+    Rounds::of((0..test_set.usual.len() * trials).into_par_iter().map(find).collect())
 }
 
-fn find(engine: &dyn Engine, subjects: &Subjects<'_>, person: usize, random: &mut Pcg64Mcg) -> usize {
+fn find(engine: &dyn Engine, test_set: &TestSet<'_>, person: usize, random: &mut Pcg64Mcg) -> usize {
     // Someone whom the detector missed in every picture costs the whole gallery.
-    if subjects.pictures[person] == 0 {
-        return subjects.rows.len().div_ceil(FACES_PER_ROUND);
+    if test_set.pictures[person] == 0 {
+        return test_set.rows.len().div_ceil(FACES_PER_ROUND);
     }
-    let mut search = Search::new(engine, subjects.rows.len(), &[], 0, random.random());
+    let mut search = Search::new(engine, test_set.rows.len(), &[], 0, random.random());
     loop {
         let shown = &search.current().shown;
-        if shown.iter().any(|&face| subjects.rows[face].person == person) {
+        if shown.iter().any(|&face| test_set.rows[face].person == person) {
             return search.round();
         }
         let marks =
-            marks(shown, |face| distance(&subjects.usual[person], &subjects.rows[face].answers), random);
+            marks(shown, |face| distance(&test_set.usual[person], &test_set.rows[face].answers), random);
         search.answer(&marks);
     }
 }
@@ -78,7 +78,9 @@ fn marks(shown: &[usize], distance: impl Fn(usize) -> f32, random: &mut Pcg64Mcg
     // The jitter breaks ties, which would otherwise favour the engine's own order.
     let nearest =
         highest(shown.iter().map(|&face| (random.random_range(0.0..1e-3) - distance(face), face)), MARKS);
-    let slip = |face| if random.random_bool(SLIP) { *shown.choose(random).unwrap_or(&face) } else { face };
+    let slip = |face| {
+        if random.random_bool(STRAY_MARK_RATE) { *shown.choose(random).unwrap_or(&face) } else { face }
+    };
     nearest.into_iter().map(slip).collect()
 }
 

@@ -1,12 +1,13 @@
 //! The default classifier: class-weighted logistic regression on the network's features.
 
 use anyhow::{Result, ensure};
+use faceswarm_core::network::ModelFile;
 use linfa_linalg::cholesky::SolveC;
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
 
 use super::validation::Examples;
 use crate::matrix::sigmoid;
-use crate::tensors::{Reader, Writer};
+use crate::weights::{self, WeightsWriter};
 
 /// The penalty on squared weights, against a loss in which each side counts as the rarer one's examples.
 const PENALTY: f32 = 20.0;
@@ -40,12 +41,12 @@ impl Logistic {
         (features.dot(&self.0.slice(s![..width])) + self.0[width]).to_vec()
     }
 
-    pub(super) fn write(&self, writer: &mut Writer, prefix: &str) {
+    pub(super) fn write(&self, writer: &mut WeightsWriter, prefix: &str) {
         writer.vector(&format!("{prefix}logistic"), &self.0.to_vec());
     }
 
-    pub(super) fn read(reader: &Reader<'_>, prefix: &str, width: usize) -> Result<Self> {
-        let weights = reader.vector(&format!("{prefix}logistic"))?;
+    pub(super) fn read(file: &ModelFile<'_>, prefix: &str, width: usize) -> Result<Self> {
+        let weights = weights::vector(file, &format!("{prefix}logistic"))?;
         ensure!(weights.len() == width + 1, "it has {} weights for {width} features", weights.len());
         Ok(Self(weights))
     }

@@ -8,16 +8,15 @@ mod validation;
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
+use faceswarm_core::network::ModelFile;
 use ndarray::ArrayView2;
 
 use self::logistic::Logistic;
 use self::svm::Vote;
 pub use self::validation::{Examples, Rates};
-use super::describe::Feature;
-use super::tensors::{Reader, Writer};
+use super::feature::{Feature, SHIPPED_CLASSES};
+use super::weights::{self, WeightsWriter};
 
-/// The classes that come with the program, in the order of the network's outputs.
-pub(super) const WORN: [&str; 4] = ["eyeglasses", "moustache", "beard", "hat"];
 const FOLDS: usize = 5;
 const FEWEST_FACES: usize = 10;
 
@@ -38,9 +37,18 @@ impl Method {
     }
 }
 
-pub enum Classifier {
+pub enum AttributeClassifier {
     Logistic(Logistic),
     Vote(Vote),
+}
+
+/// The published SVMs for the classes in [`SHIPPED_CLASSES`].
+pub(super) fn shipped_svms() -> Result<Vec<(String, AttributeClassifier)>> {
+    let file = weights::parse(faceswarm_models::GALLERY_BASELINE)?;
+    SHIPPED_CLASSES
+        .iter()
+        .map(|class| Ok((class.to_string(), AttributeClassifier::read(&file, &format!("{class}."))?)))
+        .collect()
 }
 
 /// Refuses a class that has too few yes or no examples to learn and to cross-validate.
@@ -57,7 +65,7 @@ pub(super) fn check_enough(class: &str, examples: impl Iterator<Item = (usize, b
     Ok(())
 }
 
-impl Classifier {
+impl AttributeClassifier {
     /// Also gives its rates in cross-validation by person. `working` is called now and then.
     pub(super) fn train(
         method: Method,
@@ -90,18 +98,18 @@ impl Classifier {
         }
     }
 
-    pub(super) fn write(&self, writer: &mut Writer, prefix: &str) {
+    pub(super) fn write(&self, writer: &mut WeightsWriter, prefix: &str) {
         match self {
             Self::Logistic(logistic) => logistic.write(writer, prefix),
             Self::Vote(vote) => vote.write(writer, prefix),
         }
     }
 
-    pub(super) fn read(reader: &Reader<'_>, prefix: &str) -> Result<Self> {
-        if reader.has(&format!("{prefix}logistic")) {
-            Logistic::read(reader, prefix, Feature::Learned.width()).map(Self::Logistic)
+    pub(super) fn read(file: &ModelFile<'_>, prefix: &str) -> Result<Self> {
+        if file.holds::<f32>(&format!("{prefix}logistic")) {
+            Logistic::read(file, prefix, Feature::Learned.width()).map(Self::Logistic)
         } else {
-            Vote::read(reader, prefix).map(Self::Vote)
+            Vote::read(file, prefix).map(Self::Vote)
         }
     }
 }
@@ -128,11 +136,12 @@ mod tests {
     fn both_methods_learn_a_class_and_keep_it_through_saving() {
         for method in [Method::Default, Method::Svm] {
             let (classifier, rates) =
-                Classifier::train(method, "scarf", &examples(method, 2.0, 1), &|| ()).unwrap();
+                AttributeClassifier::train(method, "scarf", &examples(method, 2.0, 1), &|| ()).unwrap();
             assert!(rates.accuracy() >= 0.95, "{method:?}: {rates:?}");
-            let mut writer = Writer::default();
+            let mut writer = WeightsWriter::default();
             classifier.write(&mut writer, "");
-            let saved = Classifier::read(&Reader::new(&writer.finish().unwrap()).unwrap(), "").unwrap();
+            let saved =
+                AttributeClassifier::read(&weights::parse(&writer.finish().unwrap()).unwrap(), "").unwrap();
             let unseen = examples(method, 2.0, 2);
             let rates = Rates::of(unseen.answers.into_iter().zip(saved.scores(unseen.features.view())));
             assert!(saved.method() == method && rates.accuracy() >= 0.95, "{method:?}: {rates:?}");
@@ -142,7 +151,7 @@ mod tests {
     #[test]
     fn cross_validation_does_not_credit_memorised_noise() {
         let noise = examples(Method::Default, 0.0, 3);
-        let (_, rates) = Classifier::train(Method::Default, "noise", &noise, &|| ()).unwrap();
+        let (_, rates) = AttributeClassifier::train(Method::Default, "noise", &noise, &|| ()).unwrap();
         assert!(rates.accuracy() < 0.6, "{rates:?}");
     }
 

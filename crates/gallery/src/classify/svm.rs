@@ -1,6 +1,7 @@
 //! The published classifier: a class-weighted RBF SVM on each feature, and their weighted vote.
 
 use anyhow::{Result, bail, ensure};
+use faceswarm_core::network::ModelFile;
 use linfa::Dataset;
 use linfa::traits::Fit;
 use linfa_svm::Svm;
@@ -10,7 +11,7 @@ use super::path_search::{Point, climb};
 use super::validation::Examples;
 use crate::eigen::{PARTS, Part};
 use crate::matrix::{CHUNK, squared_distances};
-use crate::tensors::{Reader, Writer};
+use crate::weights::{self, WeightsWriter};
 
 /// The solver's cost grows with the square of the examples, and the search runs it hundreds of times.
 /// These are the most no and yes examples that the search and the final fit take.
@@ -106,7 +107,7 @@ impl Vote {
         scores
     }
 
-    pub(super) fn write(&self, writer: &mut Writer, prefix: &str) {
+    pub(super) fn write(&self, writer: &mut WeightsWriter, prefix: &str) {
         for voter in &self.0 {
             let name = format!("{prefix}{}", voter.part.name);
             writer.vector(&format!("{name}.svm"), &[voter.weight, voter.gamma, voter.offset]);
@@ -115,15 +116,15 @@ impl Vote {
         }
     }
 
-    pub(super) fn read(reader: &Reader<'_>, prefix: &str) -> Result<Self> {
+    pub(super) fn read(file: &ModelFile<'_>, prefix: &str) -> Result<Self> {
         let mut voters = Vec::new();
-        for part in PARTS.iter().filter(|part| reader.has(&format!("{prefix}{}.svm", part.name))) {
+        for part in PARTS.iter().filter(|part| file.holds::<f32>(&format!("{prefix}{}.svm", part.name))) {
             let name = format!("{prefix}{}", part.name);
-            let [weight, gamma, offset] = reader.vector(&format!("{name}.svm"))?.to_vec()[..] else {
+            let [weight, gamma, offset] = weights::vector(file, &format!("{name}.svm"))?.to_vec()[..] else {
                 bail!("{name}.svm is not three values");
             };
-            let coefficients = reader.vector(&format!("{name}.coefficients"))?;
-            let support = reader.matrix(&format!("{name}.support"), part.columns.len())?;
+            let coefficients = weights::vector(file, &format!("{name}.coefficients"))?;
+            let support = weights::matrix(file, &format!("{name}.support"), part.columns.len())?;
             ensure!(support.nrows() == coefficients.len(), "{name} lacks a coefficient for each vector");
             voters.push(Voter { part, weight, gamma, offset, support, coefficients });
         }

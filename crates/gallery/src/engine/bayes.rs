@@ -7,7 +7,7 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
-use super::{Engine, Round};
+use super::feedback::{Engine, Round};
 use crate::matrix::{CHUNK, highest, sigmoid};
 
 /// The embedding's parts. `IDENTITY` has length 1. Someone who remembers the person of face A finds
@@ -16,25 +16,26 @@ const IDENTITY: Range<usize> = 0..60;
 const REMEMBERED: Range<usize> = 60..84;
 const SEEN: Range<usize> = 84..108;
 
-// Keenness, curiosity and closeness were tried on validation faces; the rest are judgements.
+// The two sharpnesses and exploration were tried on validation faces; the rest are judgements.
 /// How reliably the user marks the faces that resemble the person most.
-const KEENNESS: f32 = 1.5;
+const MARK_SHARPNESS: f32 = 1.5;
 /// The weight of identity within resemblance.
 const IDENTITY_WEIGHT: f32 = 0.5;
 /// The chance that a mark says nothing.
-const SLIP: f32 = 0.2;
+const STRAY_MARK_RATE: f32 = 0.2;
 /// The chance that a memory, or its classifier, is plain wrong.
-const DOUBT: f32 = 0.02;
+const PRIOR_FLOOR: f32 = 0.02;
 /// Over these identity cosines, two faces go from surely different people to very likely the same.
 const SAME_PERSON: Range<f32> = 0.65..1.0;
-const MOST_SURE: f32 = 0.9;
+/// The chance that the user would recognise another picture of the person.
+const RECOGNITION_RATE: f32 = 0.9;
 /// A round is chosen from this many faces, drawn by their odds.
 const POOL: usize = 200;
-/// What a telling round is worth against a hit, at first, and how that fades with each marked round.
-const CURIOSITY: f32 = 3.0;
-const CURIOSITY_KEPT: f32 = 0.5;
+/// What an informative round is worth against a hit, at first, and how that fades with each marked round.
+const EXPLORATION: f32 = 3.0;
+const EXPLORATION_DECAY: f32 = 0.5;
 /// How closely a shown face must resemble a candidate to speak for it.
-const CLOSENESS: f32 = 2.0;
+const COVERAGE_SHARPNESS: f32 = 2.0;
 
 #[derive(Clone)]
 pub(super) struct Bayes {
@@ -65,32 +66,34 @@ fn same_person(cosine: f32) -> f32 {
 
 /// The log of the chance of these marks, were one candidate the person.
 fn log_likelihood(is_marked: &[bool], cosines: ArrayView1<'_, f32>, resemblance: ArrayView1<'_, f32>) -> f32 {
-    let appeal = |face: usize| (KEENNESS * resemblance[face]).clamp(-60.0, 60.0).exp();
+    let appeal = |face: usize| (MARK_SHARPNESS * resemblance[face]).clamp(-60.0, 60.0).exp();
     let passed = || (0..is_marked.len()).filter(|&face| !is_marked[face]);
     // Another picture of the person would hardly have been passed over.
-    let unrecognised: f32 = passed().map(|face| 1.0 - MOST_SURE * same_person(cosines[face])).product();
+    let unrecognised: f32 =
+        passed().map(|face| 1.0 - RECOGNITION_RATE * same_person(cosines[face])).product();
     if !is_marked.contains(&true) {
         return unrecognised.ln();
     }
     let rivals: f32 = passed().map(appeal).sum();
-    let chance_of_mark =
-        |appeal: f32| (1.0 - SLIP) * appeal / (appeal + rivals) + SLIP / is_marked.len() as f32;
+    let chance_of_mark = |appeal: f32| {
+        (1.0 - STRAY_MARK_RATE) * appeal / (appeal + rivals) + STRAY_MARK_RATE / is_marked.len() as f32
+    };
     let marks = (0..is_marked.len()).filter(|&face| is_marked[face]);
     unrecognised.ln() + marks.map(|face| chance_of_mark(appeal(face)).ln()).sum::<f32>()
 }
 
 impl Engine for Bayes {
-    fn fresh(&self) -> Box<dyn Engine> {
+    fn for_new_search(&self) -> Box<dyn Engine> {
         Box::new(self.clone())
     }
 
-    fn expect(&mut self, scores: &[f32]) {
+    fn apply_prior(&mut self, scores: &[f32]) {
         for (odds, score) in self.log_odds.iter_mut().zip(scores) {
-            *odds += (DOUBT + sigmoid(*score)).ln();
+            *odds += (PRIOR_FLOOR + sigmoid(*score)).ln();
         }
     }
 
-    fn weigh(&mut self, round: &Round, weight: f32) {
+    fn update(&mut self, round: &Round, weight: f32) {
         let shown = self.embedding.select(Axis(0), &round.shown);
         let is_marked: Vec<_> = round.shown.iter().map(|face| round.marked.contains(face)).collect();
         let chunks: Vec<_> = self.embedding.axis_chunks_iter(Axis(0), CHUNK).collect();
@@ -116,27 +119,27 @@ impl Engine for Bayes {
         let chances: Array1<f32> =
             pool.iter().map(|&face| (self.log_odds[face] - likeliest).max(-30.0).exp()).collect();
         let faces = self.embedding.select(Axis(0), &pool);
-        let [cosines, mut closeness] = compare(faces.view(), faces.view());
+        let [cosines, mut coverage] = compare(faces.view(), faces.view());
         let same = cosines.mapv_into(same_person);
-        for mut row in closeness.rows_mut() {
+        for mut row in coverage.rows_mut() {
             let best = row.fold(f32::MIN, |best, each| best.max(*each));
-            row.mapv_inplace(|each| (CLOSENESS * (each - best)).max(-30.0).exp());
+            row.mapv_inplace(|each| (COVERAGE_SHARPNESS * (each - best)).max(-30.0).exp());
         }
 
-        let curiosity = &chances * (CURIOSITY * CURIOSITY_KEPT.powf(self.marked_rounds));
+        let exploration = &chances * (EXPLORATION * EXPLORATION_DECAY.powf(self.marked_rounds));
         let (mut unhit, mut chosen) = (chances, Vec::new());
         while chosen.len() < count.min(pool.len()) {
             let mut gains = same.dot(&unhit);
-            for (row, worth) in closeness.rows().into_iter().zip(&curiosity) {
+            for (row, worth) in coverage.rows().into_iter().zip(&exploration) {
                 gains.scaled_add(*worth, &row);
             }
             let best = highest(
                 (0..pool.len()).filter(|face| !chosen.contains(face)).map(|face| (gains[face], face)),
                 1,
             )[0];
-            unhit.zip_mut_with(&same.column(best), |chance, same| *chance *= 1.0 - MOST_SURE * same);
-            // What is left of closeness is what a further face would add to the closest so far.
-            for mut row in closeness.rows_mut() {
+            unhit.zip_mut_with(&same.column(best), |chance, same| *chance *= 1.0 - RECOGNITION_RATE * same);
+            // What is left of coverage is what a further face would add to the closest so far.
+            for mut row in coverage.rows_mut() {
                 let reached = row[best];
                 row.mapv_inplace(|each| (each - reached).max(0.0));
             }

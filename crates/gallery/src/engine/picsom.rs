@@ -6,8 +6,8 @@ use ndarray::{Array2, ArrayView2};
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
+use super::feedback::{Engine, Round};
 use super::som::{best_matching_units, gaussian_filter, smoothed};
-use super::{Engine, Round};
 use crate::eigen::PARTS;
 use crate::matrix::highest;
 
@@ -40,11 +40,11 @@ impl PicSom {
 }
 
 impl Engine for PicSom {
-    fn fresh(&self) -> Box<dyn Engine> {
+    fn for_new_search(&self) -> Box<dyn Engine> {
         Box::new(self.clone())
     }
 
-    fn weigh(&mut self, round: &Round, weight: f32) {
+    fn update(&mut self, round: &Round, weight: f32) {
         for face in &round.shown {
             let hits = if round.marked.contains(face) { &mut self.marked } else { &mut self.passed };
             for (map, units) in self.units.iter().enumerate() {

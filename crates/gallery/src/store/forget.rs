@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Store;
+use super::file::Store;
 
 /// What `forget` is to remove.
 #[derive(Debug, Default)]
-pub struct Unwanted {
+pub struct ForgetList {
     pub faces: Vec<i64>,
     /// Files, folders, or the names of live runs.
     pub sources: Vec<PathBuf>,
@@ -17,27 +17,28 @@ pub struct Unwanted {
 
 impl Store {
     /// Removes everything named, or nothing if any of it is not there. Returns how many faces went.
-    pub fn forget(&self, unwanted: &Unwanted) -> Result<usize> {
+    pub fn forget(&self, list: &ForgetList) -> Result<usize> {
         let forgotten = self.write(|| {
             let before = self.face_count()?;
-            let mut doomed = Vec::new();
-            for face in &unwanted.faces {
-                ensure!(self.sighting(*face)?.is_some(), "there is no face {face}; nothing was removed");
-                doomed.push(("DELETE FROM faces WHERE id = ?", *face));
+            let mut deletions = Vec::new();
+            for face in &list.faces {
+                ensure!(self.face_source(*face)?.is_some(), "there is no face {face}; nothing was removed");
+                deletions.push(("DELETE FROM faces WHERE id = ?", *face));
             }
-            for path in &unwanted.sources {
+            for path in &list.sources {
                 let sources = self.sources_under(path)?;
                 ensure!(
                     !sources.is_empty(),
                     "nothing was added from {}; nothing was removed",
                     path.display()
                 );
-                doomed.extend(sources.into_iter().map(|source| ("DELETE FROM sources WHERE id = ?", source)));
+                deletions
+                    .extend(sources.into_iter().map(|source| ("DELETE FROM sources WHERE id = ?", source)));
             }
-            for (delete, id) in doomed {
+            for (delete, id) in deletions {
                 self.connection.prepare_cached(delete)?.execute([id])?;
             }
-            for class in &unwanted.classes {
+            for class in &list.classes {
                 let removed = self.connection.execute("DELETE FROM classes WHERE name = ?", [class])?;
                 ensure!(removed > 0, "no class {class} was trained; nothing was removed");
             }

@@ -1,56 +1,39 @@
 //! SVG charts that share one time axis.
+//!
+//! A chart is as wide as the page gives it. Its shapes lie in an inner picture that stretches, and its
+//! labels outside that, placed by percentages, so that they stay readable at any width.
 
-use std::fmt::Write;
+use maud::{Markup, html};
 
-use super::summary::Summary;
-use super::words::clock;
+use super::format::clock;
+use super::summary::LogSummary;
 
+/// The inner picture's units across. Down, a unit is a pixel.
 const WIDTH: f64 = 1000.0;
-const LEFT: f64 = 64.0;
-const RIGHT: f64 = 24.0;
-const TOP: f64 = 10.0;
-const BOTTOM: f64 = 26.0;
 
 pub(super) struct Chart<'a> {
-    summary: &'a Summary,
+    summary: &'a LogSummary,
     height: f64,
     /// The values at the bottom and the top.
     range: [f64; 2],
-    marks: String,
+    shapes: Vec<Markup>,
+    labels: Vec<Markup>,
 }
 
 impl<'a> Chart<'a> {
     /// An empty plot with its time axis and the log's gaps.
-    pub fn new(summary: &'a Summary, height: f64, range: [f64; 2]) -> Self {
-        let mut chart = Self { summary, height, range, marks: String::new() };
-        let (start, span) = (summary.timeline.start, chart.span());
-        let clock_steps =
-            [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0];
-        let step = match clock_steps.into_iter().find(|step| span / step <= 10.0) {
-            _ if summary.of_pictures => round_step(span / 10.0).max(1.0),
-            Some(step) => step,
-            None => 3600.0 * round_step(span / 36000.0).max(1.0),
-        };
-        for time in (0..=10)
-            .map(|tick| ((start / step).ceil() + f64::from(tick)) * step)
-            .filter(|&time| time <= start + span)
-        {
-            let label = if summary.of_pictures { format!("{time}") } else { clock(time, step < 1.0) };
-            let (x, foot) = (chart.x(time), TOP + height);
-            chart.draw(format_args!(
-                r#"<path class="grid" d="M{x:.1} {TOP}V{foot}"/><text x="{x:.1}" y="{}" text-anchor="middle">{label}</text>"#,
-                foot + 18.0
-            ));
-        }
+    pub fn new(summary: &'a LogSummary, height: f64, range: [f64; 2]) -> Self {
+        let mut chart = Self { summary, height, range, shapes: Vec::new(), labels: Vec::new() };
+        chart.time_axis();
         for gap in &summary.gaps {
             let times = [gap.start, gap.end.unwrap_or(gap.start)];
-            chart.block("gap", times, range, &format!("No frames: {}", gap.reason));
+            chart.block("gap", None, times, range, &format!("No frames: {}", gap.reason));
         }
         chart
     }
 
     /// A plot from 0 to a round number at or above `most`, ruled in steps of at least `least_step`.
-    pub fn from_zero(summary: &'a Summary, height: f64, most: f64, least_step: f64) -> Self {
+    pub fn from_zero(summary: &'a LogSummary, height: f64, most: f64, least_step: f64) -> Self {
         let step = round_step(most.min(1e9) / 4.0).max(least_step);
         let steps = (most.min(1e9) / step - 0.01).ceil().max(1.0);
         let mut chart = Self::new(summary, height, [0.0, steps * step]);
@@ -61,33 +44,73 @@ impl<'a> Chart<'a> {
         chart
     }
 
+    fn time_axis(&mut self) {
+        let (start, span) = (self.summary.timeline.start, self.span());
+        let clock_steps =
+            [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0];
+        let step = match clock_steps.into_iter().find(|step| span / step <= 10.0) {
+            _ if self.summary.of_pictures => round_step(span / 10.0).max(1.0),
+            Some(step) => step,
+            None => 3600.0 * round_step(span / 36000.0).max(1.0),
+        };
+        for tick in 0..=10 {
+            let time = ((start / step).ceil() + f64::from(tick)) * step;
+            if time > start + span {
+                break;
+            }
+            let label = if self.summary.of_pictures { format!("{time}") } else { clock(time, step < 1.0) };
+            let (x, height) = (self.x(time), self.height);
+            self.shapes.push(html! { path.grid d=(format!("M{x:.1} 0V{height}")) {} });
+            // A narrow page has room for every other label.
+            self.labels.push(html! {
+                text.time.minor[tick % 2 == 1] x=(format!("{:.2}%", 100.0 * x / WIDTH)) y=(height + 18.0) { (label) }
+            });
+        }
+    }
+
     /// A labelled line across the plot.
     pub fn rule(&mut self, value: f64, label: &str) {
-        let y = self.y(value);
-        self.draw(format_args!(r#"<path class="grid" d="M{LEFT} {y:.1}H{}"/>"#, WIDTH - RIGHT));
-        self.label(value, label);
+        self.shapes.push(html! { path.grid d=(format!("M0 {:.1}H{WIDTH}", self.y(value))) {} });
+        self.label(value, label, 0.0);
     }
 
-    pub fn label(&mut self, value: f64, label: &str) {
-        let y = self.y(value) + 4.0;
-        self.draw(format_args!(r#"<text x="{}" y="{y:.1}" text-anchor="end">{label}</text>"#, LEFT - 8.0));
+    /// Text that ends `indent` pixels further left than usual.
+    pub fn label(&mut self, value: f64, label: &str, indent: f64) {
+        self.labels.push(
+            html! { text.value x=(-6.0 - indent) y=(format!("{:.1}", self.y(value) + 4.0)) { (label) } },
+        );
     }
 
-    /// A rectangle, never too thin to see, that shows `tip` when pointed at.
-    pub fn block(&mut self, class: &str, times: [f64; 2], values: [f64; 2], tip: &str) {
-        let (outline, tip) = (self.outline(times, values), html_escape::encode_text(tip));
-        self.draw(format_args!(r#"<path class="{class}" d="{outline}"><title>{tip}</title></path>"#));
+    /// A square picture just left of the plot.
+    pub fn picture(&mut self, value: f64, address: &str, side: f64) {
+        let top = format!("{:.1}", self.y(value) - side / 2.0);
+        self.labels
+            .push(html! { image href=(address) x=(-2.0 - side) y=(top) width=(side) height=(side) {} });
+    }
+
+    /// A rectangle that shows `tip` when pointed at.
+    pub fn block(
+        &mut self,
+        class: &str,
+        style: Option<String>,
+        times: [f64; 2],
+        values: [f64; 2],
+        tip: &str,
+    ) {
+        self.shapes.push(
+            html! { path class=(class) style=[style] d=(self.outline(times, values)) { title { (tip) } } },
+        );
     }
 
     /// Many rectangles as one shape, each a slice wide and between two values.
     pub fn columns(&mut self, class: &str, columns: impl Iterator<Item = (usize, [f64; 2])>) {
         let times = |slice| [slice, slice + 1].map(|edge| self.summary.timeline.start_of(edge));
         let outlines: String = columns.map(|(slice, values)| self.outline(times(slice), values)).collect();
-        self.draw(format_args!(r#"<path class="{class}" d="{outlines}"/>"#));
+        self.shapes.push(html! { path class=(class) d=(outlines) {} });
     }
 
     /// A line through a value for each slice, broken where slices are missing or it jumps by more than `leap`.
-    pub fn line(&mut self, class: &str, points: impl Iterator<Item = (usize, f64)>, leap: f64) {
+    pub fn line(&mut self, style: &str, points: impl Iterator<Item = (usize, f64)>, leap: f64) {
         let timeline = &self.summary.timeline;
         let (mut path, mut last) = (String::new(), None::<(usize, f64)>);
         for (slice, value) in points {
@@ -98,15 +121,22 @@ impl<'a> Chart<'a> {
             path += &if joined { format!("L{x:.1} {y:.1}") } else { format!("M{x:.1} {y:.1}h0") };
             last = Some((slice, value));
         }
-        self.draw(format_args!(r#"<path class="line {class}" d="{path}"/>"#));
+        self.shapes.push(html! { path.line style=(style) d=(path) {} });
     }
 
-    pub fn finish(self, description: &str) -> String {
-        let height = TOP + self.height + BOTTOM;
-        format!(
-            r#"<div class="scroll"><svg class="chart" viewBox="0 0 {WIDTH} {height}" role="img" aria-label="{description}">{}</svg></div>"#,
-            self.marks
-        )
+    /// Tracks have the colours of the annotated video, which need its dark background.
+    pub fn finish(self, description: &str, has_tracks: bool) -> Markup {
+        html! {
+            div.chart {
+                svg height=(self.height) role="img" aria-label=(description) {
+                    svg.dark[has_tracks] viewBox=(format!("0 0 {WIDTH} {}", self.height)) preserveAspectRatio="none" {
+                        @if has_tracks { rect width="100%" height="100%" {} }
+                        @for shape in self.shapes { (shape) }
+                    }
+                    @for label in self.labels { (label) }
+                }
+            }
+        }
     }
 
     fn outline(&self, [from, to]: [f64; 2], [low, high]: [f64; 2]) -> String {
@@ -114,21 +144,17 @@ impl<'a> Chart<'a> {
         format!("M{left:.1} {:.1}H{right:.1}V{:.1}H{left:.1}z", self.y(low), self.y(high))
     }
 
-    fn draw(&mut self, mark: std::fmt::Arguments<'_>) {
-        self.marks.write_fmt(mark).expect("a String takes any text");
-    }
-
     fn span(&self) -> f64 {
         (self.summary.timeline.end - self.summary.timeline.start).max(self.summary.timeline.width)
     }
 
     fn x(&self, time: f64) -> f64 {
-        LEFT + (WIDTH - LEFT - RIGHT) * ((time - self.summary.timeline.start) / self.span()).clamp(0.0, 1.0)
+        WIDTH * ((time - self.summary.timeline.start) / self.span()).clamp(0.0, 1.0)
     }
 
     fn y(&self, value: f64) -> f64 {
         let [bottom, top] = self.range;
-        TOP + self.height * ((top - value) / (top - bottom)).clamp(0.0, 1.0)
+        self.height * ((top - value) / (top - bottom)).clamp(0.0, 1.0)
     }
 }
 

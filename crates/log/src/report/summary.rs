@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::spread::{Mean, Spread};
+use super::angles::{Angle, CircularMean};
+use super::statistics::{Histogram, MeanAndMax};
 use super::timeline::{Slice, Timeline};
 use crate::{FaceRecord, FrameRecord, Record, RunRecord};
 
@@ -11,7 +12,8 @@ pub(super) const HEAT_SIDE: usize = 60;
 /// Past this many tracks the briefest finished ones are only counted, which bounds memory.
 const MAX_TRACKS: usize = 40_000;
 const MAX_GAPS: usize = 500;
-/// Frames this many seconds apart are not one stretch of video, if frames between them are missing.
+/// A CSV log leaves out frames without a face. Missing frames that lasted longer than this many
+/// seconds are taken for those, and not for dropped ones.
 const LONGEST_DROP: f64 = 0.5;
 /// Times are held below this, about 30 years, so that sums stay finite.
 const MAX_SECONDS: f64 = 1e9;
@@ -20,23 +22,25 @@ const MAX_SECONDS: f64 = 1e9;
 pub(super) type TrackKey = (u64, u64);
 
 #[derive(Debug, Default)]
-pub(super) struct Track {
+pub(super) struct TrackSummary {
     pub first: f64,
     pub last: f64,
+    /// The numbers of its first and last frame.
+    pub frame_numbers: [u64; 2],
     /// Time in view.
     pub seconds: f64,
     pub frames: u64,
-    pub size: Mean,
-    pub score: Mean,
+    pub size: MeanAndMax,
+    pub score: MeanAndMax,
     /// The slices that it was seen in, in order.
-    pub stays: Vec<Stay>,
+    pub slices: Vec<TrackSlice>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Stay {
+pub(super) struct TrackSlice {
     pub slice: usize,
-    /// The sum of each roll's sine and cosine, so that 179° and −179° average to 180°.
-    pub heading: [f32; 2],
+    /// In the order of [`Angle::ALL`].
+    pub angles: [CircularMean; 3],
 }
 
 /// A stretch without frames, which the log marks.
@@ -48,7 +52,7 @@ pub(super) struct Gap {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Summary {
+pub(super) struct LogSummary {
     /// The first run's header. A CSV log has none.
     pub run: Option<RunRecord>,
     pub runs: u64,
@@ -57,6 +61,7 @@ pub(super) struct Summary {
     /// The log is `detect`'s. Its "seconds" count pictures.
     pub of_pictures: bool,
     pub frames: u64,
+    /// As the end lines say. For a run that has none, the frames that its numbers skip.
     pub dropped: u64,
     pub damaged: u64,
     pub faces: u64,
@@ -65,38 +70,58 @@ pub(super) struct Summary {
     /// Time covered by frames, and by frames with a face.
     pub seconds: f64,
     pub seconds_with_faces: f64,
-    pub tracks: HashMap<TrackKey, Track>,
+    pub tracks: HashMap<TrackKey, TrackSummary>,
     /// Tracks that are no longer in `tracks`.
-    pub forgotten: usize,
+    pub omitted_tracks: usize,
     pub gaps: Vec<Gap>,
     pub gap_count: u64,
     /// Face centres per cell, row by row.
     pub heat: Vec<u64>,
-    pub search: Spread,
-    pub latency: Spread,
-    pub window_latency: Spread,
+    pub search: Histogram,
+    pub latency: Histogram,
+    pub window_latency: Histogram,
     /// A frame lasts until the next, so it is entered one line late.
     pending: Option<FrameRecord>,
     /// Added to a frame's time, so that joined logs follow one another.
     offset: f64,
-    /// How long the last frame lasted.
+    /// How long the last frame lasted, and for how many frames of the source.
     period: f64,
+    period_frames: u64,
+    /// Frames that this run's numbers have skipped so far.
+    skipped: u64,
 }
 
-impl Summary {
+impl LogSummary {
     pub fn of(records: impl Iterator<Item = anyhow::Result<Record>>) -> anyhow::Result<Self> {
-        let mut summary = Self { heat: vec![0; HEAT_SIDE * HEAT_SIDE], ..Self::default() };
+        let mut summary = Self { heat: vec![0; HEAT_SIDE * HEAT_SIDE], period_frames: 1, ..Self::default() };
         for record in records {
             summary.read(record?);
         }
-        summary.close_frame(None);
+        summary.close_run();
         Ok(summary)
+    }
+
+    pub fn track_count(&self) -> usize {
+        self.tracks.len() + self.omitted_tracks
+    }
+
+    /// A log with no header is taken for CSV, which leaves out the frames that have no face.
+    pub fn has_every_frame(&self) -> bool {
+        self.runs > 0
+    }
+
+    fn close_run(&mut self) {
+        self.close_frame(None);
+        let skipped = std::mem::take(&mut self.skipped);
+        if self.has_every_frame() {
+            self.dropped = self.dropped.saturating_add(skipped);
+        }
     }
 
     fn read(&mut self, record: Record) {
         match record {
             Record::Run(run) => {
-                self.close_frame(None);
+                self.close_run();
                 self.offset = self.timeline.end;
                 self.runs += 1;
                 self.run.get_or_insert(run);
@@ -125,6 +150,7 @@ impl Summary {
             }
             Record::End(end) => {
                 self.ends += 1;
+                self.skipped = 0;
                 self.dropped = self.dropped.saturating_add(end.dropped);
                 self.damaged = self.damaged.saturating_add(end.damaged);
                 self.error = self.error.take().or(end.error);
@@ -139,11 +165,14 @@ impl Summary {
         if self.of_pictures {
             self.period = 1.0;
         } else if let Some(next) = next {
-            // A CSV log leaves out the frames that have no face.
             let (apart, steps) = (next.time - frame.time, next.frame.saturating_sub(frame.frame).max(1));
-            self.period = if apart > LONGEST_DROP { apart / steps as f64 } else { apart };
+            let were_left_out = apart > LONGEST_DROP && !self.has_every_frame();
+            (self.period, self.period_frames) =
+                if were_left_out { (apart / steps as f64, 1) } else { (apart, steps) };
+            self.skipped = self.skipped.saturating_add(steps - 1);
         }
-        let (slice, halvings) = self.timeline.add(frame.time, Slice::of(&frame, self.period));
+        let (slice, halvings) =
+            self.timeline.add(frame.time, Slice::of(&frame, self.period_frames, self.period));
         if halvings > 0 {
             self.tracks.values_mut().for_each(|track| track.coarsen(halvings));
         }
@@ -156,7 +185,7 @@ impl Summary {
             self.add_face(face, &frame, slice);
         }
         if self.tracks.len() > MAX_TRACKS {
-            self.forget_brief_tracks(frame.time);
+            self.omit_brief_tracks(frame.time);
         }
     }
 
@@ -169,41 +198,43 @@ impl Summary {
             self.heat[cell(face.cy, frame.height) * HEAT_SIDE + cell(face.cx, frame.width)] += 1;
         }
         let Some(id) = face.id else { return };
-        let track = self
-            .tracks
-            .entry((self.runs, id))
-            .or_insert_with(|| Track { first: frame.time, ..Track::default() });
+        let track = self.tracks.entry((self.runs, id)).or_insert_with(|| TrackSummary {
+            first: frame.time,
+            frame_numbers: [frame.frame; 2],
+            ..TrackSummary::default()
+        });
         track.last = frame.time + self.period;
+        track.frame_numbers[1] = frame.frame;
         track.seconds += self.period;
         track.frames += 1;
         track.size.add(face.size);
         track.score.add(face.score);
-        track.stay(Stay { slice, heading: face.roll.to_radians().sin_cos().into() });
+        track.push(TrackSlice { slice, angles: Angle::ALL.map(|angle| CircularMean::of(angle.of(face))) });
     }
 
-    fn forget_brief_tracks(&mut self, now: f64) {
-        let is_over = |track: &Track| track.last < now - 5.0;
+    fn omit_brief_tracks(&mut self, now: f64) {
+        let is_over = |track: &TrackSummary| track.last < now - 5.0;
         let mut ranked: Vec<_> =
             self.tracks.iter().map(|(&key, track)| (is_over(track), u64::MAX - track.frames, key)).collect();
         ranked.sort_unstable();
         for (.., key) in &ranked[MAX_TRACKS / 2..] {
             self.tracks.remove(key);
-            self.forgotten += 1;
+            self.omitted_tracks += 1;
         }
     }
 }
 
-impl Track {
-    fn stay(&mut self, stay: Stay) {
-        match self.stays.last_mut().filter(|last| last.slice == stay.slice) {
-            Some(last) => last.heading = [0, 1].map(|axis| last.heading[axis] + stay.heading[axis]),
-            None => self.stays.push(stay),
+impl TrackSummary {
+    fn push(&mut self, seen: TrackSlice) {
+        match self.slices.last_mut().filter(|last| last.slice == seen.slice) {
+            Some(last) => last.angles.iter_mut().zip(seen.angles).for_each(|(mean, other)| mean.merge(other)),
+            None => self.slices.push(seen),
         }
     }
 
     fn coarsen(&mut self, halvings: u32) {
-        for stay in std::mem::take(&mut self.stays) {
-            self.stay(Stay { slice: stay.slice >> halvings, ..stay });
+        for seen in std::mem::take(&mut self.slices) {
+            self.push(TrackSlice { slice: seen.slice >> halvings, ..seen });
         }
     }
 }
@@ -228,8 +259,8 @@ mod tests {
         })
     }
 
-    fn summary(records: impl IntoIterator<Item = Record>) -> Summary {
-        Summary::of(records.into_iter().map(Ok)).unwrap()
+    fn summary(records: impl IntoIterator<Item = Record>) -> LogSummary {
+        LogSummary::of(records.into_iter().map(Ok)).unwrap()
     }
 
     #[track_caller]
@@ -277,7 +308,7 @@ mod tests {
     fn countless_brief_tracks_are_counted_without_pushing_out_a_long_one() {
         let summary = summary((0..100_000).map(|number| frame(number, &[0, number + 1])));
         assert!(summary.tracks.len() <= MAX_TRACKS);
-        assert_eq!(summary.tracks.len() + summary.forgotten, 100_001);
-        assert_eq!(summary.tracks[&(0, 0)].stays.len(), summary.timeline.slices.len());
+        assert_eq!(summary.tracks.len() + summary.omitted_tracks, 100_001);
+        assert_eq!(summary.tracks[&(0, 0)].slices.len(), summary.timeline.slices.len());
     }
 }

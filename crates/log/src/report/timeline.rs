@@ -1,49 +1,51 @@
 //! Time cut into a bounded number of slices, which widen as the log goes on.
 
-use faceswarm_core::wrap_degrees;
-
-use super::spread::Mean;
+use super::angles::{Angle, AngleSet};
+use super::statistics::MeanAndMax;
 use crate::FrameRecord;
 
 /// About one a pixel. A finished timeline has from half this many up, unless the log is short.
 const MAX_SLICES: usize = 900;
-/// Degrees per bit of [`Slice::rolls`].
-pub(super) const ROLL_STEP: f32 = 3.0;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Slice {
     pub frames: u64,
-    /// How long those frames lasted.
+    /// The frames of the source that they stand for, the dropped ones included.
+    pub source_frames: f64,
+    /// How long they lasted.
     pub seconds: f64,
-    pub faces: Mean,
-    pub search: Mean,
-    pub latency: Mean,
-    pub window_latency: Mean,
-    /// Bit `n` is set if a face had a roll within `n` to `n + 1` steps above −180°.
-    pub rolls: u128,
+    pub faces: MeanAndMax,
+    pub search: MeanAndMax,
+    pub latency: MeanAndMax,
+    pub window_latency: MeanAndMax,
+    /// In the order of [`Angle::ALL`].
+    pub angles: [AngleSet; 3],
 }
 
 impl Slice {
-    pub fn of(frame: &FrameRecord, seconds: f64) -> Self {
-        let mut slice = Self { frames: 1, seconds, ..Self::default() };
+    pub fn of(frame: &FrameRecord, source_frames: u64, seconds: f64) -> Self {
+        let mut slice = Self { frames: 1, source_frames: source_frames as f64, seconds, ..Self::default() };
         slice.faces.add(frame.faces.len() as f32);
         slice.search.add(frame.search_ms);
         frame.latency_ms.inspect(|&ms| slice.latency.add(ms));
         frame.window_latency_ms.inspect(|&ms| slice.window_latency.add(ms));
         for face in &frame.faces {
-            slice.rolls |= 1 << ((wrap_degrees(face.roll) + 180.0).min(359.0) / ROLL_STEP) as u32;
+            for angle in Angle::ALL {
+                angle.of(face).inspect(|&degrees| slice.angles[angle as usize].insert(degrees));
+            }
         }
         slice
     }
 
-    fn absorb(&mut self, other: &Self) {
+    fn merge(&mut self, other: &Self) {
         self.frames += other.frames;
+        self.source_frames += other.source_frames;
         self.seconds += other.seconds;
-        self.faces.absorb(other.faces);
-        self.search.absorb(other.search);
-        self.latency.absorb(other.latency);
-        self.window_latency.absorb(other.window_latency);
-        self.rolls |= other.rolls;
+        self.faces.merge(other.faces);
+        self.search.merge(other.search);
+        self.latency.merge(other.latency);
+        self.window_latency.merge(other.window_latency);
+        self.angles.iter_mut().zip(other.angles).for_each(|(angles, other)| angles.merge(other));
     }
 }
 
@@ -71,7 +73,7 @@ impl Timeline {
         while since / self.width >= MAX_SLICES as f64 {
             let merged = |pair: &[Slice]| {
                 let mut slice = pair[0];
-                pair[1..].iter().for_each(|next| slice.absorb(next));
+                pair[1..].iter().for_each(|next| slice.merge(next));
                 slice
             };
             self.slices = self.slices.chunks(2).map(merged).collect();
@@ -80,7 +82,7 @@ impl Timeline {
         }
         let index = (since / self.width) as usize;
         self.slices.resize(self.slices.len().max(index + 1), Slice::default());
-        self.slices[index].absorb(&frame);
+        self.slices[index].merge(&frame);
         (index, halvings)
     }
 

@@ -11,7 +11,7 @@ use rusqlite::types::FromSql;
 
 use crate::common::{Run, Stage, faceswarm};
 
-pub struct Studio(tempfile::TempDir);
+pub struct TestFolder(tempfile::TempDir);
 
 /// One of the demo's three characters, alone, posed by `take`.
 pub fn photo(character: usize, take: usize) -> RgbImage {
@@ -22,25 +22,44 @@ pub fn photo(character: usize, take: usize) -> RgbImage {
     Stage::new(160, 160).picture(&poses)
 }
 
-impl Studio {
+impl TestFolder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
     /// With `count` photos, `photos/N.png` of character N modulo 3, in its gallery.
     pub fn with_gallery(count: usize) -> Self {
-        let studio = Self::new();
-        studio.shoot(count);
-        studio.gallery(&["add", "photos"]).succeeds();
-        assert_eq!(studio.faces(), count);
-        studio
+        let folder = Self::new();
+        folder.draw_photos(count);
+        folder.gallery(&["add", "photos"]).succeeds();
+        assert_eq!(folder.faces(), count);
+        folder
+    }
+
+    /// With a gallery of `count` faces, which repeat those of three photos.
+    pub fn with_copies(count: usize) -> Self {
+        let folder = Self::with_gallery(3);
+        folder.repeat_faces(count);
+        folder
+    }
+
+    /// Copies the gallery's faces, in turn, until it has `count`.
+    pub fn repeat_faces(&self, count: usize) {
+        let real = self.faces();
+        let copies = format!(
+            "WITH RECURSIVE n(at) AS (SELECT {real} UNION ALL SELECT at + 1 FROM n WHERE at + 1 < {count})
+             INSERT INTO faces SELECT at + 1, source, time, cx, cy, size, roll, worn, embedding, learned, eigen
+             FROM n JOIN faces ON id = at % {real} + 1;
+             INSERT INTO crops SELECT id, jpeg FROM faces JOIN crops ON face = (id - 1) % {real} + 1 WHERE id > {real}"
+        );
+        self.database().execute_batch(&copies).unwrap();
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().canonicalize().unwrap().join(name)
     }
 
-    pub fn shoot(&self, count: usize) {
+    pub fn draw_photos(&self, count: usize) {
         fs::create_dir_all(self.path("photos")).unwrap();
         for number in 0..count {
             photo(number % 3, number).save(self.path(format!("photos/{number}.png"))).unwrap();
@@ -83,15 +102,5 @@ impl Studio {
             "SELECT CAST(name AS TEXT) FROM faces JOIN sources ON sources.id = source ORDER BY faces.id",
         );
         paths.iter().map(|path| path.rsplit('/').next().unwrap().into()).collect()
-    }
-}
-
-/// Fails if `done` does not come true within a minute.
-#[track_caller]
-pub fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
-    let start = std::time::Instant::now();
-    while !done() {
-        assert!(start.elapsed().as_secs() < 60, "timed out waiting for {what}");
-        std::thread::sleep(std::time::Duration::from_millis(10));
     }
 }

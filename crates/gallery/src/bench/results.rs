@@ -10,23 +10,23 @@ use super::user::Rounds;
 use crate::classify::Rates;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct BenchResults {
     pub(super) pictures: usize,
     pub(super) faces: usize,
     pub(super) people: usize,
     pub(super) people_without_a_face: usize,
     pub(super) rounds: BTreeMap<&'static str, Rounds>,
     /// The default classifiers, with the default engine.
-    pub(super) attributes: BTreeMap<String, Attribute>,
+    pub(super) attributes: BTreeMap<String, ClassResult>,
     /// The published SVMs, with PicSOM.
-    pub(super) svm_attributes: BTreeMap<String, Attribute>,
+    pub(super) svm_attributes: BTreeMap<String, ClassResult>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) study: BTreeMap<&'static str, Vec<StudyPoint>>,
 }
 
 /// FSHA is over the people who are in the class in most of their pictures, and then in any.
 #[derive(Serialize)]
-pub(super) struct Attribute {
+pub(super) struct ClassResult {
     #[serde(flatten)]
     pub rates: Rates,
     pub people: usize,
@@ -42,7 +42,7 @@ fn figure(value: f32) -> String {
     if value.is_finite() { format!("{value:.1}") } else { "-".into() }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for BenchResults {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { pictures, faces, people, people_without_a_face: lost, .. } = self;
         writeln!(out, "{faces} faces in {pictures} pictures of {people} people ({lost} without a face)\n")?;

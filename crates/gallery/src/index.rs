@@ -5,13 +5,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use ndarray::ArcArray2;
 
-use super::classify::{Classifier, Method, WORN};
-use super::describe::{Feature, Features, shipped_svms};
+use super::classify::{AttributeClassifier, Method, shipped_svms};
 use super::engine::{Engine, EngineKind, most_alike};
+use super::feature::{Feature, FeatureSource, SHIPPED_CLASSES};
 use super::store::Store;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Choices {
+pub struct IndexOptions {
     pub engine: EngineKind,
     /// Which classifiers answer for the classes that come with the program.
     pub shipped: Method,
@@ -23,7 +23,7 @@ pub(super) struct Class {
     pub scores: Vec<f32>,
 }
 
-pub(super) struct Catalogue {
+pub(super) struct Index {
     /// The store's number for each row.
     pub ids: Vec<i64>,
     pub engine: Box<dyn Engine>,
@@ -32,16 +32,16 @@ pub(super) struct Catalogue {
     embedding: ArcArray2<f32>,
 }
 
-impl Catalogue {
-    pub fn load(store: &Store, choices: Choices) -> Result<Arc<Self>> {
+impl Index {
+    pub fn load(store: &Store, options: IndexOptions) -> Result<Arc<Self>> {
         store.read(|| {
             let (ids, revision) = (store.face_ids()?, store.revision()?);
-            let mut classes = shipped_classes(store, choices.shipped)?;
+            let mut classes = shipped_classes(store, options.shipped)?;
             for trained in scored(store, store.classes()?)? {
                 classes.retain(|class| class.name != trained.name);
                 classes.push(trained);
             }
-            let (engine, embedding) = (choices.engine.prepare(store)?, store.matrix(Feature::Embedding)?);
+            let (engine, embedding) = (options.engine.prepare(store)?, store.matrix(Feature::Embedding)?);
             Ok(Arc::new(Self { ids, engine, classes, revision, embedding }))
         })
     }
@@ -56,20 +56,23 @@ impl Catalogue {
     }
 }
 
-pub(super) fn shipped_classes(faces: &dyn Features, method: Method) -> Result<Vec<Class>> {
+pub(super) fn shipped_classes(faces: &dyn FeatureSource, method: Method) -> Result<Vec<Class>> {
     if method == Method::Svm {
         return scored(faces, shipped_svms()?);
     }
-    let worn = faces.matrix(Feature::Worn)?;
-    Ok(WORN
+    let scores = faces.matrix(Feature::ShippedScores)?;
+    Ok(SHIPPED_CLASSES
         .iter()
-        .zip(worn.columns())
+        .zip(scores.columns())
         .map(|(name, scores)| Class { name: name.to_string(), scores: scores.to_vec() })
         .collect())
 }
 
 /// Holds one kind of feature in memory at a time, and only if a classifier needs it.
-pub(super) fn scored(faces: &dyn Features, classifiers: Vec<(String, Classifier)>) -> Result<Vec<Class>> {
+pub(super) fn scored(
+    faces: &dyn FeatureSource,
+    classifiers: Vec<(String, AttributeClassifier)>,
+) -> Result<Vec<Class>> {
     let mut classes = Vec::new();
     for method in [Method::Default, Method::Svm] {
         let mut users = classifiers.iter().filter(|(_, classifier)| classifier.method() == method).peekable();

@@ -21,12 +21,12 @@ const PATCH: (usize, usize) = (56, 46);
 const PATCH_EYES: [[f32; 2]; 2] = [[16.0, 24.0], [31.0, 24.0]];
 const JPEG_QUALITY: u8 = 82;
 
-pub struct Portrait {
+pub struct AlignedFace {
     pub(super) pixels: RgbImage,
     eyes: [[f32; 2]; 2],
 }
 
-impl Portrait {
+impl AlignedFace {
     pub fn cut(picture: &RgbImage, face: &Face) -> Self {
         let landmarks = face.landmarks.unwrap_or_else(|| USUAL_LANDMARKS.map(|at| face.pose.to_picture(at)));
         let square = framing(&landmarks, &TEMPLATE, SIDE);
@@ -85,10 +85,10 @@ mod tests {
             for landmarks in [Some(landmarks), None] {
                 let mut face = Face::new(pose, 1.0);
                 face.landmarks = landmarks;
-                let portrait = Portrait::cut(&picture, &face);
-                assert_eq!(portrait.pixels[(60, 79)].0, [255, 0, 0]);
-                assert_eq!(portrait.pixels[(99, 79)].0, [0, 255, 0]);
-                let patch = portrait.patch();
+                let aligned = AlignedFace::cut(&picture, &face);
+                assert_eq!(aligned.pixels[(60, 79)].0, [255, 0, 0]);
+                assert_eq!(aligned.pixels[(99, 79)].0, [0, 255, 0]);
+                let patch = aligned.patch();
                 assert_eq!(patch.dim(), (56, 46));
                 assert_eq!([16, 23, 31].map(|x| patch[(24, x)].round()), [77.0, 0.0, 149.0]);
             }
@@ -99,7 +99,7 @@ mod tests {
     fn a_face_past_the_edge_repeats_the_nearest_pixel() {
         let pose = Pose { cx: -5.0, cy: 0.0, size: 30.0, roll: 10.0 };
         let face = Face::new(pose, 1.0);
-        let portrait = Portrait::cut(&RgbImage::from_pixel(1, 1, Rgb([9, 8, 7])), &face);
-        assert!(portrait.pixels.pixels().all(|pixel| pixel.0 == [9, 8, 7]));
+        let aligned = AlignedFace::cut(&RgbImage::from_pixel(1, 1, Rgb([9, 8, 7])), &face);
+        assert!(aligned.pixels.pixels().all(|pixel| pixel.0 == [9, 8, 7]));
     }
 }

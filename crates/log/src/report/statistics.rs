@@ -1,4 +1,4 @@
-//! Percentiles of millions of timings, in constant memory.
+//! Means and percentiles of millions of timings, in constant memory.
 
 /// Each bin is this much wider than the last, so a percentile is right to 1%.
 const GROWTH: f32 = 1.02;
@@ -7,25 +7,25 @@ const LEAST_MS: f32 = 1e-3;
 const BINS: usize = 950;
 
 #[derive(Debug, Clone)]
-pub(super) struct Spread {
+pub(super) struct Histogram {
     bins: Vec<u64>,
-    pub total: Mean,
+    pub total: MeanAndMax,
 }
 
 /// The mean and the greatest of some values.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Mean {
+pub(super) struct MeanAndMax {
     sum: f64,
     count: u64,
     pub most: f32,
 }
 
-impl Mean {
+impl MeanAndMax {
     pub fn add(&mut self, value: f32) {
-        self.absorb(Self { sum: value.into(), count: 1, most: value });
+        self.merge(Self { sum: value.into(), count: 1, most: value });
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub fn merge(&mut self, other: Self) {
         *self = Self {
             sum: self.sum + other.sum,
             count: self.count + other.count,
@@ -38,13 +38,13 @@ impl Mean {
     }
 }
 
-impl Default for Spread {
+impl Default for Histogram {
     fn default() -> Self {
-        Self { bins: vec![0; BINS], total: Mean::default() }
+        Self { bins: vec![0; BINS], total: MeanAndMax::default() }
     }
 }
 
-impl Spread {
+impl Histogram {
     pub fn add(&mut self, ms: f32) {
         self.bins[((ms / LEAST_MS).log(GROWTH).round() as usize).min(BINS - 1)] += 1;
         self.total.add(ms);
@@ -67,10 +67,10 @@ mod tests {
 
     #[test]
     fn percentiles_are_right_to_one_percent() {
-        let mut spread = Spread::default();
-        (1..=1000).for_each(|step| spread.add(step as f32 / 10.0));
+        let mut histogram = Histogram::default();
+        (1..=1000).for_each(|step| histogram.add(step as f32 / 10.0));
         for percent in [1, 50, 95, 100] {
-            assert!((spread.percentile(percent) / percent as f64 - 1.0).abs() < 0.0101, "{percent}");
+            assert!((histogram.percentile(percent) / percent as f64 - 1.0).abs() < 0.0101, "{percent}");
         }
     }
 }

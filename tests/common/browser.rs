@@ -1,12 +1,16 @@
 //! Headless Chromium, driven through its DevTools pipe with real key and mouse events.
 
+#![allow(dead_code, reason = "each test binary uses its own share")]
+
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::studio::wait_until;
+use crate::common::wait_until;
+
+const PHONE_WIDTH: u16 = 360;
 
 pub struct Browser {
     process: Child,
@@ -35,7 +39,12 @@ impl Browser {
                 "--disable-dev-shm-usage",
                 "--no-first-run",
             ])
-            .args(["--disable-background-networking", "--disable-component-update", "--window-size=1280,900"])
+            .args([
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--window-size=1280,900",
+            ])
             .args(is_root.then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .stdin(Stdio::piped())
@@ -53,8 +62,53 @@ impl Browser {
         for domain in ["Network.enable", "Runtime.enable", "Log.enable"] {
             browser.call(domain, json!({}));
         }
-        browser.call("Page.navigate", json!({"url": address}));
+        browser.visit(address);
         browser
+    }
+
+    pub fn visit(&mut self, address: &str) {
+        self.call("Page.navigate", json!({"url": address}));
+    }
+
+    /// Returns once the old page has gone.
+    pub fn reload(&mut self) {
+        self.value("window.isOld = true");
+        self.call("Page.reload", json!({}));
+        wait_until("the reload", || self.value("!window.isOld && document.readyState == 'complete'") == true);
+    }
+
+    /// The browser's own Back (−1) and Forward (1) buttons.
+    pub fn go(&mut self, steps: i64) {
+        let history = self.call("Page.getNavigationHistory", json!({}));
+        let place = history["currentIndex"].as_i64().unwrap() + steps;
+        self.call(
+            "Page.navigateToHistoryEntry",
+            json!({"entryId": history["entries"][place as usize]["id"]}),
+        );
+    }
+
+    /// Makes the window as small as a small phone's.
+    pub fn become_phone(&mut self) {
+        let screen = json!({"width": PHONE_WIDTH, "height": 740, "deviceScaleFactor": 1, "mobile": true});
+        self.call("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    /// The left, top, right and bottom of each visible element that `selector` matches.
+    pub fn boxes(&mut self, selector: &str) -> Vec<[f64; 4]> {
+        let boxes = self.value(&format!(
+            "[...document.querySelectorAll({selector:?})].map(each => each.getBoundingClientRect())
+                .filter(box => box.width).map(box => [box.left, box.top, box.right, box.bottom])"
+        ));
+        serde_json::from_value(boxes).unwrap()
+    }
+
+    /// Asserts that nothing reaches past either side of a phone's screen.
+    #[track_caller]
+    pub fn assert_fits_phone(&mut self) {
+        let boxes = self.boxes("body *");
+        let outside: Vec<_> =
+            boxes.iter().filter(|[left, _, right, _]| *left < 0.0 || *right > PHONE_WIDTH.into()).collect();
+        assert!(boxes.len() > 5 && outside.is_empty(), "{outside:?}");
     }
 
     fn send(&mut self, method: &str, parameters: Value) -> std::io::Result<()> {
@@ -106,14 +160,33 @@ impl Browser {
 
     #[track_caller]
     pub fn click(&mut self, selector: &str) {
+        let middle = self.middle(selector);
+        self.click_at(&middle, 1);
+    }
+
+    /// The second click comes once the page shows `between`, as it does when the server is quick.
+    #[track_caller]
+    pub fn double_click(&mut self, selector: &str, between: &str) {
+        let middle = self.middle(selector);
+        self.click_at(&middle, 1);
+        self.wait_for(between);
+        self.click_at(&middle, 2);
+    }
+
+    #[track_caller]
+    fn middle(&mut self, selector: &str) -> Value {
         let middle = self.value(&format!(
             "{{ const it = document.querySelector({selector:?}); it.scrollIntoView({{block: 'center'}});
                 const box = it.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }}"
         ));
         assert!(middle.is_array(), "the page has no {selector}");
+        middle
+    }
+
+    fn click_at(&mut self, middle: &Value, count: u8) {
         for kind in ["mousePressed", "mouseReleased"] {
             let event =
-                json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": 1});
+                json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": count});
             self.call("Input.dispatchMouseEvent", event);
         }
     }

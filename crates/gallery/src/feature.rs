@@ -1,0 +1,77 @@
+//! The kinds of numbers that are stored for a face.
+
+use anyhow::Result;
+use ndarray::{ArcArray2, Array2};
+
+use super::eigen;
+
+/// The classes that come with the program, in the order of the network's outputs.
+pub(super) const SHIPPED_CLASSES: [&str; 4] = ["eyeglasses", "moustache", "beard", "hat"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Feature {
+    /// A score for each class in [`SHIPPED_CLASSES`], positive for yes.
+    ShippedScores,
+    /// What the default engine compares.
+    Embedding,
+    /// The network's last hidden layer, on which users' classes are learned.
+    Learned,
+    /// The five SVD features.
+    Eigen,
+}
+
+impl Feature {
+    pub const ALL: [Self; 4] = [Self::ShippedScores, Self::Embedding, Self::Learned, Self::Eigen];
+
+    pub const fn width(self) -> usize {
+        [SHIPPED_CLASSES.len(), 108, 192, eigen::WIDTH][self as usize]
+    }
+
+    /// Its column in the store.
+    pub fn column(self) -> &'static str {
+        ["worn", "embedding", "learned", "eigen"][self as usize]
+    }
+}
+
+/// A set of faces.
+pub(super) trait FeatureSource {
+    /// One row for each face.
+    fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>>;
+}
+
+/// One face's features, in the order of [`Feature::ALL`].
+pub(super) struct FeatureVectors(pub [Vec<f32>; 4]);
+
+impl FeatureVectors {
+    pub fn of(&self, feature: Feature) -> &[f32] {
+        &self.0[feature as usize]
+    }
+}
+
+/// Faces in memory.
+pub(super) struct FeatureTable(pub Vec<FeatureVectors>);
+
+impl FeatureSource for FeatureTable {
+    fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>> {
+        let values = self.0.iter().flat_map(|features| features.of(feature)).copied().collect();
+        Ok(Array2::from_shape_vec((self.0.len(), feature.width()), values)?.into_shared())
+    }
+}
+
+#[cfg(test)]
+impl FeatureTable {
+    /// Face `n` lies near the other faces that equal it modulo `clusters`.
+    pub fn clustered(count: usize, clusters: usize) -> Self {
+        use rand::{Rng, SeedableRng};
+
+        let noise = |seed: usize, spread: f32| {
+            let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(seed as u64);
+            std::iter::repeat_with(move || random.random_range(-spread..spread))
+        };
+        let describe = |face: usize| {
+            let values = || noise(face % clusters, 0.2).zip(noise(clusters + face, 0.05)).map(|(a, b)| a + b);
+            FeatureVectors(Feature::ALL.map(|feature| values().take(feature.width()).collect()))
+        };
+        Self((0..count).map(describe).collect())
+    }
+}

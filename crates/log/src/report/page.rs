@@ -1,0 +1,204 @@
+//! The page's text and tables, in order.
+
+use maud::{Markup, PreEscaped, html};
+
+use super::angles::Angle;
+use super::figures::{self, SERIES_STYLES, SOURCE_STYLE};
+use super::format::{clock, count, duration, milliseconds};
+use super::pace::pace;
+use super::summary::LogSummary;
+use super::tracks::{self, ListedTrack};
+
+/// How every page begins, in every release.
+pub const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"faceswarm\">\n";
+
+pub(super) fn page(
+    name: &str,
+    summary: &LogSummary,
+    listed: &[ListedTrack<'_>],
+    notices: &[String],
+) -> Markup {
+    let source = summary.run.as_ref().map(|run| &*run.source).filter(|source| !source.is_empty());
+    let title = source.unwrap_or(name);
+    html! {
+        (PreEscaped(OPENING))
+        meta name="viewport" content="width=device-width, initial-scale=1";
+        meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+        title { (title) " · faceswarm" }
+        style { (PreEscaped(include_str!("style.css"))) }
+        main {
+            header { p { "faceswarm report" } h1 { (title) } p { (subtitle(summary, name)) } }
+            @for notice in notices { p.notice { (notice) } }
+            @if summary.frames > 0 {
+                (tiles(summary))
+                @if summary.faces > 0 { (about_faces(summary, listed)) }
+                (about_speed(summary))
+            }
+        }
+        (PreEscaped("\n</html>\n"))
+    }
+}
+
+fn subtitle(summary: &LogSummary, name: &str) -> String {
+    let mut parts = vec![format!("Log {name}")];
+    if let (width @ 1.., height) = summary.frame_size
+        && !summary.of_pictures
+    {
+        parts.push(format!("{width}×{height}"));
+    }
+    if let Some(run) = &summary.run {
+        parts.extend(
+            (!run.started.is_empty())
+                .then(|| format!("started {}", run.started.replace('T', " ").replace('Z', " UTC"))),
+        );
+        parts.extend((!run.version.is_empty()).then(|| format!("version {}", run.version)));
+        let settings = run.settings.iter().filter(|(_, value)| !value.is_null());
+        parts.extend(settings.map(|(key, value)| {
+            format!("{key} {}", value.as_str().map_or(value.to_string(), str::to_owned))
+        }));
+    }
+    parts.join(" · ")
+}
+
+pub(super) fn notices(summary: &LogSummary) -> Vec<String> {
+    let LogSummary { runs, ends, frames, faces, damaged, gap_count, .. } = *summary;
+    let notices = [
+        (frames == 0, "The log holds no frames.".to_owned()),
+        (frames > 0 && faces == 0, "No face was found.".to_owned()),
+        (runs == 0, "The log has no header line. If it is CSV, it leaves out every frame without a face, and so do these figures.".to_owned()),
+        (runs > 1, format!("The log joins {runs} runs, shown one after another. A track is named run/id.")),
+        (ends < runs, "The log has no end line: the run was killed, or is still going.".to_owned()),
+        (summary.error.is_some(), format!("The run failed: {}", summary.error.as_deref().unwrap_or_default())),
+        (gap_count > 0, format!("Times that the source stopped delivering: {}. The gaps are shaded red.", count(gap_count))),
+        (damaged > 0, format!("Frames or pictures that could not be decoded: {}.", count(damaged))),
+    ];
+    notices.into_iter().filter_map(|(applies, notice)| applies.then_some(notice)).collect()
+}
+
+fn tiles(summary: &LogSummary) -> Markup {
+    let per_second = |amount: f64| if summary.seconds > 0.0 { amount / summary.seconds } else { 0.0 };
+    let occupied = format!("{:.0}%", 100.0 * per_second(summary.seconds_with_faces));
+    let mut tiles = if summary.of_pictures {
+        vec![("Pictures", count(summary.frames)), ("Faces", count(summary.faces)), ("With a face", occupied)]
+    } else {
+        vec![
+            ("Length", duration(summary.timeline.end - summary.timeline.start)),
+            ("Tracks", count(summary.track_count() as u64)),
+            ("Someone in view", occupied),
+            ("Frames", count(summary.frames)),
+            ("Frame rate", format!("{:.1} fps", per_second(summary.frames as f64))),
+        ]
+    };
+    tiles.extend(
+        (summary.has_every_frame() && !summary.of_pictures).then(|| ("Dropped", count(summary.dropped))),
+    );
+    tiles.extend(pace(summary).map(|pace| ("Kept up", pace.verdict.to_owned())));
+    html! { dl.tiles { @for (name, value) in tiles { div { dt { (name) } dd { (value) } } } } }
+}
+
+fn section(heading: &str, caption: &str, content: Markup) -> Markup {
+    html! { section { h2 { (heading) } p { (caption) } (content) } }
+}
+
+fn about_faces(summary: &LogSummary, listed: &[ListedTrack<'_>]) -> Markup {
+    let drawn = tracks::drawn(listed);
+    let selection = |shown: usize| match summary.track_count() {
+        all if all > shown => format!(" These are the longest {shown} of {}.", count(all as u64)),
+        _ => String::new(),
+    };
+    let rows = "One row a track, in its colour in the annotated video. Someone who leaves and comes back gets a new track.";
+    let along = if summary.of_pictures { " The pictures run from left to right." } else { "" };
+    let lines =
+        if drawn.is_empty() { "" } else { " A line is a track's mean, and the shading covers every face." };
+    html! {
+        @if !drawn.is_empty() {
+            (section("Who was present when", &format!("{rows}{}", selection(drawn.len())), figures::presence(summary, &drawn)))
+        }
+        (section("Faces in view", &format!("The line is the mean, and the shading the most at once.{along}"), figures::face_count(summary)))
+        div.pair {
+            @if !listed.is_empty() {
+                (section("Time per track", &format!("Longest first.{}", selection(listed.len())), track_table(listed)))
+            }
+            (section("Where faces were", "A heat map of face centres over the frame.", figures::heat_map(summary)))
+        }
+        @for angle in Angle::ALL {
+            @let (heading, meaning) = match angle {
+                Angle::Yaw => ("Head direction: yaw", "Above 0 the nose turns to the right of the picture."),
+                Angle::Pitch => ("Head direction: pitch", "Above 0 the nose rises."),
+                Angle::Roll => ("Roll", "Tilt, clockwise on screen."),
+            };
+            @if let Some(chart) = figures::angle(summary, angle, &drawn) {
+                (section(heading, &format!("{meaning}{lines}"), chart))
+            }
+        }
+    }
+}
+
+fn track_table(tracks: &[ListedTrack<'_>]) -> Markup {
+    let longest = tracks.first().map_or(0.0, |listed| listed.track.seconds).max(f64::MIN_POSITIVE);
+    html! {
+        div.scroll.tracks tabindex="0" {
+            table {
+                thead { tr { th { "Track" } th { "In view" } td.share {} th { "From" } th { "To" } th { "Size" } th { "Score" } } }
+                tbody {
+                    @for listed in tracks {
+                        @let ListedTrack { name, thumbnail, track, .. } = listed;
+                        tr {
+                            th {
+                                @if let Some(thumbnail) = thumbnail { img src=(thumbnail) alt=(format!("The face of track {name}")); }
+                                i.key style=(listed.style()) {}
+                                (name)
+                            }
+                            td { (duration(track.seconds)) }
+                            td.share { i style=(format!("{};width:{:.0}%", listed.style(), 100.0 * track.seconds / longest)) {} }
+                            td { (clock(track.first, true)) }
+                            td { (clock(track.last, true)) }
+                            td { (format!("{:.0} px", track.size.mean().unwrap_or(0.0))) }
+                            td { (format!("{:.2}", track.score.mean().unwrap_or(0.0))) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn about_speed(summary: &LogSummary) -> Markup {
+    html! {
+        @if let Some(pace) = pace(summary) {
+            (section("Frame rate", "Frames per second of the source.", html! {
+                p.verdict { (pace.reasons) }
+                (figures::frame_rate(summary))
+                p { i.key style=(SERIES_STYLES[0]) {} "Processed" i.key style=(SOURCE_STYLE) {} "Offered by the source" }
+            }))
+        }
+        (section("Latency", "Mean milliseconds per frame.", html! { (figures::latency(summary)) (latency_table(summary)) }))
+    }
+}
+
+fn latency_table(summary: &LogSummary) -> Markup {
+    let timings = [
+        ("Search", &summary.search),
+        ("Arrival to log", &summary.latency),
+        ("Arrival to window", &summary.window_latency),
+    ];
+    html! {
+        div.scroll {
+            table {
+                thead { tr { td {} @for heading in ["Mean", "Median", "95%", "99%", "Longest"] { th { (heading) } } } }
+                tbody {
+                    @for ((name, histogram), style) in timings.into_iter().zip(SERIES_STYLES) {
+                        @if let Some(mean) = histogram.total.mean() {
+                            tr {
+                                th { i.key style=(style) {} (name) }
+                                td { (milliseconds(mean)) }
+                                @for percent in [50, 95, 99] { td { (milliseconds(histogram.percentile(percent))) } }
+                                td { (milliseconds(histogram.total.most.into())) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

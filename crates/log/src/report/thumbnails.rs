@@ -1,0 +1,59 @@
+//! The tracks' faces, from the folder that `run --crops` wrote.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use faceswarm_media::files::picture;
+use faceswarm_media::sink::crops::parse_track_crop_name;
+use image::codecs::jpeg::JpegEncoder;
+use image::imageops::{self, FilterType};
+
+use super::tracks::ListedTrack;
+
+/// Twice the size that the page shows, for dense screens.
+const SIDE: u32 = 96;
+const JPEG_QUALITY: u8 = 80;
+
+/// The crops in a folder: for each track id, the frame and path of each.
+pub struct CropFolder(HashMap<u64, Vec<(u64, PathBuf)>>);
+
+impl CropFolder {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let paths = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let paths: Vec<PathBuf> = paths.with_context(|| {
+            format!("cannot read the folder {}; --crops takes one that `run --crops` wrote", folder.display())
+        })?;
+        let mut crops = HashMap::<_, Vec<_>>::new();
+        for path in paths {
+            if let Some((id, frame)) = path.file_name().and_then(|name| parse_track_crop_name(name.to_str()?))
+            {
+                crops.entry(id).or_default().push((frame, path));
+            }
+        }
+        Ok(Self(crops))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.values().flatten().map(|(_, path)| path.as_path())
+    }
+
+    /// A `data:` address, if the track has a crop.
+    pub(super) fn thumbnail(&self, listed: &ListedTrack<'_>) -> Result<Option<String>> {
+        // An earlier run may have left crops under the same id, of someone else.
+        let [first, last] = listed.track.frame_numbers;
+        let fitting =
+            self.0.get(&listed.id).into_iter().flatten().filter(|(frame, _)| (first..=last).contains(frame));
+        let newest = fitting
+            .max_by_key(|(frame, path)| (path.metadata().and_then(|file| file.modified()).ok(), frame));
+        newest.map(|(_, path)| encode(path)).transpose()
+    }
+}
+
+fn encode(crop: &Path) -> Result<String> {
+    let small = imageops::resize(&picture::load_rgb(crop)?, SIDE, SIDE, FilterType::Triangle);
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&small)?;
+    Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg)))
+}
