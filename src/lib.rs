@@ -1,7 +1,7 @@
 //! Finds and follows faces in pictures and video, at any size and any tilt.
 //!
 //! A [`Detector`] searches still pictures and a [`Tracker`] follows faces through video. Both take
-//! grey pixels that you own, as a [`GrayView`], and give [`Face`]s. Neither does any I/O, and the
+//! pixels that you own, as an [`ImageView`] or a [`GrayView`], and give [`Face`]s. Neither does any I/O, and the
 //! [`Model`]s are built in.
 //!
 //! ```
@@ -19,8 +19,8 @@
 //! ```
 //!
 //! The default features build the `faceswarm` program. For the library alone, which needs no
-//! system package, turn them off; add `image` for views of that crate's grey pictures.
+//! system package, turn them off; add `image` for views of that crate's pictures.
 
 #![warn(missing_docs)]
 
-pub use faceswarm_core::{Detector, Error, Face, GrayView, Model, Pose, Rect, Settings, Tracker};
+pub use faceswarm_core::{Detector, Error, Face, GrayView, ImageView, Model, Pose, Rect, Settings, Tracker};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use faceswarm_core::svm::Svm;
+use faceswarm_core::svm;
 use faceswarm_measure::train::{Patches, Trial, choose};
 use faceswarm_media::files::output::Outputs;
 use faceswarm_media::files::walk;
@@ -65,7 +65,7 @@ impl Train {
         let trained = patches.train(cost);
         progress.finish_and_clear();
 
-        let bytes = Svm::encode(&trained.weights, trained.bias, self.threshold);
+        let bytes = svm::encode(&trained.weights, trained.bias, self.threshold);
         outputs.write(&self.output, &bytes)?;
         let mut table = String::new();
         for Trial { cost, error, standard_error } in trials {

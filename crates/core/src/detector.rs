@@ -3,14 +3,20 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
-use crate::kernels::Backend;
-use crate::model::Kind;
-use crate::model::scorer::Scorer;
-use crate::search::guided::{Ground, GuidedSearch, ROOM, log_odds};
-use crate::search::published::{Field, PublishedSearch, accept};
+use crate::error::Error;
+use crate::face::Face;
+use crate::gray_view::GrayView;
+use crate::image_view::ImageView;
+use crate::model::{Kind, Model};
+use crate::scorer::Scorer;
+use crate::search::cascade::{CascadeSearch, MAX_PARTICLES};
+use crate::search::context::{SearchContext, log_odds};
+use crate::search::detection::RESERVED_FACES;
+use crate::search::published::{PublishedSearch, SvmContext, accept};
 use crate::search::seeds::Seeds;
 use crate::search::space::Space;
-use crate::{Error, Face, GrayView, Model, Settings};
+use crate::search::tuning::Tuning;
+use crate::settings::Settings;
 
 /// Seeds this many times the smallest face are few, and a still gives a hard face just one chance.
 const LARGE: f32 = 4.0;
@@ -20,9 +26,10 @@ const LARGE: f32 = 4.0;
 pub struct Detector {
     model: Model,
     settings: Settings,
+    pub(crate) tuning: Tuning,
     scorer: Scorer,
     seeds: Seeds,
-    guided: GuidedSearch,
+    cascade: CascadeSearch,
     published: PublishedSearch,
     faces: Vec<Face>,
 }
@@ -30,46 +37,50 @@ pub struct Detector {
 impl Detector {
     /// Fails if a setting is out of range.
     pub fn new(model: &Model, settings: &Settings) -> Result<Self, Error> {
-        Self::with_backend(model, settings, Backend::best())
-    }
-
-    /// The same with given kernels, for the benchmark.
-    #[doc(hidden)]
-    pub fn with_backend(model: &Model, settings: &Settings, backend: Backend) -> Result<Self, Error> {
         settings.check()?;
         Ok(Self {
             model: model.clone(),
             settings: settings.clone(),
-            scorer: Scorer::new(backend, settings.threads),
+            tuning: Tuning::default(),
+            scorer: Scorer::new(model.backend(), settings.threads),
             seeds: Seeds::default(),
-            guided: GuidedSearch::default(),
+            cascade: CascadeSearch::default(),
             published: PublishedSearch::default(),
-            faces: Vec::with_capacity(ROOM),
+            faces: Vec::with_capacity(RESERVED_FACES),
         })
     }
 
-    /// The faces in `picture`, surest first. Earlier pictures have no effect on the result.
+    /// The faces in a grey `picture`, surest first. Earlier pictures have no effect on the result.
     pub fn detect(&mut self, picture: GrayView<'_>) -> &[Face] {
-        let Self { model, settings, scorer, seeds, guided, published, faces } = self;
+        self.detect_image(picture.into())
+    }
+
+    /// The same for a picture in any layout. Colour finds more of the hard faces.
+    pub fn detect_image(&mut self, picture: ImageView<'_>) -> &[Face] {
+        let Self { model, settings, tuning, scorer, seeds, cascade, published, faces } = self;
         faces.clear();
-        let mut scene = scorer.begin(picture);
-        scene.expect_everywhere();
-        let Some(space) = Space::of_picture(picture, settings, model.max_roll()) else { return faces };
-        let threshold = settings.threshold.unwrap_or(model.threshold());
-        let mut rng = Pcg32::seed_from_u64(settings.seed);
+        let mut frame = scorer.begin(picture);
+        frame.expect_everywhere();
+        let Some(space) = Space::of_picture([picture.width(), picture.height()], settings, model) else {
+            return faces;
+        };
+        let (effort, threshold) = (settings.effort, settings.threshold.unwrap_or(model.threshold()));
+        let rng = &mut Pcg32::seed_from_u64(settings.seed);
         match model.kind() {
-            Kind::Guided(model) => {
-                let ground = &mut Ground { scene, model, space, plan: &settings.plan };
-                seeds.spread(&space, &settings.plan, settings.effort, &mut rng);
-                guided.clear();
-                guided.sweep(ground, seeds.poses(0..seeds.len()), LARGE * space.size[0], &mut rng);
-                guided.settle(ground, log_odds(threshold), settings.plan.leads(seeds.len()) + 2);
-                guided.finish(ground, settings.effort);
-                faces.extend(guided.findings.iter().map(|finding| finding.face(None)));
+            Kind::Cascade(model) => {
+                let context = &mut SearchContext {
+                    frame,
+                    model,
+                    space,
+                    tuning,
+                    effort,
+                    threshold: log_odds(threshold),
+                };
+                search_picture(cascade, seeds, context, rng);
+                faces.extend(cascade.detections.iter().map(|detection| detection.face(None)));
             }
             Kind::Paper(svm) => {
-                let best =
-                    published.cold(&mut Field { scene, svm, space }, settings.effort, threshold, &mut rng);
+                let best = published.cold(&mut SvmContext { frame, svm, space }, effort, threshold, rng);
                 faces.extend(accept(best, threshold));
             }
         }
@@ -80,4 +91,26 @@ impl Detector {
     pub fn evaluations(&self) -> u64 {
         self.scorer.evaluations()
     }
+}
+
+/// The stages for a picture, in order.
+fn search_picture(
+    search: &mut CascadeSearch,
+    seeds: &mut Seeds,
+    context: &mut SearchContext<'_>,
+    rng: &mut Pcg32,
+) {
+    search.detections.clear();
+    seeds.spread(&context.space, context.tuning, context.effort, rng);
+    for first in (0..seeds.len()).step_by(MAX_PARTICLES) {
+        search.propose(
+            context,
+            seeds.poses(first..first + MAX_PARTICLES),
+            LARGE * context.space.size[0],
+            rng,
+        );
+        search.refine(context, 0.0, rng);
+    }
+    search.verify(context, context.threshold, context.tuning.verifier_budget(seeds.len()) + 2);
+    search.finish(context);
 }

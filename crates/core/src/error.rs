@@ -12,6 +12,12 @@ pub enum Error {
     #[error("a {width}x{height} picture is past the limit of 400 megapixels or 65535 a side; scale it down")]
     #[allow(missing_docs)]
     TooLarge { width: usize, height: usize },
+    /// The planes given to [`ImageView::planar`](crate::ImageView::planar) do not go together. Each is a width and a height.
+    #[error(
+        "chroma planes of {cb:?} and {cr:?} are not both the whole, a half or a quarter of the luma's {luma:?}"
+    )]
+    #[allow(missing_docs)]
+    ChromaPlanes { luma: [usize; 2], cb: [usize; 2], cr: [usize; 2] },
     /// A field of [`Settings`](crate::Settings) is out of range.
     #[error("{name} is {value}, but must be {allowed}")]
     Setting {

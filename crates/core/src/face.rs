@@ -1,6 +1,6 @@
 //! What the detector and the tracker report.
 
-use crate::Pose;
+use crate::pose::Pose;
 
 /// One face in one picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,11 +15,15 @@ pub struct Face {
     pub landmarks: Option<[[f32; 2]; 5]>,
     /// The track number, from a [`Tracker`](crate::Tracker) only. It starts at 1 and is never reused.
     pub id: Option<u64>,
+    /// Degrees by which the nose turns to the right of the upright face, from a model that gives it.
+    pub yaw: Option<f32>,
+    /// Degrees by which the nose rises, likewise.
+    pub pitch: Option<f32>,
 }
 
 impl Face {
     /// A face with only a place and a score, as read back from a log. Set its other fields afterwards.
     pub fn new(pose: Pose, score: f32) -> Self {
-        Self { pose, score, landmarks: None, id: None }
+        Self { pose, score, landmarks: None, id: None, yaw: None, pitch: None }
     }
 }

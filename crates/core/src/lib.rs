@@ -1,48 +1,50 @@
 //! Pixels in, faces out: faceswarm's geometry, kernels, networks, swarm, detector and tracker.
 //!
-//! It does no I/O and needs no system package. Programs should use the `faceswarm` crate, which
-//! re-exports the part of this one that is stable.
+//! It does no I/O and needs no system package, and it gives the same faces on every target.
+//! Programs should use the `faceswarm` crate, which re-exports the stable types. The public
+//! modules here serve faceswarm's other crates, and may change in any release.
 
 #![warn(missing_docs)]
+#![cfg_attr(test, allow(clippy::disallowed_methods))]
 
-mod detector;
-mod error;
-mod face;
-mod frame;
-#[doc(hidden)]
-pub mod kernels;
-#[allow(missing_docs)]
-mod model;
-mod pose;
-mod pyramid;
-#[allow(missing_docs)]
-mod scan;
-mod search;
-mod settings;
-mod tracker;
+// Each uses only those above it. The benchmarks compile this file as a module, hence `pub(crate)`.
+pub(crate) mod error;
+pub(crate) mod pose;
+
+pub(crate) mod face;
+pub(crate) mod gray_view;
+pub(crate) mod observation;
+pub(crate) mod settings;
+
+pub(crate) mod kernels;
+
+pub mod colour;
+pub(crate) mod image_view;
+pub mod network;
+
+pub(crate) mod model;
+
+pub(crate) mod scorer;
+
+pub(crate) mod search;
+
+pub(crate) mod detector;
+pub(crate) mod tracker;
+
+pub mod baseline;
 
 pub use detector::Detector;
 pub use error::Error;
 pub use face::Face;
-pub use frame::GrayView;
+pub use gray_view::GrayView;
+pub use image_view::ImageView;
 pub use model::Model;
 pub use pose::{Pose, Rect, wrap_degrees};
-#[doc(hidden)]
-pub use scan::Scan;
-#[doc(hidden)]
 pub use search::space::Space;
 pub use settings::Settings;
 pub use tracker::Tracker;
 
-/// The network runtime, which the gallery shares.
-#[doc(hidden)]
-pub mod network {
-    pub use crate::model::file::ModelFile;
-    pub use crate::model::network::{Activations, Network, to_real};
-}
-
 /// The linear SVM's patch and file, for training and scoring it.
-#[doc(hidden)]
 pub mod svm {
-    pub use crate::model::svm::{AREA, FULL_RANK, SIDE, SPAN, Svm};
+    pub use crate::model::svm::{AREA, SIDE, SPAN, encode, features};
 }

@@ -26,13 +26,13 @@ pub struct Rect {
 impl Pose {
     /// Maps a point of the upright face to the picture. The square runs from −0.5 to 0.5 on both axes.
     pub fn to_picture(&self, [right, down]: [f32; 2]) -> [f32; 2] {
-        let (sin, cos) = self.roll.to_radians().sin_cos();
+        let (sin, cos) = self.sin_cos();
         [self.cx + self.size * (right * cos - down * sin), self.cy + self.size * (right * sin + down * cos)]
     }
 
     /// The inverse of [`Pose::to_picture`].
     pub fn to_face(self, [x, y]: [f32; 2]) -> [f32; 2] {
-        let (sin, cos) = self.roll.to_radians().sin_cos();
+        let (sin, cos) = self.sin_cos();
         let (dx, dy) = ((x - self.cx) / self.size, (y - self.cy) / self.size);
         [dx * cos + dy * sin, dy * cos - dx * sin]
     }
@@ -45,7 +45,7 @@ impl Pose {
     /// The pixels of a `width` by `height` picture that the square's bounding box covers, if any.
     /// It is always safe to crop to.
     pub fn clipped_bounds(&self, width: usize, height: usize) -> Option<Rect> {
-        let (sin, cos) = self.roll.to_radians().sin_cos();
+        let (sin, cos) = self.sin_cos();
         let reach = 0.5 * self.size * (sin.abs() + cos.abs());
         let span = |centre: f32, limit: usize| {
             let start = (centre + 0.5 - reach).floor() as usize;
@@ -54,6 +54,11 @@ impl Pose {
         };
         let ((x, width), (y, height)) = (span(self.cx, width)?, span(self.cy, height)?);
         Some(Rect { x, y, width, height })
+    }
+
+    pub(crate) fn sin_cos(&self) -> (f32, f32) {
+        // Most poses that are scored are upright.
+        if self.roll == 0.0 { (0.0, 1.0) } else { libm::sincosf(self.roll.to_radians()) }
     }
 
     /// Pixels between the two centres.

@@ -1,7 +1,6 @@
 //! What a search may be told.
 
-use crate::Error;
-use crate::search::plan::Plan;
+use crate::error::Error;
 
 /// How to search. Start from [`Settings::default`] and change the fields that you need.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,9 +24,6 @@ pub struct Settings {
     pub threads: usize,
     /// How strongly a tracker steadies slow faces; 0 (off) to 100.
     pub smoothing: f32,
-    /// Public for the ablation alone; it may change in any release.
-    #[doc(hidden)]
-    pub plan: Plan,
 }
 
 impl Default for Settings {
@@ -41,7 +37,6 @@ impl Default for Settings {
             seed: 0,
             threads: 1,
             smoothing: 1.0,
-            plan: Plan::default(),
         }
     }
 }

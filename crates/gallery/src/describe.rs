@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use faceswarm_core::kernels::{ACTIVATION_BITS, Backend};
 use faceswarm_core::network::ModelFile;
-use faceswarm_core::network::{Activations, Network, to_real};
+use faceswarm_core::network::{ACTIVATION_BITS, Activations, Network, to_real};
 use image::RgbImage;
 
 use super::align::{AlignedFace, SIDE};
@@ -18,7 +17,7 @@ const INPUT: u32 = SIDE * 2 / 5;
 const EMBEDDED: &str = "the embedded weights are checked by tests";
 
 /// The trunk, which gives the learned features, and two heads, which give the rest from those.
-static NETWORKS: LazyLock<[Network; 3]> = LazyLock::new(|| {
+static NETWORKS: LazyLock<[Network<i16>; 3]> = LazyLock::new(|| {
     let file = ModelFile::parse(NETWORK_FILE).expect(EMBEDDED);
     ["trunk", "direct", "resemblance"].map(|name| Network::load(&file, name).expect(EMBEDDED))
 });
@@ -32,22 +31,22 @@ pub(super) fn describe(face: &AlignedFace) -> FeatureVectors {
 
 /// The shipped classes' scores, the embedding, and the learned features.
 fn network_outputs(face: &RgbImage) -> [Vec<f32>; 3] {
-    let ([trunk, direct, resemblance], backend) = (&*NETWORKS, Backend::best());
+    let [trunk, direct, resemblance] = &*NETWORKS;
     let mut activations = Activations::default();
     // The mean with the mirror image is steadier than either alone.
     let mut inputs = network_input(face);
     let mirrored: Vec<_> =
         inputs.chunks(3 * INPUT as usize).flat_map(|row| row.rchunks(3).flatten()).copied().collect();
     inputs.extend(mirrored);
-    let (plain, mirrored) = trunk.run(backend, &inputs, &mut activations).split_at(trunk.output_len());
+    let (plain, mirrored) = trunk.run(&inputs, &mut activations).split_at(trunk.output_len());
     let learned: Vec<i16> = plain.iter().zip(mirrored).map(|(&a, &b)| a.max(0).midpoint(b.max(0))).collect();
 
     let reals = |values: &[i16]| -> Vec<f32> { values.iter().copied().map(to_real).collect() };
-    let mut scores = reals(direct.run(backend, &learned, &mut activations));
+    let mut scores = reals(direct.run(&learned, &mut activations));
     let mut embedding = scores.split_off(SHIPPED_CLASSES.len());
     let length = embedding.iter().map(|value| value * value).sum::<f32>().sqrt().max(1e-6);
     embedding.iter_mut().for_each(|value| *value /= length);
-    embedding.extend(reals(resemblance.run(backend, &learned, &mut activations)));
+    embedding.extend(reals(resemblance.run(&learned, &mut activations)));
     [scores, embedding, reals(&learned)]
 }
 

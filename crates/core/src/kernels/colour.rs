@@ -29,3 +29,12 @@ impl ColourMatrix {
         [channel(cr.wrapping_mul(self.red_cr)), green << 8 | channel(cb.wrapping_mul(self.blue_cb))]
     }
 }
+
+/// What the first three bytes of a pixel add to its luma, in 128ths.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LumaWeights(pub(super) [u8; 3]);
+
+impl LumaWeights {
+    pub const RGB: Self = Self([38, 75, 15]);
+    pub const BGR: Self = Self([15, 75, 38]);
+}

@@ -2,6 +2,8 @@
 
 /// Fractional bits of a sample. They keep detail in dark faces.
 pub const SAMPLE_BITS: u32 = 2;
+/// Fractional bits of a 16-bit activation, which so lies within ±64.
+pub const ACTIVATION_BITS: u32 = 9;
 /// Fractional bits of a position.
 pub(super) const POSITION_BITS: i32 = 14;
 /// Fractional bits of an interpolation weight; 6 is the most that fits a signed byte.
@@ -104,7 +106,7 @@ pub(super) fn grey_level(sample: i16) -> usize {
 
 /// How to normalise one patch.
 #[derive(Clone, Copy)]
-pub(super) struct Contrast {
+pub struct Contrast {
     /// With 7 fractional bits.
     pub mean: i16,
     /// Two over the deviation, with 15 fractional bits.
@@ -146,4 +148,20 @@ pub(super) fn weighted_histogram(patch: &[i16], weights: &[i16]) -> [i32; 256] {
         bins[usize::from(level)] = bins[usize::from(level)].wrapping_add(entry);
     }
     bins
+}
+
+/// Histogram equalisation: each sample becomes the number of darker samples plus the number that
+/// are no brighter. Divide by twice the patch's length for a value between 0 and 1.
+pub fn equalise(patch: &[i16]) -> impl Iterator<Item = i32> + '_ {
+    let mut ranks = [0; 256];
+    for &sample in patch {
+        ranks[grey_level(sample)] += 1;
+    }
+    let mut darker = 0;
+    for rank in &mut ranks {
+        let count = *rank;
+        *rank = 2 * darker + count;
+        darker += count;
+    }
+    patch.iter().map(move |&sample| ranks[grey_level(sample)])
 }

@@ -1,13 +1,13 @@
 //! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
 
-use super::byte_layer::{ByteLayer, Output};
 use super::colour::ColourMatrix;
-use super::layer::Layer;
+use super::layer::{Layer, Value};
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
-use super::windows::BLOCK;
+use super::scalar;
 // Their loops vectorise as they stand.
-pub use super::scalar::{normalise, normalise_to_bytes};
-use crate::GrayView;
+pub use super::scalar::{luma, normalise, normalise_to_bytes};
+use super::windows::{BLOCK, Windows};
+use crate::gray_view::GrayView;
 
 pub fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
     let sum = |&[left, right]: &[u8; 2]| u16::from(left) + u16::from(right);
@@ -64,57 +64,33 @@ pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
     dot
 }
 
-pub fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
-    let (row_pairs, row_stride) = layer.row_layout();
-    let mut outputs = output.as_chunks_mut::<BLOCK>().0.iter_mut();
-    for start in layer.windows().starts(input.len()) {
-        for ((weights, biases), out) in layer.blocks().zip(&mut outputs) {
-            let mut sums = *biases;
-            for (row, weights) in weights.chunks_exact(row_pairs).enumerate() {
-                for (weights, values) in
-                    weights.iter().zip(input[start + row * row_stride..].as_chunks::<2>().0)
-                {
-                    for (sum, pair) in sums.iter_mut().zip(&weights.0) {
-                        let product = |i: usize| i32::from(pair[i]) * i32::from(values[i]);
-                        *sum = sum.wrapping_add(product(0).wrapping_add(product(1)));
-                    }
-                }
-            }
-            *out = sums.map(|sum| layer.activate(sum));
-        }
-    }
-}
-
-/// Groups of a window that are widened at a time.
-const STRETCH: usize = 48;
+/// The largest window that is laid out flat. A larger one has long rows, which vectorise where they lie.
+const MAX_FLAT: usize = 1024;
 
 /// A plain dot product is the loop that compilers know best, so each window is first laid out flat.
-pub fn apply_bytes<T: Output>(layer: &ByteLayer, input: &[u8], output: &mut [T]) {
-    let mut outputs = output.as_chunks_mut::<BLOCK>().0.iter_mut();
-    let (fan_in, mut flat) = (layer.windows().fan_in(), [[[0i16; 4]; 4]; STRETCH]);
-    for start in layer.windows().starts(input.len()) {
-        let blocks = layer.blocks.iter().zip(layer.weights.chunks_exact(BLOCK * fan_in));
-        for (index, ((block, weights), out)) in blocks.zip(&mut outputs).enumerate() {
-            let mut sums = block.biases;
-            for (stretch, groups) in layer.groups.chunks(STRETCH).enumerate() {
-                let flat = &mut flat[..groups.len()];
-                if index == 0 || layer.groups.len() > STRETCH {
-                    for (quads, group) in flat.iter_mut().zip(groups) {
-                        for (quad, values) in quads.iter_mut().enumerate() {
-                            let bytes = &input[start + group + quad * layer.quad_stride..][..4];
-                            *values = [0, 1, 2, 3].map(|at| bytes[at].into());
-                        }
-                    }
-                }
-                let values = flat.as_flattened().as_flattened();
-                for (sum, weights) in sums.iter_mut().zip(weights.chunks_exact(fan_in)) {
-                    let pairs = values.iter().zip(&weights[16 * STRETCH * stretch..]);
-                    let products =
-                        pairs.map(|(&value, &weight)| i32::from(value).wrapping_mul(weight.into()));
-                    *sum = products.fold(*sum, i32::wrapping_add);
-                }
+pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
+    let (fan_in, row_len) = (layer.shape().fan_in(), layer.shape().row_len());
+    if fan_in > MAX_FLAT {
+        return scalar::convolve(layer, windows, input, output);
+    }
+    let (flat, mut outputs) = (&mut [0i16; MAX_FLAT][..fan_in], output.as_chunks_mut::<BLOCK>().0.iter_mut());
+    for start in windows.starts() {
+        for (row, flat) in flat.chunks_exact_mut(row_len).enumerate() {
+            flat.iter_mut()
+                .zip(&input[start + row * windows.row_stride..])
+                .for_each(|(to, &from)| *to = from.into());
+        }
+        for (block, outs) in layer.blocks.iter().zip(&mut outputs) {
+            for (channel, (out, weights)) in
+                outs.iter_mut().zip(block.by_channel.chunks_exact(fan_in)).enumerate()
+            {
+                let products = flat
+                    .iter()
+                    .zip(weights)
+                    .map(|(&value, &weight)| i32::from(value).wrapping_mul(weight.into()));
+                *out = layer
+                    .activate(products.fold(block.biases[channel], i32::wrapping_add), block.shifts[channel]);
             }
-            *out = std::array::from_fn(|channel| T::saturated(sums[channel] >> block.shifts[channel]));
         }
     }
 }

@@ -1,11 +1,10 @@
 //! The plainest statement of each kernel.
 
-use super::byte_layer::{ByteLayer, Output};
-use super::colour::ColourMatrix;
-use super::layer::Layer;
-use super::patch::{Contrast, Grid, Placement, blend, split};
-use super::windows::BLOCK;
-use crate::GrayView;
+use super::colour::{ColourMatrix, LumaWeights};
+use super::layer::{Layer, Value};
+use super::patch::{Contrast, Grid, Placement, blend, equalise, split};
+use super::windows::{BLOCK, Windows};
+use crate::gray_view::GrayView;
 
 pub fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]) {
     for (x, out) in out.iter_mut().enumerate() {
@@ -18,6 +17,13 @@ pub fn colour(matrix: ColourMatrix, [luma, cb, cr]: [&[u8]; 3], out: &mut [u32])
     for (x, out) in out.iter_mut().enumerate() {
         let [high, low] = matrix.halves(luma[x], cb[x], cr[x]);
         *out = u32::from(high) << 16 | u32::from(low);
+    }
+}
+
+pub fn luma<const N: usize>(weights: LumaWeights, pixels: &[[u8; N]], out: &mut [u8]) {
+    for (out, pixel) in out.iter_mut().zip(pixels) {
+        let term = |byte: usize| u16::from(pixel[byte]) * u16::from(weights.0[byte]);
+        *out = ((term(0) + term(1) + term(2) + 64) >> 7) as u8;
     }
 }
 
@@ -54,42 +60,22 @@ pub fn normalise_to_bytes(patch: &[i16], out: &mut [u8]) {
 }
 
 pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
-    super::equalise(patch).zip(weights).map(|(rank, &weight)| rank * i32::from(weight)).sum()
+    equalise(patch).zip(weights).map(|(rank, &weight)| rank * i32::from(weight)).sum()
 }
 
-pub fn apply(layer: &Layer, input: &[i16], output: &mut [i16]) {
-    let (row_pairs, row_stride) = layer.row_layout();
-    let mut outputs = output.iter_mut();
-    for start in layer.windows().starts(input.len()) {
-        for (weights, biases) in layer.blocks() {
-            for (channel, out) in (0..BLOCK).zip(&mut outputs) {
-                let mut sum = biases[channel];
-                for (row, weights) in weights.chunks(row_pairs).enumerate() {
-                    let weights = weights.iter().flat_map(|pairs| pairs.0[channel]);
-                    for (weight, &value) in weights.zip(&input[start + row * row_stride..]) {
-                        sum = sum.wrapping_add(i32::from(weight) * i32::from(value));
-                    }
-                }
-                *out = layer.activate(sum);
-            }
-        }
-    }
-}
-
-pub fn apply_bytes<T: Output>(layer: &ByteLayer, input: &[u8], output: &mut [T]) {
-    let windows = layer.windows();
-    for (start, output) in windows.starts(input.len()).zip(output.chunks_mut(windows.channels())) {
-        for (channel, (out, weights)) in
-            output.iter_mut().zip(layer.weights.chunks(windows.fan_in())).enumerate()
-        {
-            let block = &layer.blocks[channel / BLOCK];
-            let mut sum = block.biases[channel % BLOCK];
-            for (row, weights) in weights.chunks(windows.row_len()).enumerate() {
-                for (&weight, &value) in weights.iter().zip(&input[start + row * windows.row_stride()..]) {
-                    sum = sum.wrapping_add(i32::from(weight) * i32::from(value));
+pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
+    let shape = layer.shape();
+    for (start, output) in windows.starts().zip(output.chunks_mut(shape.channels)) {
+        for (channel, out) in output.iter_mut().enumerate() {
+            let (block, channel) = (&layer.blocks[channel / BLOCK], channel % BLOCK);
+            let weights = &block.by_channel[channel * shape.fan_in()..][..shape.fan_in()];
+            let mut sum = block.biases[channel];
+            for (row, weights) in weights.chunks(shape.row_len()).enumerate() {
+                for (&weight, &value) in weights.iter().zip(&input[start + row * windows.row_stride..]) {
+                    sum = sum.wrapping_add(i32::from(weight) * i32::from(value.into()));
                 }
             }
-            *out = T::saturated(sum >> block.shifts[channel % BLOCK]);
+            *out = layer.activate(sum, block.shifts[channel]);
         }
     }
 }

@@ -7,12 +7,14 @@ use proptest::test_runner::RngSeed;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
+use super::backend::MAX_EQUALISED_SAMPLES;
 use super::*;
+use crate::gray_view::GrayView;
 
 /// What the reference gives, once every other back end has given the same.
 fn agreed<T: PartialEq + Debug>(kernel: impl Fn(Backend) -> T) -> T {
     let reference = kernel(Backend::Scalar);
-    for backend in Backend::all() {
+    for backend in Backend::available() {
         assert_eq!(kernel(backend), reference, "{backend}");
     }
     reference
@@ -132,104 +134,135 @@ proptest! {
     }
 
     #[test]
-    fn layers_convolve(
-        seed: u64, relu: bool, range in prop_oneof![Just(900i16), Just(i16::MAX)],
-        [rows, columns, stride, blocks, batch] in [1..4usize, 1..4, 1..4, 1..10, 1..8],
-        [spare_rows, spare_columns, depth] in [0..5usize, 0..5, 1..5],
-    ) {
-        let (depth, channels) = (depth + depth * columns % 2, 16 * blocks);
-        let (height, width, fan_in) = (rows + spare_rows, columns + spare_columns, rows * columns * depth);
-        let shape = LayerShape { input: [height, width, depth], kernel: [rows, columns], stride, channels, relu };
-        let weights = random(seed, channels * fan_in, |rng| rng.random_range(-range - 1..=range));
-        let biases = random(seed ^ 1, channels, |rng| rng.random_range(-99_999..99_999));
-        let layer = Layer::new(shape, &weights, &biases).unwrap();
-        let input = random(seed ^ 2, batch * layer.windows().input_len(), |rng| rng.random_range(-range - 1..=range));
-        let output = agreed(|backend| {
-            let mut output = vec![0; batch * layer.windows().output_len()];
-            backend.apply(&layer, &input, &mut output);
-            output
+    fn luma_follows_bt_601_and_leaves_grey_alone(seed: u64, len in 0..140usize) {
+        let mut bytes: Vec<u8> = random(seed, 4 * len + 4, |rng| rng.random());
+        bytes[..3].fill(seed as u8);
+        let (rgb, bgra) = agreed(|backend| {
+            let (mut rgb, mut bgra) = (vec![0; len], vec![0; len]);
+            backend.luma::<3>(LumaWeights::RGB, &bytes[..3 * len], &mut rgb);
+            backend.luma::<4>(LumaWeights::BGR, &bytes[..4 * len], &mut bgra);
+            (rgb, bgra)
         });
-        for (i, &value) in output.iter().enumerate() {
-            let sum = convolved(shape, layer.windows(), &input, &weights, i) + i64::from(biases[i % channels]);
-            prop_assert_eq!(value, layer.activate(sum as i32));
+        let exact = |at: [usize; 3]| [0.299, 0.587, 0.114].iter().zip(at).map(|(weight, at)| weight * f32::from(bytes[at])).sum::<f32>();
+        for x in 0..len {
+            prop_assert!((f32::from(rgb[x]) - exact([3 * x, 3 * x + 1, 3 * x + 2])).abs() < 1.4);
+            prop_assert!((f32::from(bgra[x]) - exact([4 * x + 2, 4 * x + 1, 4 * x])).abs() < 1.4);
+            prop_assert_eq!(rgb[0], seed as u8);
         }
     }
 
     #[test]
-    fn byte_layers_convolve(
-        seed: u64, at_the_limit: bool, is_first in prop::bool::weighted(0.3),
-        [rows, columns, stride, blocks, batch] in [1..4usize, 1..4, 1..4, 1..6, 1..5],
-        [spare_rows, spare_columns, groups] in [0..5usize, 0..5, 1..8],
-    ) {
-        let ([rows, columns, depth], channels) = (if is_first { [4 * rows, 4, 1] } else { [rows, columns, 16 * groups] }, 16 * blocks);
-        let input = [rows + spare_rows, columns + spare_columns, depth];
-        let shape = LayerShape { input, kernel: [rows, columns], stride, channels, relu: true };
-        let group = |rng: &mut Pcg32| match rng.random_range(0..3) {
-            sign @ 0..2 if at_the_limit => [[16, -16][sign]; 16],
-            _ => [(); 16].map(|()| rng.random_range(-16..=16)),
-        };
-        let weights: Vec<i8> = random(seed, channels * rows * columns * depth / 16, group).concat();
-        let biases = random(seed ^ 1, channels, |rng| rng.random_range(-9_999..9_999));
-        let shifts = random(seed ^ 2, channels, |rng| rng.random_range(0..10));
-        let layer = ByteLayer::new(shape, &weights, &biases, &shifts).unwrap();
-        let input = random(seed ^ 3, batch * layer.windows().input_len(), |rng| rng.random_range(if at_the_limit { 254 } else { 0 }..=255u8));
-        let (bytes, words) = agreed(|backend| {
-            let len = batch * layer.windows().output_len();
-            let (mut bytes, mut words) = (vec![0u8; len], vec![0i16; len]);
-            backend.apply_bytes(&layer, &input, &mut bytes);
-            backend.apply_bytes(&layer, &input, &mut words);
-            (bytes, words)
-        });
-        for (i, (&byte, &word)) in bytes.iter().zip(&words).enumerate() {
-            let sum = convolved(shape, layer.windows(), &input, &weights, i) + i64::from(biases[i % channels]);
-            let exact = sum >> shifts[i % channels];
-            prop_assert_eq!((byte.into(), word.into()), (exact.clamp(0, 255), exact.clamp(-32768, 32767)));
-        }
+    fn word_layers_convolve(seed: u64, range in prop_oneof![Just(900i16), Just(i16::MAX)], case in layer_case()) {
+        let draw = |rng: &mut Pcg32| rng.random_range(-range - 1..=range);
+        check_layer::<i16>(seed, case, draw, draw);
+    }
+
+    #[test]
+    fn byte_layers_convolve(seed: u64, limit in prop::option::of(prop_oneof![Just(16), Just(-16)]), case in layer_case()) {
+        let weight = |rng: &mut Pcg32| limit.unwrap_or(rng.random_range(-16..=16));
+        check_layer::<u8>(seed, case, weight, |rng| rng.random_range(if limit.is_some() { 254 } else { 0 }..=255));
     }
 }
 
-/// Output number `index` of a batch, before its bias.
-fn convolved<I: Copy + Into<i64>, W: Copy + Into<i64>>(
-    shape: LayerShape,
-    windows: &Windows,
-    input: &[I],
-    weights: &[W],
-    index: usize,
-) -> i64 {
-    let LayerShape { input: [height, width, depth], kernel: [rows, columns], stride, channels, .. } = shape;
-    let ([out_rows, out_columns, _], fan_in) = (windows.output_shape(), rows * columns * depth);
-    let (channel, x) = (index % channels, index / channels % out_columns);
-    let (y, item) = (index / channels / out_columns % out_rows, index / windows.output_len());
-    let product = |k: usize| {
-        let (row, within) = (y * stride + k / (columns * depth), k % (columns * depth));
-        input[((item * height + row) * width + x * stride) * depth + within].into()
-            * weights[channel * fan_in + k].into()
-    };
-    (0..fan_in).map(product).sum()
+/// A shape, the extent of an input, and the number of inputs.
+type LayerCase = (LayerShape, [usize; 2], usize);
+
+fn layer_case() -> impl Strategy<Value = LayerCase> {
+    let one_quad_a_row = (1..3usize, 2..5usize).prop_map(|(fours, columns)| [4 * fours, columns, 1]);
+    let window = prop_oneof![3 => [1..4usize, 1..4, 1..40], 1 => one_quad_a_row];
+    (window, [1..4usize, 1..6, 1..4, 0..5, 0..5]).prop_map(
+        |([rows, columns, depth], [stride, blocks, batch, down, across])| {
+            (
+                LayerShape { kernel: [rows, columns], depth, stride, channels: 16 * blocks },
+                [rows + down, columns + across],
+                batch,
+            )
+        },
+    )
+}
+
+fn check_layer<V: Value>(
+    seed: u64,
+    (shape, extent, batch): LayerCase,
+    weight: impl Fn(&mut Pcg32) -> i16,
+    value: impl Fn(&mut Pcg32) -> V,
+) {
+    let (LayerShape { depth, stride, channels, .. }, relu) = (shape, seed.is_multiple_of(2));
+    let ([rows, columns], fan_in) = (shape.output_extent(extent).unwrap(), shape.fan_in());
+    let weights = random(seed, channels * fan_in, weight);
+    let biases = random(seed ^ 1, channels, |rng| rng.random_range(-9_999..9_999));
+    let shifts = random(seed ^ 2, channels, |rng| rng.random_range(0..16));
+    let input = random(seed ^ 3, batch * extent[0] * extent[1] * depth + SLACK, value);
+    let (bytes, words) = agreed(|backend| {
+        let layer = Layer::new(shape, &weights, [&biases, &shifts], relu, backend.packing()).unwrap();
+        let len = batch * rows * columns * channels;
+        let (mut bytes, mut words) = (vec![0u8; len], vec![0i16; len]);
+        backend.convolve(&layer, extent, &input, &mut bytes);
+        backend.convolve(&layer, extent, &input, &mut words);
+        (bytes, words)
+    });
+    for (index, (&byte, &word)) in bytes.iter().zip(&words).enumerate() {
+        let (channel, place) = (index % channels, index / channels);
+        let (item, y, x) = (place / columns / rows, place / columns % rows, place % columns);
+        let product = |k: usize| {
+            let row = item * extent[0] + y * stride + k / shape.row_len();
+            let value: i16 = input[(row * extent[1] + x * stride) * depth + k % shape.row_len()].into();
+            i64::from(value) * i64::from(weights[channel * fan_in + k])
+        };
+        let exact =
+            ((0..fan_in).map(product).sum::<i64>() + i64::from(biases[channel])) as i32 >> shifts[channel];
+        let floor = if relu { 0 } else { -32768 };
+        assert_eq!((byte.into(), word.into()), (exact.clamp(0, 255), exact.clamp(floor, 32767)));
+    }
+}
+
+const DENSE: LayerShape = LayerShape { kernel: [1, 1], depth: 16, stride: 1, channels: 16 };
+
+fn is_accepted(shape: LayerShape, weights: &[i16], shifts: &[i32]) -> bool {
+    Layer::<u8>::new(shape, weights, [&[0; 16], shifts], true, Backend::best().packing()).is_ok()
 }
 
 #[test]
 fn byte_weights_are_refused_exactly_when_a_lane_could_overflow() {
-    let shape = LayerShape { input: [1, 1, 16], kernel: [1, 1], stride: 1, channels: 16, relu: true };
-    let with = |first: i8, place: usize, second: i8| {
+    let with = |first: i16, place: usize, second: i16| {
         let mut weights = [0; 256];
         (weights[240], weights[240 + place]) = (first, second);
-        ByteLayer::new(shape, &weights, &[0; 16], &[0; 16]).is_ok()
+        is_accepted(DENSE, &weights, &[0; 16])
     };
     assert!(with(127, 13, 1) && with(127, 1, -128) && with(127, 2, 127) && with(-127, 4, -1));
-    assert!(!with(127, 13, 2) && !with(-128, 4, -1));
-    assert!(ByteLayer::new(shape, &[0; 256], &[0; 16], &[32; 16]).is_err());
-    assert!(ByteLayer::new(shape, &[0; 256], &[0; 16], &[0; 15]).is_err());
-    let rows_of_8 = LayerShape { input: [2, 1, 8], kernel: [2, 1], ..shape };
-    assert!(ByteLayer::new(rows_of_8, &[0; 256], &[0; 16], &[0; 16]).is_err());
+    assert!(!with(127, 13, 2) && !with(-128, 4, -1) && !with(128, 2, 0));
 }
 
 #[test]
 fn a_layer_that_does_not_fit_is_refused() {
-    let good = LayerShape { input: [2, 2, 1], kernel: [2, 2], stride: 1, channels: 16, relu: true };
-    assert!(Layer::new(good, &[0; 64], &[0; 16]).is_ok());
-    assert!(Layer::new(good, &[0; 63], &[0; 16]).is_err());
-    assert!(Layer::new(LayerShape { stride: 0, ..good }, &[0; 64], &[0; 16]).is_err());
-    assert!(Layer::new(LayerShape { input: [1, 2, 1], ..good }, &[0; 64], &[0; 16]).is_err());
-    assert!(Layer::new(LayerShape { kernel: [2, 1], ..good }, &[0; 32], &[0; 16]).is_err());
+    assert!(is_accepted(DENSE, &[0; 256], &[0; 16]));
+    assert!(!is_accepted(DENSE, &[0; 255], &[0; 16]));
+    assert!(!is_accepted(DENSE, &[0; 256], &[32; 16]) && !is_accepted(DENSE, &[0; 256], &[0; 15]));
+    assert!(!is_accepted(LayerShape { stride: 0, ..DENSE }, &[0; 256], &[0; 16]));
+}
+
+#[test]
+#[should_panic = "SLACK"]
+fn an_input_with_nothing_to_spare_never_reaches_a_kernel() {
+    let layer = Layer::<u8>::new(DENSE, &[0; 256], [&[0; 16], &[0; 16]], true, Backend::best().packing());
+    Backend::best().convolve(&layer.unwrap(), [1, 1], &[0; 16], &mut [0u8; 16]);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn each_instruction_set_of_this_cpu_is_among_those_tested() {
+    use std::io::Write;
+    let tested: Vec<_> = Backend::available().map(|backend| backend.to_string()).collect();
+    let has_wide = is_x86_feature_detected!("avx512bw");
+    let has_vnni = has_wide && is_x86_feature_detected!("avx512vnni");
+    for (name, is_there) in
+        [("avx2", is_x86_feature_detected!("avx2")), ("avx512", has_wide), ("avx512-vnni", has_vnni)]
+    {
+        assert_eq!(tested.iter().any(|tested| tested == name), is_there, "{name}");
+        if !is_there {
+            // Past the harness, which would hide the output of a test that passes.
+            writeln!(std::io::stderr(), "note: the {name} kernels were skipped, since this CPU lacks them")
+                .unwrap();
+        }
+    }
 }

@@ -1,41 +1,46 @@
-//! The one interface that every classifier sits behind.
+//! The one interface that the networks and the SVM sit behind.
 
-use super::network::Activations;
-use crate::Pose;
 use crate::kernels::{Backend, Grid};
+use crate::network::Activations;
+use crate::pose::Pose;
 
-/// The patch that a classifier looks at, relative to a face's square.
+/// The patch that a classifier looks at, centred on a face's square.
 #[derive(Debug, Clone)]
-pub(crate) struct Window {
+pub(crate) struct PatchShape {
     pub grid: Grid,
     /// The patch's side, in face sizes.
     pub span: f32,
-    /// How far the patch's centre lies below the face's, in face sizes.
-    pub drop: f32,
 }
 
-impl Window {
+impl PatchShape {
     /// Picture pixels from one sample to the next.
     pub fn step(&self, pose: &Pose) -> f32 {
         pose.size * self.span / self.grid.side() as f32
     }
 }
 
-/// Scores patches in batches. A verdict depends on its own patch alone, so batches may be split freely.
-pub(crate) trait Classifier: Sync {
-    type Verdict: Copy + Default + Send;
+/// The buffers that one thread's classifiers share.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    pub bytes: Activations<u8>,
+    pub words: Activations<i16>,
+}
 
-    fn window(&self) -> &Window;
+/// Scores patches in batches. An output depends on its own patch alone, so batches may be split freely.
+pub(crate) trait PatchClassifier: Sync {
+    type Output: Copy + Default + Send;
+
+    fn shape(&self) -> &PatchShape;
 
     /// About how long one patch takes, in nanoseconds. It sets the batch size and when threads pay.
     fn cost(&self) -> usize;
 
-    /// `patches` holds [`Grid::padded_len`] samples for each verdict, and may be overwritten.
+    /// `patches` holds [`Grid::padded_len`] samples for each output, and may be overwritten.
     fn classify(
         &self,
         backend: Backend,
         patches: &mut [i16],
-        scratch: &mut Activations,
-        verdicts: &mut [Self::Verdict],
+        scratch: &mut Scratch,
+        outputs: &mut [Self::Output],
     );
 }

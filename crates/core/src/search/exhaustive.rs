@@ -1,8 +1,8 @@
 //! The grid that an exhaustive scan visits.
 
 use super::space::Space;
-use crate::Pose;
-use crate::model::classifier::Window;
+use crate::model::classifier::PatchShape;
+use crate::pose::Pose;
 
 /// Every pose of a space, in steps of one patch pixel, 10% of size and 10°, each times `coarseness`.
 #[derive(Debug, Clone, Copy)]
@@ -16,11 +16,11 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    pub fn new(space: Space, window: &Window, coarseness: f32) -> Self {
+    pub fn new(space: Space, shape: &PatchShape, coarseness: f32) -> Self {
         Self {
             space,
-            shift: coarseness * window.step(&Pose { size: 1.0, ..Pose::default() }),
-            growth: coarseness * 1.1f32.ln(),
+            shift: coarseness * shape.step(&Pose { size: 1.0, ..Pose::default() }),
+            growth: coarseness * libm::logf(1.1),
             degrees: coarseness * 10.0,
         }
     }
@@ -43,7 +43,7 @@ impl Lattice {
     }
 
     fn sizes(self) -> impl Iterator<Item = f32> {
-        spaced(self.space.size.map(f32::ln), self.growth).map(f32::exp)
+        spaced(self.space.size.map(libm::logf), self.growth).map(libm::expf)
     }
 
     fn along(self, range: [f32; 2], size: f32) -> impl ExactSizeIterator<Item = f32> {
@@ -77,7 +77,7 @@ mod tests {
 
     fn lattice(max_roll: f32, coarseness: f32) -> Lattice {
         let space = Space { x: [0.0, 99.0], y: [0.0, 59.0], size: [20.0, 40.0], max_roll };
-        Lattice::new(space, &Window { grid: Grid::new(10), span: 1.0, drop: 0.0 }, coarseness)
+        Lattice::new(space, &PatchShape { grid: Grid::new(10), span: 1.0 }, coarseness)
     }
 
     #[test]

@@ -1,10 +1,12 @@
 //! Ways to search position, scale and roll.
 
+pub(crate) mod cascade;
+pub(crate) mod context;
+pub(crate) mod detection;
 pub(crate) mod exhaustive;
-pub(crate) mod guided;
-pub(crate) mod plan;
 mod polish;
 pub(crate) mod published;
 pub(crate) mod seeds;
 pub(crate) mod space;
 pub(crate) mod swarm;
+pub(crate) mod tuning;

@@ -1,58 +1,62 @@
 //! Makes the faces found in a still depend on the picture alone, and not on how the swarm came to them.
 
-use super::guided::{Finding, Ground, is_same_face, is_wanted};
-use super::swarm::Nearness;
-use crate::Pose;
-use crate::model::guided::Ruling;
-use crate::pose::wrap_degrees;
+use super::context::SearchContext;
+use super::detection::Detection;
+use super::swarm::Tolerance;
+use crate::model::verifier::Verification;
+use crate::pose::{Pose, wrap_degrees};
 
-/// The judge tends to agree with any size that is nearly right, so it looks from this factor off, both ways.
+/// The verifier tends to agree with any size that is nearly right, so it looks from this factor off, both ways.
 const BRACKET: f32 = 1.15;
 /// Two views that disagree by more than this say nothing of use.
-const IN_ACCORD: Nearness = Nearness { distance: 0.15, ratio: 1.3, degrees: 20.0 };
+const AGREEMENT: Tolerance = Tolerance { distance: 0.15, ratio: 1.3, degrees: 20.0 };
 
-/// Corrects the pose and landmarks of `finding`, and leaves its score alone.
-pub(super) fn polish(finding: &mut Finding, ground: &mut Ground<'_>, rulings: &mut Vec<Ruling>) {
-    let before = finding.pose;
+/// Corrects the pose and landmarks of `detection`, and leaves its score alone.
+pub(super) fn polish(
+    detection: &mut Detection,
+    context: &mut SearchContext<'_>,
+    verifications: &mut Vec<Verification>,
+) {
+    let before = detection.pose;
     let views = [BRACKET, 1.0 / BRACKET].map(|zoom| Pose { size: before.size * zoom, ..before });
-    ground.scene.score(&ground.model.judge, &views, rulings);
-    let [wide, close] = [0, 1].map(|view| Finding::new(&views[view], &rulings[view]));
+    context.frame.score(&context.model.verifier(), &views, verifications);
+    let [wide, close] = [0, 1].map(|view| Detection::new(&views[view], &verifications[view]));
     let pose = Pose {
         cx: wide.pose.cx.midpoint(close.pose.cx),
         cy: wide.pose.cy.midpoint(close.pose.cy),
         size: (wide.pose.size * close.pose.size).sqrt(),
         roll: wrap_degrees(wide.pose.roll + 0.5 * wrap_degrees(close.pose.roll - wide.pose.roll)),
     };
-    if !IN_ACCORD.holds(&wide.pose, &close.pose) || !is_wanted(&pose, &ground.space) {
+    if !AGREEMENT.matches(&wide.pose, &close.pose) || !context.space.admits(&pose) {
         return;
     }
-    finding.pose = pose;
-    finding.landmarks = std::array::from_fn(|point| {
+    detection.pose = pose;
+    detection.landmarks = std::array::from_fn(|point| {
         let [a, b] = [&wide, &close].map(|view| view.pose.to_picture(view.landmarks[point]));
         pose.to_face([a[0].midpoint(b[0]), a[1].midpoint(b[1])])
     });
 }
 
-/// Sorts `findings`, surest first, and drops each that is a surer one again, or borrows from it.
-pub(super) fn keep_distinct(findings: &mut Vec<Finding>) {
-    findings.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
+/// Sorts `detections`, surest first, and drops each that is a surer one again, or borrows from it.
+pub(super) fn keep_distinct(detections: &mut Vec<Detection>) {
+    detections.sort_unstable_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
     let mut kept = 0;
-    for index in 0..findings.len() {
-        let next = findings[index];
-        if !findings[..kept].iter().any(|surer| is_same_face(surer, &next) || share_an_eye(surer, &next)) {
-            findings[kept] = next;
+    for index in 0..detections.len() {
+        let next = detections[index];
+        if !detections[..kept].iter().any(|surer| surer.is_same_face(&next) || share_an_eye(surer, &next)) {
+            detections[kept] = next;
             kept += 1;
         }
     }
-    findings.truncate(kept);
+    detections.truncate(kept);
 }
 
 /// Half of a face and some background can pass for a second face beside it.
-fn share_an_eye(a: &Finding, b: &Finding) -> bool {
+fn share_an_eye(a: &Detection, b: &Detection) -> bool {
     let size = a.pose.size.min(b.pose.size);
-    let eyes = |face: &Finding| [0, 1].map(|eye| face.pose.to_picture(face.landmarks[eye]));
+    let eyes = |face: &Detection| [0, 1].map(|eye| face.pose.to_picture(face.landmarks[eye]));
     let is_eye_of_b =
-        |[x, y]: [f32; 2]| eyes(b).iter().any(|eye| (eye[0] - x).hypot(eye[1] - y) < 0.1 * size);
+        |[x, y]: [f32; 2]| eyes(b).iter().any(|eye| libm::hypotf(eye[0] - x, eye[1] - y) < 0.1 * size);
     a.pose.distance(&b.pose) < size && eyes(a).into_iter().any(is_eye_of_b)
 }
 
@@ -60,20 +64,20 @@ fn share_an_eye(a: &Finding, b: &Finding) -> bool {
 mod tests {
     use super::*;
 
-    fn at(cx: f32, log_odds: f32) -> Finding {
+    fn at(cx: f32, log_odds: f32) -> Detection {
         let landmarks = [[-0.21, -0.2], [0.21, -0.2], [0.0, 0.0], [-0.15, 0.2], [0.15, 0.2]];
-        Finding {
+        Detection {
             pose: Pose { cx, cy: 0.0, size: 100.0, roll: 0.0 },
             log_odds,
             landmarks,
-            look: Default::default(),
+            thumbnail: Default::default(),
         }
     }
 
     #[test]
     fn a_face_that_borrows_an_eye_is_dropped_and_one_cheek_to_cheek_is_kept() {
-        let mut findings = vec![at(-43.0, 1.0), at(0.0, 9.0), at(5.0, 2.0), at(65.0, 3.0)];
-        keep_distinct(&mut findings);
-        assert_eq!(findings.iter().map(|finding| finding.pose.cx).collect::<Vec<_>>(), [0.0, 65.0]);
+        let mut detections = vec![at(-43.0, 1.0), at(0.0, 9.0), at(5.0, 2.0), at(65.0, 3.0)];
+        keep_distinct(&mut detections);
+        assert_eq!(detections.iter().map(|detection| detection.pose.cx).collect::<Vec<_>>(), [0.0, 65.0]);
     }
 }

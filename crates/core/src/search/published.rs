@@ -4,15 +4,17 @@ use rand::Rng;
 
 use super::exhaustive::Lattice;
 use super::space::Space;
-use super::swarm::{Best, Flight, Nearness, Sighting, Swarm};
-use crate::model::classifier::Classifier;
-use crate::model::scorer::Scene;
+use super::swarm::{Best, Swarm, Tolerance, UpdateRule};
+use crate::face::Face;
+use crate::model::classifier::PatchClassifier;
 use crate::model::svm::{SIDE, SPAN, Svm, score_of};
-use crate::{Face, Pose};
+use crate::observation::Observation;
+use crate::pose::Pose;
+use crate::scorer::FrameScorer;
 
 /// One patch pixel, in face sizes.
 const PIXEL: f32 = SPAN / SIDE as f32;
-const FLIGHT: Flight = Flight {
+const RULE: UpdateRule = UpdateRule {
     inertia: 0.6,
     cognitive: 1.49,
     social: 1.49,
@@ -36,7 +38,7 @@ const WARM: Round = Round { particles: 16, iterations: 6, patience: 1 };
 /// Ends a round on a ridge along which the best never stands still.
 const MAX_ITERATIONS: usize = 40;
 /// A best that moves less than this stands still.
-const STILL: Nearness = Nearness { distance: PIXEL / 2.0, ratio: 1.025, degrees: 2.5 };
+const STILL: Tolerance = Tolerance { distance: PIXEL / 2.0, ratio: 1.025, degrees: 2.5 };
 /// Few phantoms of the validation set score this much.
 const SURE_MARGIN: f32 = 1.5;
 /// The margin lost by a window that hangs its whole side over the picture's edge.
@@ -52,14 +54,14 @@ const MAX_BUDGET: f32 = 1e6;
 pub(crate) struct PublishedSearch {
     swarm: Swarm,
     margins: Vec<f32>,
-    sightings: Vec<Sighting>,
-    /// Classifier calls since the last cold search began.
+    observations: Vec<Observation>,
+    /// PatchClassifier calls since the last cold search began.
     spent: usize,
 }
 
 /// What every round on one frame shares.
-pub(crate) struct Field<'a> {
-    pub scene: Scene<'a>,
+pub(crate) struct SvmContext<'a> {
+    pub frame: FrameScorer<'a>,
     pub svm: &'a Svm,
     pub space: Space,
 }
@@ -80,50 +82,56 @@ pub(crate) fn fitness(margin: f32, pose: &Pose, space: &Space) -> f32 {
 /// The face to report for a best, if it passes `threshold`.
 pub(crate) fn accept(best: Best, threshold: f32) -> Option<Face> {
     let score = score_of(best.score);
-    (score >= threshold).then_some(Face { pose: best.pose, score, landmarks: None, id: None })
+    (score >= threshold).then_some(Face::new(best.pose, score))
 }
 
 impl PublishedSearch {
     /// Scatters the swarm again and again, until it is sure of a face or has spent its budget.
-    pub fn cold(&mut self, field: &mut Field<'_>, effort: f32, threshold: f32, rng: &mut impl Rng) -> Best {
-        let windows = Lattice::new(field.space, field.svm.window(), 1.0).count() as f32;
+    pub fn cold(
+        &mut self,
+        context: &mut SvmContext<'_>,
+        effort: f32,
+        threshold: f32,
+        rng: &mut impl Rng,
+    ) -> Best {
+        let windows = Lattice::new(context.space, context.svm.shape(), 1.0).count() as f32;
         let budget = (windows * BUDGET_SHARE).clamp(MIN_BUDGET, MAX_BUDGET) * effort;
         self.spent = 0;
-        let mut best = self.scattered(field, rng);
+        let mut best = self.scattered(context, rng);
         while (self.spent as f32) < budget && !(is_sure(best.score) && score_of(best.score) >= threshold) {
-            best = better(best, self.scattered(field, rng));
+            best = better(best, self.scattered(context, rng));
         }
         best
     }
 
     /// One round from random poses.
-    pub fn scattered(&mut self, field: &mut Field<'_>, rng: &mut impl Rng) -> Best {
-        self.swarm.scatter((0..COLD.particles).map(|_| field.space.random(rng)));
-        self.settle(field, &COLD, rng)
+    pub fn scattered(&mut self, context: &mut SvmContext<'_>, rng: &mut impl Rng) -> Best {
+        self.swarm.scatter((0..COLD.particles).map(|_| context.space.random(rng)));
+        self.settle(context, &COLD, rng)
     }
 
     /// One round of a small swarm that starts on and around `last`.
-    pub fn warm(&mut self, field: &mut Field<'_>, last: Pose, rng: &mut impl Rng) -> Best {
+    pub fn warm(&mut self, context: &mut SvmContext<'_>, last: Pose, rng: &mut impl Rng) -> Best {
         self.swarm.scatter((0..WARM.particles).map(|index| {
             // The first sits on the last best, and the others ever further from it.
             let reach = index as f32 / WARM.particles as f32;
             let mut shake = |most: f32| most * reach * rng.random_range(-1.0..1.0);
-            field.space.confine(Pose {
+            context.space.confine(Pose {
                 cx: last.cx + shake(5.0 * PIXEL * last.size),
                 cy: last.cy + shake(5.0 * PIXEL * last.size),
-                size: last.size * shake(0.1).exp(),
+                size: last.size * libm::expf(shake(0.1)),
                 roll: last.roll + shake(10.0),
             })
         }));
-        self.settle(field, &WARM, rng)
+        self.settle(context, &WARM, rng)
     }
 
-    fn settle(&mut self, field: &mut Field<'_>, round: &Round, rng: &mut impl Rng) -> Best {
-        let (mut best, mut still_for) = (self.look(field), 0);
+    fn settle(&mut self, context: &mut SvmContext<'_>, round: &Round, rng: &mut impl Rng) -> Best {
+        let (mut best, mut still_for) = (self.look(context), 0);
         for iteration in 1..=MAX_ITERATIONS {
-            self.swarm.fly(&FLIGHT, &field.space, rng);
-            let next = self.look(field);
-            let stood_still = iteration > round.iterations && STILL.holds(&best.pose, &next.pose);
+            self.swarm.fly(&RULE, &context.space, rng);
+            let next = self.look(context);
+            let stood_still = iteration > round.iterations && STILL.matches(&best.pose, &next.pose);
             (best, still_for) = (next, if stood_still { still_for + 1 } else { 0 });
             if still_for > round.patience {
                 break;
@@ -133,16 +141,16 @@ impl PublishedSearch {
     }
 
     /// Scores every particle where it is, and returns the global best.
-    fn look(&mut self, field: &mut Field<'_>) -> Best {
+    fn look(&mut self, context: &mut SvmContext<'_>) -> Best {
         let poses = self.swarm.poses();
-        field.scene.score(field.svm, poses, &mut self.margins);
+        context.frame.score(context.svm, poses, &mut self.margins);
         self.spent = self.spent.saturating_add(self.margins.len());
-        self.sightings.clear();
-        self.sightings.extend(self.margins.iter().zip(poses).map(|(&margin, pose)| Sighting {
-            score: fitness(margin, pose, &field.space),
-            ..Sighting::default()
+        self.observations.clear();
+        self.observations.extend(self.margins.iter().zip(poses).map(|(&margin, pose)| Observation {
+            score: fitness(margin, pose, &context.space),
+            ..Observation::default()
         }));
-        self.swarm.observe(&self.sightings);
+        self.swarm.observe(&self.observations);
         self.swarm.best().expect("a round has particles")
     }
 }

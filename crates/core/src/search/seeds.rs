@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rand::Rng;
 
-use super::plan::Plan;
 use super::space::Space;
+use super::tuning::Tuning;
 use crate::Pose;
 
 /// The most that one layer's size may exceed the last's. The glance sees a face from a factor of 1.36.
@@ -32,18 +32,19 @@ struct Layer {
 
 impl Seeds {
     /// The number of seeds grows in proportion to `effort`.
-    pub fn spread(&mut self, space: &Space, plan: &Plan, effort: f32, rng: &mut impl Rng) {
+    pub fn spread(&mut self, space: &Space, tuning: &Tuning, effort: f32, rng: &mut impl Rng) {
         let range = space.size[1] / space.size[0];
-        let count = (range.ln() / SIZE_RATIO.ln()).ceil().max(1.0);
+        let count = (libm::logf(range) / libm::logf(SIZE_RATIO)).ceil().max(1.0);
         let extent = [space.x, space.y].map(|[low, high]| high - low + 1.0);
-        let usual = extent[0] * extent[1] / (space.size[0] * plan.spacing).powi(2);
+        let usual = extent[0] * extent[1] / libm::powf(space.size[0] * tuning.spacing, 2.0);
         let effort = effort * (LEAST_CELLS / usual).clamp(1.0, MOST_BOOST);
         self.layers.clear();
         for layer in 0..count as usize {
             // The smallest layer holds most of the seeds, so it is made as large as it may be.
-            let size = (space.size[0] * SIZE_RATIO.powf(layer as f32 + 0.5))
+            let size = (space.size[0] * libm::powf(SIZE_RATIO, layer as f32 + 0.5))
                 .min(space.size[1] / range.min(SIZE_RATIO).sqrt());
-            let pitch = size * plan.spacing * plan.crowding.powi(layer.min(4) as i32) / effort.sqrt();
+            let pitch =
+                size * tuning.spacing * libm::powf(tuning.crowding, layer.min(4) as f32) / effort.sqrt();
             let [columns, rows] =
                 [extent[0] / pitch, extent[1] / (0.866 * pitch)].map(|cells| cells.round().max(1.0));
             let pitch = [extent[0] / columns, extent[1] / rows];
@@ -94,7 +95,7 @@ mod tests {
     fn seeds_are_the_same_however_they_are_shared_out() {
         let space = Space { x: [0.0, 639.0], y: [0.0, 479.0], size: [48.0, 576.0], max_roll: 180.0 };
         let mut seeds = Seeds::default();
-        seeds.spread(&space, &Plan::default(), 1.0, &mut rand_pcg::Pcg32::seed_from_u64(4));
+        seeds.spread(&space, &Tuning::default(), 1.0, &mut rand_pcg::Pcg32::seed_from_u64(4));
         let shares = (0..seeds.len()).step_by(37).flat_map(|first| seeds.poses(first..first + 37));
         assert!(shares.eq(seeds.poses(0..seeds.len())));
     }
@@ -105,7 +106,7 @@ mod tests {
         for size in [[48.0, 576.0], [100.0, 100.0], [90.0, 220.0]] {
             let space = Space { x: [0.0, 639.0], y: [0.0, 479.0], size, max_roll: 180.0 };
             let mut seeds = Seeds::default();
-            seeds.spread(&space, &Plan::default(), 1.0, &mut rng);
+            seeds.spread(&space, &Tuning::default(), 1.0, &mut rng);
             for _ in 0..2000 {
                 let face = space.random(&mut rng);
                 let margin = 0.3 * face.size;

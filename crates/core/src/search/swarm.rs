@@ -6,15 +6,15 @@
 use rand::Rng;
 
 use super::space::Space;
-use crate::Pose;
-use crate::pose::wrap_degrees;
+use crate::observation::Observation;
+use crate::pose::{Pose, wrap_degrees};
 
 /// A move through the space: x and y in pixels, log size, and roll in degrees.
 type Step = [f32; 4];
 
 /// How particles move.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Flight {
+pub(crate) struct UpdateRule {
     /// The share of its velocity that a particle keeps.
     pub inertia: f32,
     /// The pull towards its own best.
@@ -26,10 +26,10 @@ pub struct Flight {
     /// The longest step: x and y in face sizes, log size, and degrees.
     pub step_limit: [f32; 4],
     /// How far a particle looks for a better one to follow; `None` is the whole swarm.
-    pub niche: Option<Nearness>,
+    pub niche: Option<Tolerance>,
 }
 
-impl Flight {
+impl UpdateRule {
     /// Each particle goes where its hint points, and heeds nothing else.
     pub const ALONG_HINT: Self = Self {
         inertia: 0.0,
@@ -43,7 +43,7 @@ impl Flight {
 
 /// When two poses count as near.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Nearness {
+pub(crate) struct Tolerance {
     /// Between centres, in face sizes.
     pub distance: f32,
     /// The larger size over the smaller.
@@ -51,39 +51,13 @@ pub struct Nearness {
     pub degrees: f32,
 }
 
-impl Nearness {
-    pub(crate) fn holds(&self, pose: &Pose, other: &Pose) -> bool {
+impl Tolerance {
+    pub(crate) fn matches(&self, pose: &Pose, other: &Pose) -> bool {
         let (dx, dy, reach) = (pose.cx - other.cx, pose.cy - other.cy, self.distance * pose.size);
         dx * dx + dy * dy <= reach * reach
             && pose.size.max(other.size) <= self.ratio * pose.size.min(other.size)
             && wrap_degrees(pose.roll - other.roll).abs() <= self.degrees
     }
-}
-
-/// Which way a classifier thinks the face lies, in the frame of the pose that it looked at.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Hint {
-    /// Right and down, in face sizes.
-    pub shift: [f32; 2],
-    pub log_scale: f32,
-    /// Points along the face's right. Its length is near 1 if the classifier is sure, and otherwise less.
-    pub turn: [f32; 2],
-}
-
-impl Hint {
-    /// Where the hint leads from `pose`.
-    pub fn target(&self, pose: &Pose) -> Pose {
-        let [cx, cy] = pose.to_picture(self.shift);
-        let roll = wrap_degrees(pose.roll + self.turn[1].atan2(self.turn[0]).to_degrees());
-        Pose { cx, cy, size: pose.size * self.log_scale.exp(), roll }
-    }
-}
-
-/// What a particle learns at one pose. The default hint points nowhere.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Sighting {
-    pub score: f32,
-    pub hint: Hint,
 }
 
 /// A pose with its score.
@@ -97,7 +71,7 @@ pub(crate) struct Best {
 struct Particle {
     pose: Pose,
     velocity: Step,
-    sighting: Sighting,
+    observation: Observation,
     best: Best,
 }
 
@@ -115,7 +89,7 @@ impl Swarm {
         self.particles.extend(poses.into_iter().map(|pose| Particle {
             pose,
             velocity: [0.0; 4],
-            sighting: Sighting::default(),
+            observation: Observation::default(),
             best: Best { pose, score: f32::NEG_INFINITY },
         }));
     }
@@ -127,13 +101,13 @@ impl Swarm {
         &self.poses
     }
 
-    /// Takes one sighting for each of [`Self::poses`].
-    pub fn observe(&mut self, sightings: &[Sighting]) {
-        assert_eq!(sightings.len(), self.particles.len());
-        for (particle, &sighting) in self.particles.iter_mut().zip(sightings) {
-            particle.sighting = sighting;
-            if sighting.score > particle.best.score {
-                particle.best = Best { pose: particle.pose, score: sighting.score };
+    /// Takes one observation for each of [`Self::poses`].
+    pub fn observe(&mut self, observations: &[Observation]) {
+        assert_eq!(observations.len(), self.particles.len());
+        for (particle, &observation) in self.particles.iter_mut().zip(observations) {
+            particle.observation = observation;
+            if observation.score > particle.best.score {
+                particle.best = Best { pose: particle.pose, score: observation.score };
             }
         }
     }
@@ -145,16 +119,16 @@ impl Swarm {
 
     /// Moves to `landed` the particles whose last step was within `reach`, or all if there is none.
     /// Each is where it is now, with the score that it last observed.
-    pub fn land(&mut self, reach: Option<&Nearness>, landed: &mut Vec<Best>) {
-        self.particles.retain(|&Particle { pose, velocity: [dx, dy, growth, turn], sighting, .. }| {
+    pub fn land(&mut self, reach: Option<&Tolerance>, landed: &mut Vec<Best>) {
+        self.particles.retain(|&Particle { pose, velocity: [dx, dy, growth, turn], observation, .. }| {
             let before = Pose {
                 cx: pose.cx - dx,
                 cy: pose.cy - dy,
-                size: pose.size / growth.exp(),
+                size: pose.size / libm::expf(growth),
                 roll: pose.roll - turn,
             };
-            let lands = reach.is_none_or(|reach| reach.holds(&pose, &before));
-            landed.extend(lands.then_some(Best { pose, score: sighting.score }));
+            let lands = reach.is_none_or(|reach| reach.matches(&pose, &before));
+            landed.extend(lands.then_some(Best { pose, score: observation.score }));
             !lands
         });
     }
@@ -164,21 +138,21 @@ impl Swarm {
     pub fn split_unsure(&mut self, doubt: f32) {
         for index in 0..self.particles.len() {
             let mut twin = self.particles[index];
-            let [cos, sin] = twin.sighting.hint.turn;
-            if twin.sighting.score * (1.0 - cos.hypot(sin)) * doubt > 1.0 {
-                twin.sighting.hint.turn = [-cos, -sin];
+            let [cos, sin] = twin.observation.hint.turn;
+            if twin.observation.score * (1.0 - (cos * cos + sin * sin).sqrt()) * doubt > 1.0 {
+                twin.observation.hint.turn = [-cos, -sin];
                 self.particles.push(twin);
             }
         }
     }
 
-    /// Drops the particles whose last score is below the `bar` for their pose.
-    pub fn cull(&mut self, bar: impl Fn(&Pose) -> f32) {
-        self.particles.retain(|particle| particle.sighting.score >= bar(&particle.pose));
+    /// Drops the particles whose last score is below the `threshold` for their pose.
+    pub fn cull(&mut self, threshold: impl Fn(&Pose) -> f32) {
+        self.particles.retain(|particle| particle.observation.score >= threshold(&particle.pose));
     }
 
     /// Drops each particle that has come near one with a better last score.
-    pub fn thin(&mut self, twins: &Nearness) {
+    pub fn thin(&mut self, twins: &Tolerance) {
         self.particles.sort_unstable_by(|a, b| a.pose.cy.total_cmp(&b.pose.cy));
         let mut kept = 0;
         for index in 0..self.particles.len() {
@@ -186,8 +160,8 @@ impl Swarm {
             let lowest = particle.pose.cy - twins.distance * particle.pose.size;
             let mut above =
                 self.particles[..kept].iter_mut().rev().take_while(|other| other.pose.cy >= lowest);
-            match above.find(|other| twins.holds(&particle.pose, &other.pose)) {
-                Some(twin) if twin.sighting.score < particle.sighting.score => *twin = particle,
+            match above.find(|other| twins.matches(&particle.pose, &other.pose)) {
+                Some(twin) if twin.observation.score < particle.observation.score => *twin = particle,
                 Some(_) => {}
                 None => (self.particles[kept], kept) = (particle, kept + 1),
             }
@@ -203,31 +177,31 @@ impl Swarm {
     }
 
     /// Moves every particle one step. With niches, their order changes.
-    pub fn fly(&mut self, flight: &Flight, space: &Space, rng: &mut impl Rng) {
+    pub fn fly(&mut self, rule: &UpdateRule, space: &Space, rng: &mut impl Rng) {
         let Some(global) = self.best() else { return };
-        if flight.niche.is_some() {
+        if rule.niche.is_some() {
             self.particles.sort_unstable_by(|a, b| a.best.pose.cy.total_cmp(&b.best.pose.cy));
         }
         for index in 0..self.particles.len() {
-            let leader = flight.niche.map_or(global, |niche| self.niche_best(index, &niche));
-            let Particle { pose, velocity, sighting, best } = &mut self.particles[index];
+            let leader = rule.niche.map_or(global, |niche| self.niche_best(index, &niche));
+            let Particle { pose, velocity, observation, best } = &mut self.particles[index];
             let towards =
                 |to: &Pose, pull: f32| if pull == 0.0 { [0.0; 4] } else { step_between(pose, to, space) };
-            let (own, shared) = (towards(&best.pose, flight.cognitive), towards(&leader.pose, flight.social));
-            let target = if flight.guidance == 0.0 { *pose } else { sighting.hint.target(pose) };
-            let hinted = towards(&target, flight.guidance);
+            let (own, shared) = (towards(&best.pose, rule.cognitive), towards(&leader.pose, rule.social));
+            let target = if rule.guidance == 0.0 { *pose } else { observation.hint.target(pose) };
+            let hinted = towards(&target, rule.guidance);
             for axis in 0..4 {
-                let limit = flight.step_limit[axis] * if axis < 2 { pose.size } else { 1.0 };
-                let pull = flight.cognitive * rng.random::<f32>() * own[axis]
-                    + flight.social * rng.random::<f32>() * shared[axis]
-                    + flight.guidance * hinted[axis];
-                velocity[axis] = (flight.inertia * velocity[axis] + pull).clamp(-limit, limit);
+                let limit = rule.step_limit[axis] * if axis < 2 { pose.size } else { 1.0 };
+                let pull = rule.cognitive * rng.random::<f32>() * own[axis]
+                    + rule.social * rng.random::<f32>() * shared[axis]
+                    + rule.guidance * hinted[axis];
+                velocity[axis] = (rule.inertia * velocity[axis] + pull).clamp(-limit, limit);
             }
             let [dx, dy, growth, turn] = *velocity;
             let moved = Pose {
                 cx: pose.cx + dx,
                 cy: pose.cy + dy,
-                size: pose.size * growth.exp(),
+                size: pose.size * libm::expf(growth),
                 roll: pose.roll + turn,
             };
             *pose = space.confine(moved);
@@ -235,13 +209,13 @@ impl Swarm {
     }
 
     /// The best near particle `index`'s own. The particles are sorted by their bests' `cy`.
-    fn niche_best(&self, index: usize, niche: &Nearness) -> Best {
+    fn niche_best(&self, index: usize, niche: &Tolerance) -> Best {
         let own = self.particles[index].best;
         let in_reach =
             |other: &&Particle| (other.best.pose.cy - own.pose.cy).abs() <= niche.distance * own.pose.size;
         let above = self.particles[..index].iter().rev().take_while(in_reach);
         above.chain(self.particles[index..].iter().take_while(in_reach)).fold(own, |leader, other| {
-            if other.best.score > leader.score && niche.holds(&own.pose, &other.best.pose) {
+            if other.best.score > leader.score && niche.matches(&own.pose, &other.best.pose) {
                 other.best
             } else {
                 leader
@@ -253,7 +227,7 @@ impl Swarm {
 fn step_between(from: &Pose, to: &Pose, space: &Space) -> Step {
     let turn = to.roll - from.roll;
     let turn = if space.max_roll < 180.0 { turn } else { wrap_degrees(turn) };
-    [to.cx - from.cx, to.cy - from.cy, (to.size / from.size).ln(), turn]
+    [to.cx - from.cx, to.cy - from.cy, libm::logf(to.size / from.size), turn]
 }
 
 #[cfg(test)]
@@ -262,9 +236,10 @@ mod tests {
     use rand_pcg::Pcg32;
 
     use super::*;
+    use crate::observation::Hint;
 
     const SPACE: Space = Space { x: [0.0, 400.0], y: [0.0, 300.0], size: [30.0, 90.0], max_roll: 180.0 };
-    const PLAIN: Flight = Flight {
+    const PLAIN: UpdateRule = UpdateRule {
         inertia: 0.6,
         cognitive: 1.4,
         social: 1.4,
@@ -283,17 +258,17 @@ mod tests {
     }
 
     /// How near the swarm comes to each peak. The first is the higher.
-    fn errors_after(steps: usize, flight: &Flight) -> [f32; 2] {
+    fn errors_after(steps: usize, rule: &UpdateRule) -> [f32; 2] {
         let (mut swarm, mut rng) = (Swarm::default(), Pcg32::seed_from_u64(3));
         swarm.scatter((0..120).map(|_| SPACE.random(&mut rng)));
         for _ in 0..steps {
-            let sight = |pose: &Pose| Sighting {
+            let sight = |pose: &Pose| Observation {
                 score: (1.0 - error(pose, &PEAKS[0])).max(-error(pose, &PEAKS[1])),
-                ..Sighting::default()
+                ..Observation::default()
             };
-            let sightings: Vec<_> = swarm.poses().iter().map(sight).collect();
-            swarm.observe(&sightings);
-            swarm.fly(flight, &SPACE, &mut rng);
+            let observations: Vec<_> = swarm.poses().iter().map(sight).collect();
+            swarm.observe(&observations);
+            swarm.fly(rule, &SPACE, &mut rng);
         }
         PEAKS.map(|peak| swarm.poses().iter().map(|pose| error(pose, &peak)).fold(f32::MAX, f32::min))
     }
@@ -306,8 +281,8 @@ mod tests {
 
     #[test]
     fn niches_hold_several_peaks() {
-        let niche = Some(Nearness { distance: 1.5, ratio: 3.0, degrees: 180.0 });
-        let errors = errors_after(60, &Flight { niche, ..PLAIN });
+        let niche = Some(Tolerance { distance: 1.5, ratio: 3.0, degrees: 180.0 });
+        let errors = errors_after(60, &UpdateRule { niche, ..PLAIN });
         assert!(errors.iter().all(|&error| error < 0.02), "{errors:?}");
     }
 
@@ -315,11 +290,15 @@ mod tests {
     fn only_a_promising_particle_that_is_unsure_of_the_roll_gets_a_twin() {
         let (mut swarm, mut landed) = (Swarm::default(), Vec::new());
         swarm.scatter([Pose { cx: 100.0, cy: 100.0, size: 50.0, roll: 0.0 }; 3]);
-        let sighting = |score, turn| Sighting { score, hint: Hint { turn, ..Hint::default() } };
-        swarm.observe(&[sighting(3.0, [1.0, 0.0]), sighting(0.5, [0.3, 0.0]), sighting(3.0, [0.0, 0.3])]);
+        let observation = |score, turn| Observation { score, hint: Hint { turn, ..Hint::default() } };
+        swarm.observe(&[
+            observation(3.0, [1.0, 0.0]),
+            observation(0.5, [0.3, 0.0]),
+            observation(3.0, [0.0, 0.3]),
+        ]);
         swarm.split_unsure(1.0);
-        swarm.fly(&Flight::ALONG_HINT, &SPACE, &mut Pcg32::seed_from_u64(0));
-        swarm.land(Some(&Nearness { distance: 0.1, ratio: 1.1, degrees: 10.0 }), &mut landed);
+        swarm.fly(&UpdateRule::ALONG_HINT, &SPACE, &mut Pcg32::seed_from_u64(0));
+        swarm.land(Some(&Tolerance { distance: 0.1, ratio: 1.1, degrees: 10.0 }), &mut landed);
         let rolls: Vec<_> = swarm.poses().iter().map(|pose| pose.roll.round()).collect();
         assert_eq!((landed.len(), rolls), (2, vec![90.0, -90.0]));
     }
@@ -328,11 +307,11 @@ mod tests {
     fn a_hint_is_followed_in_the_particles_own_frame_up_to_the_step_limit() {
         let mut swarm = Swarm::default();
         swarm.scatter([Pose { cx: 100.0, cy: 100.0, size: 50.0, roll: 90.0 }]);
-        swarm.observe(&[Sighting {
+        swarm.observe(&[Observation {
             score: 0.0,
             hint: Hint { shift: [0.2, 0.0], log_scale: 0.5, turn: [0.0, 2.0] },
         }]);
-        swarm.fly(&Flight { guidance: 1.0, ..PLAIN }, &SPACE, &mut Pcg32::seed_from_u64(0));
+        swarm.fly(&UpdateRule { guidance: 1.0, ..PLAIN }, &SPACE, &mut Pcg32::seed_from_u64(0));
         let expected = Pose { cx: 100.0, cy: 110.0, size: 50.0 * 0.1f32.exp(), roll: 110.0 };
         assert!(error(&swarm.poses()[0], &expected) < 1e-4);
     }

@@ -1,20 +1,26 @@
 //! Faces followed from frame to frame.
 
-mod guided;
+mod cascade;
 mod motion;
 mod paper;
 mod smoothing;
 mod track;
 
-use self::guided::GuidedTracker;
+use self::cascade::CascadeTracker;
 use self::paper::PaperTracker;
-use crate::kernels::Backend;
-use crate::model::Kind;
-use crate::model::scorer::Scorer;
-use crate::search::guided::{Ground, ROOM, log_odds};
-use crate::search::published::Field;
+use crate::error::Error;
+use crate::face::Face;
+use crate::gray_view::GrayView;
+use crate::image_view::ImageView;
+use crate::model::{Kind, Model};
+use crate::pose::Pose;
+use crate::scorer::Scorer;
+use crate::search::context::{SearchContext, log_odds};
+use crate::search::detection::RESERVED_FACES;
+use crate::search::published::SvmContext;
 use crate::search::space::Space;
-use crate::{Error, Face, GrayView, Model, Pose, Settings};
+use crate::search::tuning::Tuning;
+use crate::settings::Settings;
 
 /// Follows the faces in a video, giving each a lasting id.
 ///
@@ -34,8 +40,9 @@ use crate::{Error, Face, GrayView, Model, Pose, Settings};
 pub struct Tracker {
     model: Model,
     settings: Settings,
+    pub(crate) tuning: Tuning,
     scorer: Scorer,
-    guided: GuidedTracker,
+    cascade: CascadeTracker,
     paper: PaperTracker,
     faces: Vec<Face>,
 }
@@ -47,33 +54,46 @@ impl Tracker {
         Ok(Self {
             model: model.clone(),
             settings: settings.clone(),
-            scorer: Scorer::new(Backend::best(), settings.threads).tracing(),
-            guided: GuidedTracker::new(settings.seed),
+            tuning: Tuning::default(),
+            scorer: Scorer::new(model.backend(), settings.threads).tracing(),
+            cascade: CascadeTracker::new(settings.seed),
             paper: PaperTracker::new(settings.seed),
-            faces: Vec::with_capacity(ROOM),
+            faces: Vec::with_capacity(RESERVED_FACES),
         })
     }
 
-    /// The confirmed faces in view in `frame`, by id. `time` is in seconds from any fixed moment.
+    /// The confirmed faces in view in a grey `frame`, by id. `time` is in seconds from any fixed moment.
     pub fn track(&mut self, frame: GrayView<'_>, time: f64) -> &[Face] {
-        let Self { model, settings, scorer, guided, paper, faces } = self;
+        self.track_image(frame.into(), time)
+    }
+
+    /// The same for a frame in any layout. Colour finds more of the hard faces.
+    pub fn track_image(&mut self, image: ImageView<'_>, time: f64) -> &[Face] {
+        let Self { model, settings, tuning, scorer, cascade, paper, faces } = self;
         faces.clear();
-        let mut scene = scorer.begin(frame);
-        let Some(space) = Space::of_frame(frame, settings, model.max_roll()) else {
-            guided.end_tracks();
+        let mut frame = scorer.begin(image);
+        let Some(space) = Space::of_frame([image.width(), image.height()], settings, model) else {
+            cascade.end_tracks();
             return faces;
         };
-        scene.expect_at_least(space.size[0]);
-        let threshold = settings.threshold.unwrap_or(model.threshold());
+        frame.expect_at_least(space.size[0]);
+        let (effort, threshold) = (settings.effort, settings.threshold.unwrap_or(model.threshold()));
         match model.kind() {
-            Kind::Guided(model) => {
-                let ground = &mut Ground { scene, model, space, plan: &settings.plan };
-                guided.track(ground, settings, log_odds(threshold), time);
-                faces.extend(guided.faces());
+            Kind::Cascade(model) => {
+                let context = &mut SearchContext {
+                    frame,
+                    model,
+                    space,
+                    tuning,
+                    effort,
+                    threshold: log_odds(threshold),
+                };
+                cascade.track(context, settings.smoothing, time);
+                faces.extend(cascade.faces());
                 faces.sort_unstable_by_key(|face| face.id);
             }
             Kind::Paper(svm) => {
-                faces.extend(paper.track(&mut Field { scene, svm, space }, settings, threshold, time))
+                faces.extend(paper.track(&mut SvmContext { frame, svm, space }, settings, threshold, time))
             }
         }
         faces
@@ -82,7 +102,7 @@ impl Tracker {
     /// Where faces may be that the last frame did not report: tracks hidden for the moment, and
     /// new ones awaiting confirmation. Cover these too when hiding faces.
     pub fn unreported(&self) -> impl Iterator<Item = Pose> + '_ {
-        self.guided.unreported().chain(self.paper.hidden())
+        self.cascade.unreported().chain(self.paper.hidden())
     }
 
     /// Every pose that the swarms looked at in the last frame.

@@ -1,6 +1,8 @@
 //! Which parts of the frame have changed lately. A newcomer cannot arrive without changing some.
 
-use crate::{GrayView, Pose};
+use crate::image_view::ImageView;
+use crate::kernels::Backend;
+use crate::pose::Pose;
 
 /// Cells along the shorter side, at any resolution, so that the cost is the same.
 const CELLS: usize = 30;
@@ -27,20 +29,24 @@ struct Cell {
 
 impl Motion {
     /// Takes every part of a frame of a new size to have just changed.
-    pub fn restart(&mut self, frame: GrayView<'_>) {
+    pub fn restart(&mut self, frame: ImageView<'_>) {
         self.pitch = (frame.width().min(frame.height()) / CELLS).max(1);
         (self.columns, self.rows) = (frame.width() / self.pitch, frame.height() / self.pitch);
         self.cells.clear();
         self.cells.resize(self.columns * self.rows, Cell::default());
     }
 
-    pub fn update(&mut self, frame: GrayView<'_>) {
+    pub fn update(&mut self, backend: Backend, frame: ImageView<'_>) {
         let Some(last_start) = frame.width().checked_sub(RUN) else { return };
         for (row, cells) in self.cells.chunks_mut(self.columns).enumerate() {
-            let pixels = frame.row(row * self.pitch + self.pitch / 2);
+            let (y, mut spare) = (row * self.pitch + self.pitch / 2, [0; RUN]);
             for (column, cell) in cells.iter_mut().enumerate() {
                 let start = (column * self.pitch + self.pitch / 2).saturating_sub(RUN / 2).min(last_start);
-                let sum = pixels[start..start + RUN].iter().map(|&pixel| u16::from(pixel)).sum::<u16>();
+                let sum = frame
+                    .luma_row(backend, start..start + RUN, y, &mut spare)
+                    .iter()
+                    .map(|&pixel| u16::from(pixel))
+                    .sum::<u16>();
                 *cell = if sum.abs_diff(cell.sum) > CHANGE * RUN as u16 {
                     Cell { sum, frames_still: 0 }
                 } else {
@@ -51,7 +57,7 @@ impl Motion {
     }
 
     /// Whether the middle of `pose` changed within the last `frames`.
-    pub fn has_stirred(&self, pose: &Pose, frames: u16) -> bool {
+    pub fn has_changed(&self, pose: &Pose, frames: u16) -> bool {
         let per_pixel = 1.0 / self.pitch as f32;
         let cells = |centre: f32, count: usize| {
             let cell =
@@ -71,9 +77,10 @@ mod tests {
     use rand::{Rng, SeedableRng};
 
     use super::*;
+    use crate::gray_view::GrayView;
 
     #[test]
-    fn a_change_stirs_its_own_place_for_a_while_and_noise_stirs_nothing() {
+    fn a_change_marks_its_own_place_for_a_while_and_noise_marks_nothing() {
         let (mut rng, mut motion) = (rand_pcg::Pcg32::seed_from_u64(6), Motion::default());
         let (top, bottom) = (
             Pose { cx: 160.0, cy: 40.0, size: 40.0, roll: 0.0 },
@@ -82,13 +89,13 @@ mod tests {
         for n in 0..30 {
             let level = |i: usize| if n >= 15 && i < 320 * 80 { 112 } else { 100 };
             let pixels: Vec<u8> = (0..320 * 240).map(|i| level(i) + rng.random_range(0..9)).collect();
-            let frame = GrayView::new(&pixels, 320, 240, 320).unwrap();
+            let frame = GrayView::new(&pixels, 320, 240, 320).unwrap().into();
             if n == 0 {
                 motion.restart(frame);
             }
-            motion.update(frame);
-            assert_eq!(motion.has_stirred(&top, 5), n <= 5 || (15..=20).contains(&n));
-            assert_eq!(motion.has_stirred(&bottom, 5), n <= 5);
+            motion.update(Backend::best(), frame);
+            assert_eq!(motion.has_changed(&top, 5), n <= 5 || (15..=20).contains(&n));
+            assert_eq!(motion.has_changed(&bottom, 5), n <= 5);
         }
     }
 }

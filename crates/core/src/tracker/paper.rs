@@ -4,19 +4,19 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
 use super::smoothing::Smoother;
-use crate::search::published::{Field, PublishedSearch, accept, better, is_sure};
-use crate::search::swarm::{Best, Nearness};
+use crate::search::published::{PublishedSearch, SvmContext, accept, better, is_sure};
+use crate::search::swarm::{Best, Tolerance};
 use crate::{Face, Pose, Settings};
 
 /// How long a lost face keeps its id, in seconds.
 const MEMORY: f64 = 1.0;
 /// A best this near the last one is the same face.
-const SAME_FACE: Nearness = Nearness { distance: 0.75, ratio: 2.0, degrees: 180.0 };
+const SAME_FACE: Tolerance = Tolerance { distance: 0.75, ratio: 2.0, degrees: 180.0 };
 /// A warm swarm would stay on a phantom for ever, so on each frame scattered ones challenge it:
 /// one while it is sure, and this many while it is not.
 const CHALLENGES_IN_DOUBT: usize = 4;
 /// The margin by which a challenger must win, which keeps the box from hopping between equals.
-const LOYALTY: f32 = 0.4;
+const SWITCH_MARGIN: f32 = 0.4;
 
 #[derive(Debug)]
 pub(super) struct PaperTracker {
@@ -42,23 +42,23 @@ impl PaperTracker {
 
     pub fn track(
         &mut self,
-        field: &mut Field<'_>,
+        context: &mut SvmContext<'_>,
         settings: &Settings,
         threshold: f32,
         time: f64,
     ) -> Option<Face> {
         self.track = self.track.filter(|track| track.in_view || (time - track.seen_at).abs() <= MEMORY);
-        let warm = self.track.map(|track| self.search.warm(field, track.pose, &mut self.rng));
+        let warm = self.track.map(|track| self.search.warm(context, track.pose, &mut self.rng));
         let best = match warm.filter(|&best| accept(best, threshold).is_some()) {
-            Some(held) => self.challenge(field, held),
-            None => self.search.cold(field, settings.effort, threshold, &mut self.rng),
+            Some(held) => self.challenge(context, held),
+            None => self.search.cold(context, settings.effort, threshold, &mut self.rng),
         };
         let Some(face) = accept(best, threshold) else {
             self.track.iter_mut().for_each(|track| track.in_view = false);
             return None;
         };
         let (mut smoother, seen_at) =
-            match self.track.filter(|track| SAME_FACE.holds(&track.pose, &face.pose)) {
+            match self.track.filter(|track| SAME_FACE.matches(&track.pose, &face.pose)) {
                 Some(track) => (track.smoother, track.seen_at),
                 None => {
                     self.last_id += 1;
@@ -70,10 +70,10 @@ impl PaperTracker {
         Some(Face { pose, id: Some(self.last_id), ..face })
     }
 
-    fn challenge(&mut self, field: &mut Field<'_>, held: Best) -> Best {
+    fn challenge(&mut self, context: &mut SvmContext<'_>, held: Best) -> Best {
         let rounds = if is_sure(held.score) { 1 } else { CHALLENGES_IN_DOUBT };
-        let rival = (0..rounds).map(|_| self.search.scattered(field, &mut self.rng)).fold(held, better);
-        if rival.score > held.score + LOYALTY { rival } else { held }
+        let rival = (0..rounds).map(|_| self.search.scattered(context, &mut self.rng)).fold(held, better);
+        if rival.score > held.score + SWITCH_MARGIN { rival } else { held }
     }
 
     /// Where the face was, if it is lost for the moment.

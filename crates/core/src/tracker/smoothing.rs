@@ -36,7 +36,7 @@ impl Smoother {
             let moved = [
                 (pose.cx - last.cx) / pose.size,
                 (pose.cy - last.cy) / pose.size,
-                (pose.size / last.size).ln(),
+                libm::logf(pose.size / last.size),
                 wrap_degrees(pose.roll - last.roll).to_radians(),
             ];
             for (velocity, moved) in self.velocity.iter_mut().zip(moved) {

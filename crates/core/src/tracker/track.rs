@@ -3,30 +3,30 @@
 use rand::Rng;
 
 use super::smoothing::Smoother;
-use crate::model::guided::Look;
-use crate::pose::wrap_degrees;
-use crate::search::guided::Finding;
+use crate::face::Face;
+use crate::model::thumbnail::Thumbnail;
+use crate::pose::{Pose, wrap_degrees};
+use crate::search::detection::Detection;
 use crate::search::space::Space;
-use crate::search::swarm::Nearness;
-use crate::{Face, Pose};
+use crate::search::swarm::Tolerance;
 
 /// Log odds that a face gains from being where a track expects one.
-pub(super) const FAMILIARITY: f32 = 4.0;
+pub(super) const TRACK_PRIOR: f32 = 4.0;
 /// Seconds for which a hidden face keeps its id.
-const PATIENCE: f32 = 1.6;
-/// Familiarity alone holds a track only on credit, lest it stay on a wall after its face has gone.
-/// These are the seconds of credit that a second of clear sightings earns, and the most that it can have.
-const EARNINGS: f32 = 2.0;
-const MOST_CREDIT: f32 = 4.0;
-/// How like the face's usual look, or its latest, a faint sighting must be.
-const LEAST_LIKENESS: f32 = 0.5;
-/// How far faint sightings may lead a track from its anchor. Step by step they would walk it onto a hat.
-const TETHER: Nearness = Nearness { distance: 1.5, ratio: 1.25, degrees: 30.0 };
-/// Video gives a look-alike many chances to pass, so a newcomer must beat the bar by this much on average.
-const CAUTION: f32 = 1.5;
-/// What a newcomer's sightings must add up to beyond that, and the most that one may add.
-const PROOF: f32 = 3.0;
-const PROOF_PER_FRAME: f32 = 2.0;
+const MAX_HIDDEN_SECONDS: f32 = 1.6;
+/// The prior alone holds a track only for a period of grace, lest it stay on a wall after its face has gone.
+/// These are the seconds of grace that a second of clear observations earns, and the most that it can have.
+const GRACE_RATE: f32 = 2.0;
+const MAX_GRACE_SECONDS: f32 = 4.0;
+/// How like the face's usual thumbnail, or its latest, a faint observation must be.
+const MIN_CORRELATION: f32 = 0.5;
+/// How far faint observations may lead a track from its anchor. Step by step they would walk it onto a hat.
+const MAX_DRIFT: Tolerance = Tolerance { distance: 1.5, ratio: 1.25, degrees: 30.0 };
+/// Video gives a look-alike many chances to pass, so a newcomer must beat the threshold by this much on average.
+const CLEAR_MARGIN: f32 = 1.5;
+/// What a newcomer's observations must add up to beyond that, and the most that one may add.
+const CONFIRMING_EVIDENCE: f32 = 3.0;
+const MAX_EVIDENCE_PER_FRAME: f32 = 2.0;
 /// The share of each surprise that goes into the velocity.
 const RESPONSE: f32 = 0.5;
 
@@ -40,39 +40,39 @@ pub(super) struct Track {
     anchor: Pose,
     /// Per second: x, y and degrees.
     velocity: [f32; 3],
-    sightings: u32,
+    observations: u32,
     /// Seconds since it was seen.
     unseen: f32,
-    credit: f32,
+    grace: f32,
     pub in_view: bool,
-    proof: f32,
-    look: Look,
+    evidence: f32,
+    thumbnail: Thumbnail,
     smoother: Smoother,
-    shown: Finding,
+    shown: Detection,
 }
 
 impl Track {
-    /// `bar` is the log odds that a stranger must reach.
-    pub fn new(finding: &Finding, bar: f32) -> Self {
+    /// `threshold` is the log odds that a stranger must reach.
+    pub fn new(detection: &Detection, threshold: f32) -> Self {
         Self {
             id: None,
-            last: finding.pose,
-            anchor: finding.pose,
+            last: detection.pose,
+            anchor: detection.pose,
             velocity: [0.0; 3],
-            sightings: 1,
+            observations: 1,
             unseen: 0.0,
-            credit: 0.0,
+            grace: 0.0,
             in_view: true,
-            proof: proof_from(finding, bar).max(0.0),
-            look: finding.look,
-            smoother: Smoother::new(finding.pose),
-            shown: *finding,
+            evidence: evidence_from(detection, threshold).max(0.0),
+            thumbnail: detection.thumbnail,
+            smoother: Smoother::new(detection.pose),
+            shown: *detection,
         }
     }
 
     pub fn advance(&mut self, dt: f32) {
         self.unseen += dt;
-        self.credit = (self.credit - dt).max(0.0);
+        self.grace = (self.grace - dt).max(0.0);
     }
 
     /// Where it would be had it kept its speed for a `share` of the time since it was seen.
@@ -87,12 +87,12 @@ impl Track {
     }
 
     /// Where a hidden face most likely is: few keep their speed for long.
-    pub fn whereabouts(&self) -> Pose {
+    pub fn likely_pose(&self) -> Pose {
         if self.in_view { self.last } else { self.coasted((0.2 / self.unseen).min(1.0)) }
     }
 
     /// How far from its path the face may have strayed, in sizes.
-    fn leeway(&self) -> f32 {
+    fn search_radius(&self) -> f32 {
         0.55 + 2.0 * self.unseen.min(0.75)
     }
 
@@ -100,35 +100,41 @@ impl Track {
     pub fn scatter(&self, count: usize, mut rng: impl Rng) -> impl Iterator<Item = Pose> {
         let strays = (2..count).map(move |_| {
             let pose = self.coasted(rng.random::<f32>().sqrt());
-            let reach = 0.7 * self.leeway() * pose.size * rng.random_range(0.3..1.0);
+            let reach = 0.7 * self.search_radius() * pose.size * rng.random_range(0.3..1.0);
             let mut off = |by: f32| by * rng.random_range(-1.0..1.0);
             Pose {
                 cx: pose.cx + off(reach),
                 cy: pose.cy + off(reach),
-                size: pose.size * off(0.2).exp(),
+                size: pose.size * libm::expf(off(0.2)),
                 roll: pose.roll + off(20.0),
             }
         });
         [self.expected(), self.last].into_iter().chain(strays)
     }
 
-    /// How badly `finding` fits this track, unless it cannot be this face at all.
-    pub fn misfit(&self, finding: &Finding, bar: f32) -> Option<f32> {
-        let pose = &finding.pose;
+    /// How badly `detection` fits this track, unless it cannot be this face at all.
+    pub fn association_cost(&self, detection: &Detection, threshold: f32) -> Option<f32> {
+        let pose = &detection.pose;
         let off = |share: f32| self.coasted(share).distance(pose) / self.last.size;
         let strayed = [0.0, 0.25, 0.5, 0.75, 1.0].map(off).into_iter().fold(f32::MAX, f32::min);
-        let growth = (pose.size / self.last.size).ln().abs();
+        let growth = libm::logf(pose.size / self.last.size).abs();
         let turn = wrap_degrees(pose.roll - self.expected().roll).abs();
-        let margin = finding.log_odds - bar;
-        let possible = if margin >= CAUTION || (margin >= 0.0 && self.id.is_none()) {
-            strayed < self.leeway() && growth < 0.6
+        let margin = detection.log_odds - threshold;
+        let possible = if margin >= CLEAR_MARGIN || (margin >= 0.0 && self.id.is_none()) {
+            strayed < self.search_radius() && growth < 0.6
         } else {
             // A faint face is believed only just where a confirmed one should be, and if it looks the part.
-            let likeness = self.look.likeness(&finding.look).max(self.shown.look.likeness(&finding.look));
-            let has_standing = self.id.is_some() && (margin >= 0.0 || self.credit > 0.0);
-            has_standing && strayed < 0.35 && TETHER.holds(&self.anchor, pose) && likeness > LEAST_LIKENESS
+            let likeness = self
+                .thumbnail
+                .correlation(&detection.thumbnail)
+                .max(self.shown.thumbnail.correlation(&detection.thumbnail));
+            let has_standing = self.id.is_some() && (margin >= 0.0 || self.grace > 0.0);
+            has_standing
+                && strayed < 0.35
+                && MAX_DRIFT.matches(&self.anchor, pose)
+                && likeness > MIN_CORRELATION
         };
-        let strangeness = 1.0 - self.look.likeness(&finding.look);
+        let strangeness = 1.0 - self.thumbnail.correlation(&detection.thumbnail);
         let standing = if self.id.is_none() {
             1.0
         } else if self.in_view {
@@ -140,13 +146,13 @@ impl Track {
             .then_some(0.5 * (strayed + off(1.0).min(1.0)) + growth + turn / 180.0 + strangeness + standing)
     }
 
-    pub fn see(&mut self, finding: &Finding, bar: f32, smoothing: f32) {
-        let (pose, dt) = (finding.pose, self.unseen);
+    pub fn see(&mut self, detection: &Detection, threshold: f32, smoothing: f32) {
+        let (pose, dt) = (detection.pose, self.unseen);
         let moved =
             [pose.cx - self.last.cx, pose.cy - self.last.cy, wrap_degrees(pose.roll - self.last.roll)];
-        let sure = finding.log_odds >= bar;
+        let sure = detection.log_odds >= threshold;
         // A faint face's pose is noisy, and would send the next prediction astray.
-        let response = if self.sightings == 1 {
+        let response = if self.observations == 1 {
             1.0
         } else if sure {
             RESPONSE
@@ -158,29 +164,29 @@ impl Track {
         }
         self.shown.pose = self.smoother.update(pose, dt, smoothing);
         for (shown, &seen) in
-            self.shown.landmarks.as_flattened_mut().iter_mut().zip(finding.landmarks.as_flattened())
+            self.shown.landmarks.as_flattened_mut().iter_mut().zip(detection.landmarks.as_flattened())
         {
             *shown = self.smoother.follow(*shown, seen);
         }
-        (self.shown.log_odds, self.shown.look) = (finding.log_odds + FAMILIARITY, finding.look);
-        if finding.log_odds >= bar + CAUTION {
-            self.credit = (self.credit + (1.0 + EARNINGS) * dt.min(0.2)).min(MOST_CREDIT);
+        (self.shown.log_odds, self.shown.thumbnail) = (detection.log_odds + TRACK_PRIOR, detection.thumbnail);
+        if detection.log_odds >= threshold + CLEAR_MARGIN {
+            self.grace = (self.grace + (1.0 + GRACE_RATE) * dt.min(0.2)).min(MAX_GRACE_SECONDS);
             self.anchor = pose;
-            self.look.move_towards(&finding.look, 0.1);
+            self.thumbnail.move_towards(&detection.thumbnail, 0.1);
         }
-        self.proof = (self.proof + proof_from(finding, bar)).clamp(0.0, PROOF);
-        (self.last, self.unseen, self.sightings) = (pose, 0.0, self.sightings.saturating_add(1));
+        self.evidence = (self.evidence + evidence_from(detection, threshold)).clamp(0.0, CONFIRMING_EVIDENCE);
+        (self.last, self.unseen, self.observations) = (pose, 0.0, self.observations.saturating_add(1));
     }
 
-    pub fn is_proven(&self) -> bool {
-        self.proof >= PROOF
+    pub fn is_confirmed(&self) -> bool {
+        self.evidence >= CONFIRMING_EVIDENCE
     }
 
     pub fn is_over(&self, space: &Space) -> bool {
-        let (expected, near) = (self.expected(), self.whereabouts());
+        let (expected, near) = (self.expected(), self.likely_pose());
         let outside = |pose: &Pose| pose.distance(&space.confine(*pose)) / pose.size;
         let has_left = outside(&near) > 0.0 && outside(&expected) > 1.0;
-        !self.in_view && (self.id.is_none() || self.unseen > PATIENCE || has_left)
+        !self.in_view && (self.id.is_none() || self.unseen > MAX_HIDDEN_SECONDS || has_left)
     }
 
     pub fn face(&self) -> Option<Face> {
@@ -188,6 +194,6 @@ impl Track {
     }
 }
 
-fn proof_from(finding: &Finding, bar: f32) -> f32 {
-    (finding.log_odds - bar - CAUTION).min(PROOF_PER_FRAME)
+fn evidence_from(detection: &Detection, threshold: f32) -> f32 {
+    (detection.log_odds - threshold - CLEAR_MARGIN).min(MAX_EVIDENCE_PER_FRAME)
 }

@@ -9,9 +9,8 @@ use serde::Serialize;
 
 pub use self::row::Row;
 use self::row::Trace;
-use faceswarm_core::Scan;
 use faceswarm_core::Space;
-use faceswarm_core::kernels::Backend;
+use faceswarm_core::baseline::{Scan, kernels_of, on_scalar_kernels};
 use faceswarm_core::{Detector, GrayView, Model, Settings, Tracker};
 use faceswarm_media::source::Source;
 
@@ -86,7 +85,7 @@ pub fn compare(
     progress: &ProgressBar,
 ) -> Result<Comparison> {
     let (first, length) = (clip.frame(0), clip.0.len());
-    let space = Space::of_frame(first, settings, model.max_roll())
+    let space = Space::of_frame([first.width(), first.height()], settings, model)
         .context("no face of --min-face fits in the frame; lower it")?;
     // A detector would otherwise look for smaller faces than a tracker does.
     let mut settings = settings.clone();
@@ -102,14 +101,13 @@ pub fn compare(
     let scan = |coarseness| {
         let (mut scan, mut trace) = (scan_at(coarseness), Trace::default());
         sample.iter().for_each(|&index| {
-            trace.time(index, || scan.search(clip.frame(index), &|windows| progress.inc(windows)))
+            trace.time(index, || scan.search(clip.frame(index).into(), &|windows| progress.inc(windows)))
         });
         trace
     };
 
     let warm = follow(clip, Tracker::new(model, settings)?);
-    let detectors =
-        [Detector::new(model, settings)?, Detector::with_backend(model, settings, Backend::Scalar)?];
+    let detectors = [Detector::new(model, settings)?, Detector::new(&on_scalar_kernels(model), settings)?];
     let [cold, scalar] = detect_in_turn(clip, detectors);
     let exhaustive = scan(1.0);
     let mut rows = vec![
@@ -127,7 +125,7 @@ pub fn compare(
         rows.insert(3, trace.row("coarse-grid", Some(coarseness), &exhaustive));
     }
     Ok(Comparison {
-        backend: Backend::best().to_string(),
+        backend: kernels_of(model),
         width: first.width(),
         height: first.height(),
         settings: SettingsUsed {

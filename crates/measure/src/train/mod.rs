@@ -11,8 +11,7 @@ use rayon::prelude::*;
 
 use self::solver::Example;
 pub use self::validation::{Trial, choose};
-use faceswarm_core::kernels::{SAMPLE_BITS, equalise};
-use faceswarm_core::svm::{AREA, FULL_RANK, SIDE};
+use faceswarm_core::svm::{self, AREA, SIDE};
 use faceswarm_media::files::{picture, walk};
 
 /// About 3 GB of features.
@@ -112,10 +111,6 @@ fn features(path: &Path) -> Result<[f32; AREA]> {
     if (width, height) != (SIDE as u32, SIDE as u32) {
         patch = imageops::resize(&patch, SIDE as u32, SIDE as u32, FilterType::Triangle);
     }
-    let samples: Vec<i16> = patch.iter().map(|&grey| i16::from(grey) << SAMPLE_BITS).collect();
-    let mut features = [0.0; AREA];
-    for (feature, rank) in features.iter_mut().zip(equalise(&samples)) {
-        *feature = rank as f32 / FULL_RANK - MEAN;
-    }
-    Ok(features)
+    let features = svm::features(&patch);
+    Ok(std::array::from_fn(|index| features[index] - MEAN))
 }

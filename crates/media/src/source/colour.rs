@@ -1,6 +1,6 @@
 //! Turning a frame's YCbCr into screen pixels, whatever its layout.
 
-use faceswarm_core::kernels::{Backend, ColourMatrix};
+use faceswarm_core::colour::{ColourMatrix, to_screen};
 use image::RgbImage;
 
 use super::frame::{Frame, Layout};
@@ -82,10 +82,10 @@ fn by_runs(
     chroma: impl Fn(usize, &mut [u8; RUN], &mut [u8; RUN]),
 ) {
     let matrix = if range == Range::Full { ColourMatrix::FULL } else { ColourMatrix::LIMITED };
-    let (mut cb, mut cr, backend) = ([128; RUN], [128; RUN], Backend::best());
+    let (mut cb, mut cr) = ([128; RUN], [128; RUN]);
     for (run, (luma, out)) in luma.chunks(RUN).zip(pixels.chunks_mut(RUN)).enumerate() {
         chroma(run * RUN, &mut cb, &mut cr);
-        backend.colour(matrix, [luma, &cb, &cr], out);
+        to_screen(matrix, [luma, &cb, &cr], out);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{UNPACK_ORDER, load, store, total};
+use super::vectors::{UNPACK_ORDER, load, store, total};
 use crate::kernels::patch::{BYTE_MIDDLE, COUNT_BITS, Contrast, weighted_histogram};
 use crate::kernels::portable;
 

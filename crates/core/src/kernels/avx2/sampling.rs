@@ -2,8 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::{UNPACK_ORDER, load, store};
-use crate::GrayView;
+use super::vectors::{UNPACK_ORDER, load, store};
+use crate::gray_view::GrayView;
 use crate::kernels::patch::{BLEND_BITS, Grid, POSITION_BITS, Placement, SAMPLE_BITS, last_position};
 use crate::kernels::portable;
 

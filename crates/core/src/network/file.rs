@@ -5,11 +5,12 @@ use std::str::FromStr;
 
 use safetensors::{Dtype, SafeTensors};
 
-use crate::{Error, Model};
+use crate::error::Error;
 
-/// The newest layout that this release reads. It adds 8-bit networks to format 1.
-const NEWEST_FORMAT: u32 = 2;
+/// The newest layout that this release reads. Format 2 added 8-bit networks, and 3 padding and colour.
+const NEWEST_FORMAT: u32 = 3;
 
+/// A parsed file, whose tensors are still in the bytes that it borrows.
 pub struct ModelFile<'a> {
     tensors: SafeTensors<'a>,
     metadata: HashMap<String, String>,
@@ -17,7 +18,9 @@ pub struct ModelFile<'a> {
 
 /// A type that tensors hold.
 pub trait Element: Sized {
+    /// Its name in the file.
     const DTYPE: Dtype;
+    /// From little-endian bytes.
     fn decode(bytes: &[u8]) -> Vec<Self>;
 }
 
@@ -34,9 +37,12 @@ macro_rules! elements {
 elements!(i8 => I8, i16 => I16, i32 => I32, f32 => F32);
 
 impl<'a> ModelFile<'a> {
+    pub(crate) const MAX_BYTES: usize = 64 << 20;
+
+    /// Fails if the file is damaged, too large, or of a newer format.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
-        if bytes.len() > Model::MAX_BYTES {
-            return Err(Error::Model(format!("it is past the limit of {} MB", Model::MAX_BYTES >> 20)));
+        if bytes.len() > Self::MAX_BYTES {
+            return Err(Error::Model(format!("it is past the limit of {} MB", Self::MAX_BYTES >> 20)));
         }
         let damaged = |error| Error::Model(format!("it is damaged or not a safetensors file ({error})"));
         let metadata = SafeTensors::read_metadata(bytes).map_err(damaged)?.1.metadata().clone();
@@ -50,6 +56,7 @@ impl<'a> ModelFile<'a> {
         }
     }
 
+    /// A value of the metadata.
     pub fn text(&self, key: &str) -> Result<&str, Error> {
         self.metadata
             .get(key)
@@ -57,6 +64,7 @@ impl<'a> ModelFile<'a> {
             .ok_or_else(|| Error::Model(format!("its metadata lacks `{key}`")))
     }
 
+    /// The same, parsed.
     pub fn setting<T: FromStr>(&self, key: &str) -> Result<T, Error> {
         self.text(key)?.parse().map_err(|_| unusable(key))
     }
@@ -64,12 +72,6 @@ impl<'a> ModelFile<'a> {
     /// A number of the metadata that must lie in `range`.
     pub fn number(&self, key: &str, range: std::ops::RangeInclusive<f32>) -> Result<f32, Error> {
         Some(self.setting(key)?).filter(|number| range.contains(number)).ok_or_else(|| unusable(key))
-    }
-
-    pub fn shape(&self, name: &str) -> Result<Vec<usize>, Error> {
-        let tensor =
-            self.tensors.tensor(name).map_err(|_| Error::Model(format!("it has no tensor `{name}`")))?;
-        Ok(tensor.shape().to_vec())
     }
 
     /// Whether there is such a tensor, of `T`.

@@ -1,12 +1,13 @@
-//! Scores poses on a frame: builds the pyramid under them, samples their patches and classifies them.
+//! Samples and classifies batches of patches, on as many threads as pay.
 
+#[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
-use super::classifier::{Classifier, Window};
-use super::network::Activations;
+use super::pyramid::{BuildMode, Pyramid};
+use crate::image_view::ImageView;
 use crate::kernels::{Backend, Placement};
-use crate::pyramid::{Pyramid, Upkeep};
-use crate::{GrayView, Pose};
+use crate::model::classifier::{PatchClassifier, PatchShape, Scratch};
+use crate::pose::Pose;
 
 /// A patch is read from the level where its samples lie between this and twice this many pixels apart.
 const LEAST_STEP: f32 = 0.8;
@@ -17,6 +18,7 @@ const BATCH_NANOS: usize = 16_000;
 /// Patches that the widest kernel works on at once.
 const TILE: usize = 7;
 /// Work below which waking another thread costs more than it saves.
+#[cfg(feature = "rayon")]
 const THREAD_NANOS: usize = 400_000;
 
 /// The buffers that scoring reuses from frame to frame.
@@ -34,13 +36,13 @@ pub(crate) struct Scorer {
 #[derive(Debug, Default)]
 struct Worker {
     patches: Vec<i16>,
-    activations: Activations,
+    scratch: Scratch,
 }
 
 /// A frame that is being searched.
-pub(crate) struct Scene<'a> {
+pub(crate) struct FrameScorer<'a> {
     scorer: &'a mut Scorer,
-    frame: GrayView<'a>,
+    frame: ImageView<'a>,
 }
 
 impl Scorer {
@@ -61,14 +63,14 @@ impl Scorer {
         Self { trace: Some(Vec::new()), ..self }
     }
 
-    pub fn begin<'a>(&'a mut self, frame: GrayView<'a>) -> Scene<'a> {
-        self.pyramid.start(frame);
+    pub fn begin<'a>(&'a mut self, frame: ImageView<'a>) -> FrameScorer<'a> {
+        self.pyramid.start(&frame);
         self.evaluations = 0;
         self.trace.iter_mut().for_each(Vec::clear);
-        Scene { scorer: self, frame }
+        FrameScorer { scorer: self, frame }
     }
 
-    /// Classifier calls since [`Self::begin`].
+    /// PatchClassifier calls since [`Self::begin`].
     pub fn evaluations(&self) -> u64 {
         self.evaluations
     }
@@ -79,72 +81,83 @@ impl Scorer {
     }
 }
 
-impl<'a> Scene<'a> {
-    pub fn frame(&self) -> GrayView<'a> {
+impl<'a> FrameScorer<'a> {
+    pub fn image(&self) -> ImageView<'a> {
         self.frame
+    }
+
+    pub fn backend(&self) -> Backend {
+        self.scorer.backend
     }
 
     /// Says that no smaller face is looked for. Large faces need only some of the frame's rows.
     pub fn expect_at_least(&mut self, size: f32) {
-        self.scorer.pyramid.upkeep = Upkeep::Skimming(if size >= SKIMMED_SIZE { 2 } else { 4 });
+        self.scorer.pyramid.mode = BuildMode::Skimming(if size >= SKIMMED_SIZE { 2 } else { 4 });
     }
 
     /// Says that the whole frame will be searched.
     pub fn expect_everywhere(&mut self) {
-        self.scorer.pyramid.upkeep = Upkeep::Eager;
+        self.scorer.pyramid.mode = BuildMode::Eager;
     }
 
-    /// Replaces `verdicts` with one for each pose.
-    pub fn score<C: Classifier>(&mut self, classifier: &C, poses: &[Pose], verdicts: &mut Vec<C::Verdict>) {
+    /// Replaces `outputs` with one for each pose.
+    pub fn score<C: PatchClassifier>(
+        &mut self,
+        classifier: &C,
+        poses: &[Pose],
+        outputs: &mut Vec<C::Output>,
+    ) {
         self.scorer.evaluations += poses.len() as u64;
         self.scorer.trace.iter_mut().for_each(|trace| trace.extend_from_slice(poses));
         self.scorer.placements.clear();
         for pose in poses {
-            let placement = self.place(classifier.window(), pose);
+            let placement = self.place(classifier.shape(), pose);
             self.scorer.placements.push(placement);
         }
-        verdicts.clear();
-        verdicts.resize(poses.len(), C::Verdict::default());
+        outputs.clear();
+        outputs.resize(poses.len(), C::Output::default());
 
         let Scorer { backend, pyramid, placements, workers, .. } = &mut *self.scorer;
         let (backend, pyramid, frame) = (*backend, &*pyramid, self.frame);
-        let grid = &classifier.window().grid;
+        let grid = &classifier.shape().grid;
         let affordable = (BATCH_NANOS / classifier.cost()).clamp(1, 4 * TILE);
         let batch = affordable.min(4).max(affordable / TILE * TILE);
-        let work = |worker: &mut Worker, placements: &[(usize, Placement)], verdicts: &mut [C::Verdict]| {
+        let work = |worker: &mut Worker, placements: &[(usize, Placement)], outputs: &mut [C::Output]| {
             worker.patches.resize(worker.patches.len().max(batch * grid.padded_len()), 0);
-            for (placements, verdicts) in placements.chunks(batch).zip(verdicts.chunks_mut(batch)) {
+            for (placements, outputs) in placements.chunks(batch).zip(outputs.chunks_mut(batch)) {
                 let patches = &mut worker.patches[..placements.len() * grid.padded_len()];
                 for (&(level, placement), patch) in
                     placements.iter().zip(patches.chunks_mut(grid.padded_len()))
                 {
-                    backend.sample(pyramid.level(frame, level), placement, grid, patch);
+                    backend.sample(pyramid.level(&frame, level), placement, grid, patch);
                 }
-                classifier.classify(backend, patches, &mut worker.activations, verdicts);
+                classifier.classify(backend, patches, &mut worker.scratch, outputs);
             }
         };
-        let threads = (poses.len() * classifier.cost() / THREAD_NANOS).min(workers.len());
-        if threads < 2 {
-            return work(&mut workers[0], placements, verdicts);
+        #[cfg(feature = "rayon")]
+        if let threads @ 2.. = (poses.len() * classifier.cost() / THREAD_NANOS).min(workers.len()) {
+            let share = poses.len().div_ceil(threads);
+            return (workers
+                .par_iter_mut()
+                .zip(placements.par_chunks(share))
+                .zip(outputs.par_chunks_mut(share)))
+            .for_each(|((worker, placements), outputs)| work(worker, placements, outputs));
         }
-        let share = poses.len().div_ceil(threads);
-        (workers.par_iter_mut().zip(placements.par_chunks(share)).zip(verdicts.par_chunks_mut(share)))
-            .for_each(|((worker, placements), verdicts)| work(worker, placements, verdicts));
+        work(&mut workers[0], placements, outputs);
     }
 
     /// Chooses the level for a patch, and builds the part of it that the patch reads.
-    fn place(&mut self, window: &Window, pose: &Pose) -> (usize, Placement) {
+    fn place(&mut self, shape: &PatchShape, pose: &Pose) -> (usize, Placement) {
         let Scorer { backend, pyramid, .. } = &mut *self.scorer;
-        let step = window.step(pose);
+        let step = shape.step(pose);
         let level = (((step / LEAST_STEP) as u32).max(1).ilog2() as usize).min(pyramid.depth());
         let zoom = 1.0 / (1 << level) as f32;
-        let (sin, cos) = if pose.roll == 0.0 { (0.0, 1.0) } else { pose.roll.to_radians().sin_cos() };
-        let drop = window.drop * pose.size;
-        let centre = [pose.cx - drop * sin, pose.cy + drop * cos].map(|c| (c + 0.5) * zoom - 0.5);
+        let (sin, cos) = pose.sin_cos();
+        let centre = [pose.cx, pose.cy].map(|c| (c + 0.5) * zoom - 0.5);
         if !pyramid.is_whole(level) {
-            let reach = (0.5 * window.span * pose.size * zoom * (sin.abs() + cos.abs())).min(1e3) + 1.0;
+            let reach = (0.5 * shape.span * pose.size * zoom * (sin.abs() + cos.abs())).min(1e3) + 1.0;
             let region = centre.map(|c| (c - reach) as u16 as usize..(c + reach + 2.0) as u16 as usize);
-            pyramid.build(*backend, self.frame, level, region);
+            pyramid.build(*backend, &self.frame, level, region);
         }
         (level, Placement::new(centre, [step * zoom * cos, step * zoom * sin]))
     }
@@ -155,15 +168,16 @@ mod tests {
     use rand::{Rng, SeedableRng};
 
     use super::*;
+    use crate::gray_view::GrayView;
     use crate::kernels::Grid;
 
     /// A checksum of the patch.
-    struct Digest(Window);
+    struct Digest(PatchShape);
 
-    impl Classifier for Digest {
-        type Verdict = i64;
+    impl PatchClassifier for Digest {
+        type Output = i64;
 
-        fn window(&self) -> &Window {
+        fn shape(&self) -> &PatchShape {
             &self.0
         }
 
@@ -171,9 +185,9 @@ mod tests {
             5_000
         }
 
-        fn classify(&self, _: Backend, patches: &mut [i16], _: &mut Activations, verdicts: &mut [i64]) {
-            for (patch, verdict) in patches.chunks(256).zip(verdicts) {
-                *verdict = patch.iter().zip(1..).map(|(&sample, place)| i64::from(sample) * place).sum();
+        fn classify(&self, _: Backend, patches: &mut [i16], _: &mut Scratch, outputs: &mut [i64]) {
+            for (patch, output) in patches.chunks(256).zip(outputs) {
+                *output = patch.iter().zip(1..).map(|(&sample, place)| i64::from(sample) * place).sum();
             }
         }
     }
@@ -183,7 +197,7 @@ mod tests {
         let mut rng = rand_pcg::Pcg32::seed_from_u64(2);
         let pixels: Vec<u8> = (0..2 * 517 * 301).map(|_| rng.random()).collect();
         let [frame, other] =
-            [0, 517 * 301].map(|start| GrayView::new(&pixels[start..], 517, 301, 517).unwrap());
+            [0, 517 * 301].map(|start| GrayView::new(&pixels[start..], 517, 301, 517).unwrap().into());
         let mut draw = |low: f32, high: f32| rng.random_range(low..high);
         let poses: Vec<_> = (0..400)
             .map(|_| Pose {
@@ -193,15 +207,15 @@ mod tests {
                 roll: draw(-180., 180.),
             })
             .collect();
-        let digest = Digest(Window { grid: Grid::new(16), span: 1.5, drop: 0.1 });
+        let digest = Digest(PatchShape { grid: Grid::new(16), span: 1.5 });
         let (mut together, mut alone) = (Vec::new(), Vec::new());
         let mut scorer = Scorer::new(Backend::best(), 2);
         scorer.begin(frame).score(&digest, &poses, &mut together);
         assert_eq!(scorer.evaluations(), 400);
-        for (pose, verdict) in poses.iter().zip(together) {
+        for (pose, output) in poses.iter().zip(together) {
             scorer.begin(other).score(&digest, &poses[..40], &mut alone);
             scorer.begin(frame).score(&digest, &[*pose], &mut alone);
-            assert_eq!(alone, [verdict], "{pose:?}");
+            assert_eq!(alone, [output], "{pose:?}");
         }
     }
 }

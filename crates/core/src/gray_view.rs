@@ -1,6 +1,6 @@
 //! Borrowed grey pixels.
 
-use crate::Error;
+use crate::error::Error;
 
 /// An 8-bit grey picture that someone else owns. The Y plane of planar YUV video is one as it stands.
 #[derive(Debug, Clone, Copy)]
@@ -23,13 +23,12 @@ impl<'a> GrayView<'a> {
     /// If a side is 0, `stride` is less than `width`, `pixels` is too short, or the picture is
     /// past [`Self::MAX_PIXELS`] or [`Self::MAX_SIDE`].
     pub fn new(pixels: &'a [u8], width: usize, height: usize, stride: usize) -> Result<Self, Error> {
-        if stride.max(width).saturating_mul(height) > Self::MAX_PIXELS || width.max(height) > Self::MAX_SIDE {
-            return Err(Error::TooLarge { width, height });
-        }
-        if width == 0 || height == 0 || stride < width || pixels.len() < stride * (height - 1) + width {
-            return Err(Error::Layout { width, height, stride, len: pixels.len() });
-        }
-        Ok(Self { pixels, width, height, stride })
+        check_layout(pixels.len(), [width, height], 1, stride).map(|()| Self {
+            pixels,
+            width,
+            height,
+            stride,
+        })
     }
 
     /// Pixels in a row.
@@ -57,10 +56,28 @@ impl<'a> GrayView<'a> {
     }
 }
 
-/// For a colour picture, call its `to_luma8` first.
+/// Whether `len` bytes hold a picture with pixels of `unit` bytes, and it is within the limits.
+pub(crate) fn check_layout(
+    len: usize,
+    [width, height]: [usize; 2],
+    unit: usize,
+    stride: usize,
+) -> Result<(), Error> {
+    if (stride / unit).max(width).saturating_mul(height) > GrayView::MAX_PIXELS
+        || width.max(height) > GrayView::MAX_SIDE
+    {
+        return Err(Error::TooLarge { width, height });
+    }
+    if width == 0 || height == 0 || stride < unit * width || len < stride * (height - 1) + unit * width {
+        return Err(Error::Layout { width, height, stride, len });
+    }
+    Ok(())
+}
+
+/// For a colour picture, make an [`ImageView`](crate::ImageView).
 ///
 /// ```
-/// let picture = image::DynamicImage::new_rgb8(64, 48).to_luma8();
+/// let picture = image::GrayImage::new(64, 48);
 /// assert_eq!(faceswarm_core::GrayView::try_from(&picture)?.width(), 64);
 /// # Ok::<(), faceswarm_core::Error>(())
 /// ```

@@ -1,0 +1,122 @@
+//! What the swarm is measured against: a scan of every pose of a grid, and the scalar kernels.
+
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+
+use crate::face::Face;
+use crate::image_view::ImageView;
+use crate::kernels::Backend;
+use crate::model::classifier::PatchClassifier;
+use crate::model::{Kind, Model};
+use crate::pose::Pose;
+use crate::scorer::{FrameScorer, Scorer};
+use crate::search::cascade::CascadeSearch;
+use crate::search::context::{SearchContext, log_odds};
+use crate::search::exhaustive::Lattice;
+use crate::search::published::{accept, better, fitness};
+use crate::search::space::Space;
+use crate::search::swarm::Best;
+use crate::search::tuning::Tuning;
+use crate::settings::Settings;
+
+/// Poses scored in one call: enough for every thread to have a worthwhile share.
+const BATCH: usize = 1 << 15;
+
+/// The name of the kernels that `model` runs on, such as `avx2`.
+pub fn kernels_of(model: &Model) -> String {
+    model.backend().to_string()
+}
+
+/// The same model, on the scalar reference kernels.
+pub fn on_scalar_kernels(model: &Model) -> Model {
+    model.packed_for(Backend::Scalar)
+}
+
+/// The exhaustive scan: the swarm's classifier, kernels, threads and acceptance, on every pose of a grid.
+pub struct Scan<'a> {
+    model: &'a Model,
+    scorer: Scorer,
+    threshold: f32,
+    space: Space,
+    lattice: Lattice,
+    nanos_each: usize,
+}
+
+impl<'a> Scan<'a> {
+    /// The grid's steps are one patch pixel, 10% of size and 10°, each times `coarseness`.
+    pub fn new(model: &'a Model, settings: &Settings, space: Space, coarseness: f32) -> Self {
+        let (shape, nanos_each) = match model.kind() {
+            Kind::Cascade(cascade) => (cascade.refiners[0].shape(), cascade.refiners[0].cost()),
+            Kind::Paper(svm) => (svm.shape(), svm.cost()),
+        };
+        Self {
+            model,
+            scorer: Scorer::new(model.backend(), settings.threads),
+            threshold: settings.threshold.unwrap_or(model.threshold()),
+            space,
+            lattice: Lattice::new(space, shape, coarseness),
+            nanos_each,
+        }
+    }
+
+    /// The poses of the grid.
+    pub fn windows(&self) -> u64 {
+        self.lattice.count()
+    }
+
+    /// One frame's nominal time on one thread. Being no measurement, it picks the same frames everywhere.
+    pub fn nominal_seconds(&self) -> f64 {
+        self.windows() as f64 * self.nanos_each as f64 / 1e9
+    }
+
+    /// The faces, and the classifier calls that they took. `progress` is told each batch's number of windows.
+    pub fn search(&mut self, picture: ImageView<'_>, progress: &dyn Fn(u64)) -> (Vec<Face>, u64) {
+        let (mut frame, space) = (self.scorer.begin(picture), self.space);
+        let faces = match self.model.kind() {
+            Kind::Cascade(model) => {
+                let (mut search, mut starts) = (CascadeSearch::default(), Vec::new());
+                sweep(&mut frame, &model.refiners[0], self.lattice, progress, |pose, observation| {
+                    starts.extend((observation.score >= 0.0).then(|| observation.hint.target(&pose)));
+                });
+                let (tuning, threshold) = (&Tuning::default(), log_odds(self.threshold));
+                let context = &mut SearchContext { frame, model, space, tuning, effort: 1.0, threshold };
+                for starts in starts.chunks(BATCH) {
+                    search.start_at(context, starts.iter().copied());
+                    search.refine(context, 0.0, &mut Pcg32::seed_from_u64(0));
+                }
+                search.verify(context, threshold, usize::MAX);
+                search.detections.iter().map(|detection| detection.face(None)).collect()
+            }
+            Kind::Paper(svm) => {
+                let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };
+                sweep(&mut frame, svm, self.lattice, progress, |pose, margin| {
+                    best = better(best, Best { pose, score: fitness(margin, &pose, &space) })
+                });
+                accept(best, self.threshold).into_iter().collect()
+            }
+        };
+        (faces, self.scorer.evaluations())
+    }
+}
+
+fn sweep<C: PatchClassifier>(
+    frame: &mut FrameScorer<'_>,
+    classifier: &C,
+    lattice: Lattice,
+    progress: &dyn Fn(u64),
+    mut visit: impl FnMut(Pose, C::Output),
+) {
+    let (mut poses, mut outputs) = (Vec::with_capacity(BATCH), Vec::new());
+    let mut score = |poses: &mut Vec<Pose>| {
+        frame.score(classifier, poses, &mut outputs);
+        progress(poses.len() as u64);
+        poses.drain(..).zip(&outputs).for_each(|(pose, &output)| visit(pose, output));
+    };
+    lattice.poses().for_each(|pose| {
+        poses.push(pose);
+        if poses.len() == BATCH {
+            score(&mut poses);
+        }
+    });
+    score(&mut poses);
+}

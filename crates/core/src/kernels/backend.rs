@@ -1,0 +1,142 @@
+//! Chooses an implementation of the kernels, and checks their arguments.
+
+use super::colour::{ColourMatrix, LumaWeights};
+use super::layer::{Layer, Packing, Value};
+use super::patch::{Grid, Placement};
+use super::windows::Windows;
+#[cfg(target_arch = "x86_64")]
+use super::{avx2::Avx2, avx512::Avx512};
+use super::{portable, scalar};
+use crate::gray_view::GrayView;
+
+/// The most that a weight of [`Backend::equalised_dot`] may be, either way.
+pub const MAX_EQUALISED_WEIGHT: i16 = 4095;
+/// The most samples that [`Backend::equalised_dot`] takes.
+pub const MAX_EQUALISED_SAMPLES: usize = 511;
+
+/// One implementation of the kernels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Backend {
+    /// The plain reference.
+    Scalar,
+    /// Fixed-width loops that the compiler turns into NEON on ARM and SSE2 on x86.
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    /// AVX2, with the networks' layers in AVX-512.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx2, Avx512),
+}
+
+macro_rules! dispatch {
+    ($backend:expr, $kernel:ident($($argument:expr),*)) => {
+        match $backend {
+            Backend::Scalar => scalar::$kernel($($argument),*),
+            Backend::Portable => portable::$kernel($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Avx2(cpu) | Backend::Avx512(cpu, _) => cpu.$kernel($($argument),*),
+        }
+    };
+}
+
+impl Backend {
+    /// The fastest that this CPU runs.
+    pub fn best() -> Self {
+        Self::available().last().unwrap_or(Self::Scalar)
+    }
+
+    /// All that this CPU runs, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let everywhere = [Self::Scalar, Self::Portable].into_iter();
+        #[cfg(target_arch = "x86_64")]
+        return everywhere.chain(Avx2::detect().into_iter().flat_map(|avx2| {
+            [Self::Avx2(avx2)].into_iter().chain(Avx512::detect().map(move |wide| Self::Avx512(avx2, wide)))
+        }));
+        #[cfg(not(target_arch = "x86_64"))]
+        everywhere
+    }
+
+    /// The order in which its layers want their weights.
+    pub fn packing(self) -> Packing {
+        if matches!(self, Self::Scalar | Self::Portable) { Packing::ByChannel } else { Packing::Interleaved }
+    }
+
+    /// Averages each 2×2 block of two rows into one pixel.
+    pub fn halve(self, top: &[u8], bottom: &[u8], out: &mut [u8]) {
+        let (top, bottom) = (&top[..2 * out.len()], &bottom[..2 * out.len()]);
+        dispatch!(self, halve(top, bottom, out))
+    }
+
+    /// Turns Y, Cb and Cr, with one of each for every pixel, into `0x00RRGGBB`.
+    pub fn colour(self, matrix: ColourMatrix, [luma, cb, cr]: [&[u8]; 3], out: &mut [u32]) {
+        let planes = [&luma[..out.len()], &cb[..out.len()], &cr[..out.len()]];
+        dispatch!(self, colour(matrix, planes, out))
+    }
+
+    /// The luma of pixels of `N` bytes, which is 3 or 4.
+    pub fn luma<const N: usize>(self, weights: LumaWeights, pixels: &[u8], out: &mut [u8]) {
+        let pixels = &pixels.as_chunks::<N>().0[..out.len()];
+        dispatch!(self, luma(weights, pixels, out))
+    }
+
+    /// Reads a rotated square patch, bilinearly, repeating the picture's edge. `out` is
+    /// [`Grid::padded_len`] long and gets `SAMPLE_BITS` fractional bits; its padding is unspecified.
+    pub fn sample(self, picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
+        assert_eq!(out.len(), grid.padded_len());
+        if picture.width() < 2 || picture.height() < 2 {
+            // There is nothing to interpolate between, and no face either.
+            return out.fill(0);
+        }
+        dispatch!(self, sample(picture, placement, grid, out))
+    }
+
+    /// Turns samples into `(sample − mean) / sqrt(variance + 9)`, with `ACTIVATION_BITS` fractional bits.
+    pub fn normalise(self, patch: &mut [i16]) {
+        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_SIDE.pow(2));
+        dispatch!(self, normalise(patch))
+    }
+
+    /// The same in 32nds, with 128 added, clamped to bytes.
+    pub fn normalise_to_bytes(self, patch: &[i16], out: &mut [u8]) {
+        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_SIDE.pow(2));
+        assert_eq!(out.len(), patch.len());
+        dispatch!(self, normalise_to_bytes(patch, out))
+    }
+
+    /// The dot product of `weights` with the histogram-equalised patch.
+    pub fn equalised_dot(self, patch: &[i16], weights: &[i16]) -> i32 {
+        assert!(patch.len() == weights.len() && patch.len() <= MAX_EQUALISED_SAMPLES);
+        dispatch!(self, equalised_dot(patch, weights))
+    }
+
+    /// Runs a layer over inputs of `extent` (height and width), laid end to end, to fill `output`.
+    /// `SLACK` more values must follow the last input; they have no effect.
+    pub fn convolve<V: Value, O: Value>(
+        self,
+        layer: &Layer<V>,
+        extent: [usize; 2],
+        input: &[V],
+        output: &mut [O],
+    ) {
+        assert_eq!(layer.packing(), self.packing());
+        let windows = Windows::new(layer.shape(), extent, input.len(), output.len());
+        #[cfg(target_arch = "x86_64")]
+        if let Self::Avx512(_, cpu) = self {
+            return cpu.convolve(layer, &windows, input, output);
+        }
+        dispatch!(self, convolve(layer, &windows, input, output))
+    }
+}
+
+impl std::fmt::Display for Backend {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Scalar => "scalar",
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_, cpu) => cpu.name(),
+        })
+    }
+}

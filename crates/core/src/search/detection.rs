@@ -1,0 +1,41 @@
+//! A face as the verifier saw it, and when two are the same.
+
+use crate::face::Face;
+use crate::model::thumbnail::Thumbnail;
+use crate::model::verifier::Verification;
+use crate::pose::Pose;
+
+/// Faces that buffers have room for from the start, so that a busier frame does not allocate.
+pub(crate) const RESERVED_FACES: usize = 64;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Detection {
+    pub pose: Pose,
+    pub log_odds: f32,
+    /// In the frame of `pose`.
+    pub landmarks: [[f32; 2]; 5],
+    pub thumbnail: Thumbnail,
+}
+
+impl Detection {
+    pub fn new(seen_from: &Pose, verification: &Verification) -> Self {
+        let Verification { observation, landmarks, thumbnail } = *verification;
+        let pose = observation.hint.target(seen_from);
+        let landmarks = landmarks.map(|point| pose.to_face(seen_from.to_picture(point)));
+        Self { pose, log_odds: observation.score, landmarks, thumbnail }
+    }
+
+    pub fn face(&self, id: Option<u64>) -> Face {
+        let landmarks = Some(self.landmarks.map(|point| self.pose.to_picture(point)));
+        Face { landmarks, id, ..Face::new(self.pose, 1.0 / (1.0 + libm::expf(-self.log_odds))) }
+    }
+
+    pub fn is_same_face(&self, other: &Self) -> bool {
+        overlaps(&self.pose, &other.pose) || overlaps(&other.pose, &self.pose)
+    }
+}
+
+/// Whether `other` is the face at `face` again, or a part of it.
+pub(crate) fn overlaps(face: &Pose, other: &Pose) -> bool {
+    other.size < 2.2 * face.size && face.distance(other) < 0.4 * face.size.max(0.8 * other.size)
+}
