@@ -88,6 +88,8 @@ fn logs_read_the_same_as_people_save_them() {
         )
         .into(),
         csv.replace(',', "\t").trim_end().into(),
+        csv.replace('-', "\u{2212}").into(),
+        json.replace("\"id\":1,", "\"id\":1.0,").replace(":\"frame\"", ":\" frame \"").into(),
         csv.replace("left_eye_x", "Left Eye X").replace("nose_y", "noseY").into(),
         json.replace("\"type\":\"frame\"", "\"Type\":\"FRAME\"").replace("landmarks", "Landmarks").into(),
         format!("{csv}4,0.13,640,480,1,31").into(),
@@ -111,6 +113,14 @@ fn a_bad_log_is_refused_with_its_line_and_the_cause() {
         let message = read_back(log).unwrap_err();
         assert!(message.contains(words), "{message}");
     }
+}
+
+#[test]
+fn faces_on_a_line_of_unknown_type_are_not_dropped_in_silence() {
+    let scratch = Scratch::new();
+    scratch.write("log", text("format-1.jsonl").replacen(":\"frame\"", ":\"frmae\"", 1));
+    let said = scratch.run("run demo --headless --frames 1 --replay log").succeeds().stderr;
+    assert!(said.contains("line 2: the line has faces, but is left out"), "{said}");
 }
 
 #[test]

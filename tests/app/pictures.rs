@@ -122,7 +122,8 @@ fn a_list_of_files_is_read_as_people_save_it() {
     let list = "\u{feff}b.png \r\n\r\n\"é a.png\"\r\nmore";
     scratch.write("notepad.txt", list);
     scratch.write("powershell.txt", list.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    for name in ["notepad.txt", "powershell.txt"] {
+    scratch.write("mac.txt", "b.png\re\u{301} a.png\rmore\r");
+    for name in ["notepad.txt", "powershell.txt", "mac.txt"] {
         let log = scratch.run(&format!("detect --files-from {name}")).succeeds().stdout;
         assert_eq!(files_in(&log), ["b.png", "é a.png", "more/c.png"]);
     }

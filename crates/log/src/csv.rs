@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail};
 use faceswarm_media::files::table::Table;
-use faceswarm_media::say;
 
 use super::record::{FORMAT, FaceRecord, FrameRecord, check_format};
 
@@ -71,12 +70,12 @@ impl Frames {
         Ok(Self { positions: COLUMNS.map(|name| table.column(name)), table, started: None })
     }
 
-    pub fn next(&mut self) -> Result<Option<FrameRecord>> {
+    pub fn next(&mut self, warn: fn(String)) -> Result<Option<FrameRecord>> {
         while self.table.next_row()? {
             let row = match self.row() {
                 // A short last row that holds a whole face is one that somebody added.
                 Err(_) if self.table.row_is_cut() => {
-                    say!("{}: the last row is cut short, and is left out", self.table.place());
+                    warn(format!("{}: the last row is cut short, and is left out", self.table.place()));
                     break;
                 }
                 row => row?,

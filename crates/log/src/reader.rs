@@ -13,7 +13,11 @@ use super::record::{Record, check_format};
 
 /// The records of a log, in order. A last line that was cut short is left out, and so are lines of
 /// unknown types. A CSV log gives only frames, and only those with faces. It ends after an error.
-pub struct LogReader(State);
+pub struct LogReader {
+    state: State,
+    /// Told of each line with faces that is left out.
+    warn: fn(String),
+}
 
 enum State {
     Json { text: Text, first: Option<Record> },
@@ -24,32 +28,34 @@ enum State {
 impl LogReader {
     /// The content tells JSON Lines from CSV. `-` is standard input.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::new(Text::open(path)?)
+        Ok(Self { warn: |warning| say!("{warning}"), ..Self::new(Text::open(path)?)? })
     }
 
+    /// Unlike [`Self::open`], it does not tell the user what it leaves out.
     pub fn new(mut text: Text) -> Result<Self> {
         let Some(line) = text.next_line()? else {
             bail!("{}: the log is empty; `faceswarm run --log FILE` writes one", text.name());
         };
-        if !line.trim_start().starts_with('{') {
-            return Ok(Self(State::Csv(Box::new(csv::Frames::new(Table::from_header(text)?)?))));
+        if !line.trim_start().starts_with(['{', '[']) {
+            let frames = csv::Frames::new(Table::from_header(text)?)?;
+            return Ok(Self { state: State::Csv(Box::new(frames)), warn: drop });
         }
         let parsed = json::parse_line(line);
         let first = Some(checked(parsed, &text)?);
-        Ok(Self(State::Json { text, first }))
+        Ok(Self { state: State::Json { text, first }, warn: drop })
     }
 
     /// Whether frames without faces are missing from it. Ask before reading.
     pub fn omits_empty_frames(&self) -> bool {
-        matches!(self.0, State::Csv(_))
+        matches!(self.state, State::Csv(_))
     }
 
     fn read(&mut self) -> Result<Option<Record>> {
-        match &mut self.0 {
+        match &mut self.state {
             State::Json { text, first } => {
-                first.take().map_or_else(|| next_json(text), |first| Ok(Some(first)))
+                first.take().map_or_else(|| next_json(text, self.warn), |first| Ok(Some(first)))
             }
-            State::Csv(frames) => Ok(frames.next()?.map(Record::Frame)),
+            State::Csv(frames) => Ok(frames.next(self.warn)?.map(Record::Frame)),
             State::Done => Ok(None),
         }
     }
@@ -64,7 +70,7 @@ impl Iterator for LogReader {
                 Ok(Some(Record::Unknown)) => {}
                 Ok(Some(record)) => return Some(Ok(record)),
                 last => {
-                    self.0 = State::Done;
+                    self.state = State::Done;
                     return last.transpose();
                 }
             }
@@ -72,11 +78,18 @@ impl Iterator for LogReader {
     }
 }
 
-fn next_json(text: &mut Text) -> Result<Option<Record>> {
+fn next_json(text: &mut Text, warn: fn(String)) -> Result<Option<Record>> {
     let Some(line) = text.next_line()? else { return Ok(None) };
     match json::parse_line(line) {
+        Ok(Record::Unknown) if line.contains("\"faces\"") => {
+            warn(format!(
+                "{}: the line has faces, but is left out since its `type` is not \"frame\"",
+                text.place()
+            ));
+            Ok(Some(Record::Unknown))
+        }
         Err(error) if error.is_eof() && text.line_is_cut() => {
-            say!("{}: the last line is cut short, and is left out", text.place());
+            warn(format!("{}: the last line is cut short, and is left out", text.place()));
             Ok(None)
         }
         parsed => checked(parsed, text).map(Some),

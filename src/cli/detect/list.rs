@@ -7,6 +7,7 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
 use anyhow::Result;
+use faceswarm_media::files::listed;
 use faceswarm_media::files::text::Text;
 
 /// The longest that a request to stop goes unnoticed.
@@ -46,5 +47,5 @@ fn listed_path(line: &[u8]) -> PathBuf {
         [b'"', within @ .., b'"'] => within,
         trimmed => trimmed,
     };
-    if bare == line || path(line).exists() { path(line) } else { path(bare) }
+    listed::as_stored(if bare == line || path(line).exists() { path(line) } else { path(bare) })
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use faceswarm_core::Pose;
 use faceswarm_media::files::table::Table;
 use faceswarm_media::files::text::Text;
-use faceswarm_media::files::{json, walk};
+use faceswarm_media::files::{json, listed, walk};
 use serde::Deserialize;
 
 /// The labels of one picture (`file`) or one frame of a video (`frame`).
@@ -82,7 +82,7 @@ impl Truth {
         let mut records = read_records(Text::open(path)?)?;
         ensure!(!records.is_empty(), "{} lists no picture or frame", path.display());
         for file in records.iter_mut().filter_map(|record| record.file.as_mut()) {
-            *file = path.with_file_name(&*file);
+            *file = listed::as_stored(path.with_file_name(&*file));
         }
         Ok(Self { records, unreadable: Vec::new() })
     }

@@ -3,13 +3,13 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// Keys, and the value of a `type`, may be in any letter case.
+/// Keys, and the value of a `type`, may be in any letter case and padded with spaces. A whole number may be written `1.0`.
 pub fn parse_line<T: DeserializeOwned>(line: &str) -> serde_json::Result<T> {
-    if line.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        serde_json::from_value(in_lower_case(serde_json::from_str(line)?))
-    } else {
-        serde_json::from_str(line)
+    let is_plain = !line.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b' ');
+    if is_plain && let Ok(parsed) = serde_json::from_str(line) {
+        return Ok(parsed);
     }
+    serde_json::from_value(tidied(serde_json::from_str(line)?))
 }
 
 /// The parser sees one line at a time, so its own line number is always 1.
@@ -17,14 +17,22 @@ pub fn cause(error: &serde_json::Error) -> String {
     error.to_string().replace(" at line 1 column", " at column")
 }
 
-fn in_lower_case(value: Value) -> Value {
-    let field = |(key, value): (String, Value)| match (key.to_lowercase(), value) {
-        (key, Value::String(name)) if key == "type" => (key, name.to_lowercase().into()),
-        (key, value) => (key, in_lower_case(value)),
+fn tidied(value: Value) -> Value {
+    let field = |(key, value): (String, Value)| match (key.trim().to_lowercase(), value) {
+        (key, Value::String(name)) if key == "type" => (key, name.trim().to_lowercase().into()),
+        // These are only ever shown, as they were given.
+        (key, value) if key == "settings" => (key, value),
+        (key, value) => (key, tidied(value)),
     };
     match value {
         Value::Object(fields) => fields.into_iter().map(field).collect(),
-        Value::Array(items) => items.into_iter().map(in_lower_case).collect(),
+        Value::Array(items) => items.into_iter().map(tidied).collect(),
+        Value::Number(number) => match number.as_f64() {
+            Some(whole) if number.is_f64() && whole.fract() == 0.0 && (0.0..1e15).contains(&whole) => {
+                (whole as u64).into()
+            }
+            _ => number.into(),
+        },
         plain => plain,
     }
 }

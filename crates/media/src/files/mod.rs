@@ -2,6 +2,7 @@
 
 pub mod jpeg;
 pub mod json;
+pub mod listed;
 pub mod output;
 pub mod picture;
 pub mod table;

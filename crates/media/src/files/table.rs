@@ -109,8 +109,9 @@ impl Table {
         if cell.is_empty() {
             return Ok(None);
         }
-        let with_point = || cell.replacen(',', ".", 1).parse().ok().filter(|_| self.delimiter != b',');
-        match cell.parse::<f64>().ok().or_else(with_point).filter(|number| number.is_finite()) {
+        let decimal = if self.delimiter == b',' { "," } else { "." };
+        let localised = || cell.replacen(',', decimal, 1).replacen('\u{2212}', "-", 1).parse().ok();
+        match cell.parse::<f64>().ok().or_else(localised).filter(|number| number.is_finite()) {
             Some(number) => Ok(Some(number)),
             None => {
                 bail!("{}: `{}` is {cell:?}, but must be a plain number", self.place(), self.headers[column])

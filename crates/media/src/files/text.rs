@@ -48,20 +48,43 @@ impl Text {
     /// As [`Self::next_line`], for lines that need not be UTF-8, such as Unix file names.
     pub fn next_bytes(&mut self) -> Result<Option<&[u8]>> {
         loop {
-            self.line.clear();
-            let length = (&mut self.reader).take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut self.line);
-            let length = length.with_context(|| format!("cannot read {}", self.name))?;
-            if length == 0 {
+            let follows_return = self.line.ends_with(
+                b"
+",
+            );
+            self.read_line().with_context(|| format!("cannot read {}", self.name))?;
+            if self.line.is_empty() {
                 return Ok(None);
             }
-            self.number += 1;
-            if length as u64 > MAX_LINE_BYTES {
+            // The second half of a CRLF is no line.
+            self.number += u64::from(
+                !(follows_return
+                    && self.line
+                        == b"
+"),
+            );
+            if self.line.len() as u64 > MAX_LINE_BYTES {
                 bail!(too_long(&self.place()));
             }
             if !self.line.trim_ascii().is_empty() {
                 return Ok(Some(self.content()));
             }
         }
+    }
+
+    /// Up to and with the next CR or LF, or to just past the limit.
+    fn read_line(&mut self) -> io::Result<()> {
+        self.line.clear();
+        while self.line_is_cut() && self.line.len() as u64 <= MAX_LINE_BYTES {
+            let ready = self.reader.fill_buf()?;
+            let length = memchr::memchr2(b'\n', b'\r', ready).map_or(ready.len(), |end| end + 1);
+            if length == 0 {
+                break;
+            }
+            self.line.extend_from_slice(&ready[..length]);
+            self.reader.consume(length);
+        }
+        Ok(())
     }
 
     /// The file and number of the last line read, to start a message with: `a.txt, line 3`.
@@ -79,7 +102,7 @@ impl Text {
 
     /// Whether the file stopped before the last line read had its ending.
     pub fn line_is_cut(&self) -> bool {
-        !self.line.ends_with(b"\n")
+        !matches!(self.line.last(), Some(b'\n' | b'\r'))
     }
 
     /// The last line read, as it stood in the file.
@@ -88,8 +111,7 @@ impl Text {
     }
 
     fn content(&self) -> &[u8] {
-        let line = self.line.strip_suffix(b"\n").unwrap_or(&self.line);
-        line.strip_suffix(b"\r").unwrap_or(line)
+        &self.line[..self.line.len() - usize::from(!self.line_is_cut())]
     }
 }
 
@@ -109,13 +131,14 @@ mod tests {
     #[test]
     fn marks_line_endings_and_blank_lines_make_no_difference() {
         let windows = "\u{feff}é\r\n \r\n\r\nb";
+        assert_eq!(lines("é\r\rb\r".into()).unwrap(), ["é", "b"]);
         assert_eq!(lines(windows.into()).unwrap(), ["é", "b"]);
         assert_eq!(lines(windows.encode_utf16().flat_map(u16::to_le_bytes).collect()).unwrap(), ["é", "b"]);
     }
 
     #[test]
     fn another_encoding_is_named_with_its_line() {
-        let message = lines(b"a\n\nJos\xe9\n".into()).unwrap_err().to_string();
+        let message = lines(b"a\r\n\nJos\xe9\n".into()).unwrap_err().to_string();
         assert!(message.starts_with("a.txt, line 3: the text is not UTF-8"), "{message}");
     }
 
