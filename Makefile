@@ -11,7 +11,7 @@ run: build
 	$(FACESWARM) $(ARGS)
 
 build:
-	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1
+	@.ci/need gcc libclang-dev ffmpeg libheif1 libx11-6 libxcursor1
 	cargo build --release --locked
 
 # Tests that need real data are marked as ignored, and run only when it is at hand.
@@ -19,7 +19,8 @@ test: test-tools
 	cargo test --locked --workspace --no-fail-fast $(if $(FACESWARM_DATA),-- --include-ignored --skip virtual_machine::)
 
 test-tools: $(if $(FACESWARM_DATA),target/turned)
-	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3
+	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3 \
+		libavif-bin libheif1 libheif-examples libjpeg-turbo-progs libtiff-tools
 
 # Real V4L2 drivers in a virtual machine. Debian on x86-64 only.
 test-camera:

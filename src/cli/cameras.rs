@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use faceswarm_media::say;
-use faceswarm_media::source::camera::{self, Device, Mode};
+use faceswarm_media::source::camera::{self, Mode};
 
 pub(crate) fn execute() -> Result<ExitCode> {
     let devices = camera::devices();
@@ -16,34 +16,31 @@ pub(crate) fn execute() -> Result<ExitCode> {
     let mut out = std::io::stdout().lock();
     for device in &devices {
         writeln!(out, "{}: {}", device.index, device.name)?;
-        match camera::modes_of(device) {
-            Ok(modes) => list(device, &modes, &mut out)?,
-            Err(error) => writeln!(
-                out,
-                "  {}",
-                camera::explain(&error).unwrap_or_else(|| format!("cannot be opened: {error}"))
-            )?,
+        match if device.needs_ffmpeg { Ok(Vec::new()) } else { camera::modes_of(device) } {
+            Ok(modes) => list(&modes, &mut out)?,
+            Err(error) => {
+                let otherwise = || format!("lists no modes ({error}); `run` will try it through ffmpeg");
+                writeln!(out, "  {}", camera::explain(&error).unwrap_or_else(otherwise))?
+            }
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn list(device: &Device, modes: &[Mode], out: &mut impl Write) -> Result<()> {
-    let mut rates: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-    for mode in modes.iter().filter(|mode| mode.can_open()) {
-        rates.entry((&mode.format, mode.size.width, mode.size.height)).or_default().push(mode.fps as u32);
+/// The modes that `run` chooses among: those that open directly, or failing them all the others.
+fn list(modes: &[Mode], out: &mut impl Write) -> Result<()> {
+    let needs_ffmpeg = !modes.iter().any(Mode::can_open);
+    if needs_ffmpeg {
+        writeln!(out, "  is opened through ffmpeg")?;
     }
-    if rates.is_empty() {
-        writeln!(
-            out,
-            "  has no mode that can be opened directly; pipe it in: {}",
-            camera::ffmpeg_pipe(device, modes.first())
-        )?;
+    let mut rates: BTreeMap<_, Vec<f64>> = BTreeMap::new();
+    for mode in modes.iter().filter(|mode| needs_ffmpeg || mode.can_open()) {
+        rates.entry((&mode.format, mode.size.width, mode.size.height)).or_default().push(mode.rounded_fps());
     }
     for ((format, width, height), mut rates) in rates {
-        rates.sort_unstable_by(|one, other| other.cmp(one));
+        rates.sort_unstable_by(|one, other| other.total_cmp(one));
         rates.dedup();
-        let rates: Vec<_> = rates.iter().map(u32::to_string).collect();
+        let rates: Vec<_> = rates.iter().map(f64::to_string).collect();
         writeln!(out, "  {format} {:>9}  {} fps", format!("{width}x{height}"), rates.join(", "))?;
     }
     Ok(())

@@ -26,7 +26,7 @@ impl Found {
     /// Adds what the tracker makes of `frame`.
     pub fn track(&mut self, tracker: &mut Tracker, frame: &Frame) {
         let started = Instant::now();
-        self.faces.extend_from_slice(tracker.track(frame.gray(), frame.time));
+        self.faces.extend_from_slice(tracker.track_image(frame.view(), frame.time));
         self.search_ms = milliseconds(started.elapsed());
         self.evaluations = tracker.evaluations();
         self.unreported.extend(tracker.unreported());

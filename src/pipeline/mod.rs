@@ -78,7 +78,7 @@ impl<'a> Pipeline<'a> {
     #[cfg(feature = "window")]
     pub fn run_in(
         self,
-        window: &mut faceswarm_media::sink::window::Window,
+        window: &mut faceswarm_media::sink::window::PreviewWindow,
         controls: &Controls,
     ) -> Result<Summary> {
         let (outlet, shots) = faceswarm_media::handoff::channel(1);

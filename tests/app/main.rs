@@ -6,15 +6,19 @@
 mod common;
 #[path = "../fuzz/every_parser.rs"]
 mod every_parser;
+mod formats;
 mod logs;
 mod losing_nothing;
 mod outputs;
 mod pictures;
 mod replay_and_blur;
+mod servers;
 mod sources;
+mod streams;
 mod support;
 mod survival;
 mod usage;
+mod video;
 #[cfg(all(feature = "camera", target_os = "linux"))]
 mod virtual_machine;
 #[cfg(all(feature = "window", target_os = "linux"))]

@@ -26,7 +26,6 @@ fn every_way_of_saving_a_real_portrait_gives_the_same_upright_face() {
             "{frame}"
         );
     }
-    // The colours are decoded by another route, which must agree too.
     for crop in frames_of_folder(&scratch, "crops") {
         assert!(poses(&crop)[0].roll.abs() < 4.0, "{crop}");
     }
@@ -46,10 +45,7 @@ fn content_and_orientation_decide_how_a_picture_is_read() {
     DynamicImage::from(upright.clone()).into_rgba16().save(scratch.path("in/deep.png")).unwrap();
     let mut sideways =
         image::codecs::jpeg::JpegEncoder::new(std::fs::File::create(scratch.path("in/phone.jpg")).unwrap());
-    // One EXIF entry: orientation 6, "turn clockwise to view".
-    sideways
-        .set_exif_metadata(b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".into())
-        .unwrap();
+    sideways.set_exif_metadata(TURN_CLOCKWISE.into()).unwrap();
     imageops::rotate270(&upright).write_with_encoder(sideways).unwrap();
     let frames = frames_of_folder(&scratch, "in");
     assert_eq!(frames.len(), 10);
@@ -81,14 +77,14 @@ fn unreadable_files_are_named_and_the_rest_are_searched() {
     scratch.write("in/4-page.jpg", "<html>");
     scratch.write("in/5-huge.pgm", "P5 50000 50000 255\n");
     scratch.write("in/notes.txt", "");
-    scratch.write("in/phone.HEIC", "");
+    scratch.write("in/new.jxl", "");
     let outcome = scratch.run("detect in gone.jpg").fails(1, "2-cut.jpg: the JPEG is damaged or cut short");
     for words in [
         "3-empty.png: the file is empty",
         "4-page.jpg: it is not a JPEG",
         "limit of 400 megapixels",
         "gone.jpg",
-        "1 HEIC",
+        "1 JPEG XL",
     ] {
         assert!(outcome.stderr.contains(words), "{}", outcome.stderr);
     }

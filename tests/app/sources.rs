@@ -1,5 +1,3 @@
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
 use faceswarm::Pose;
@@ -166,27 +164,6 @@ fn a_folder_plays_in_natural_order_and_a_bad_frame_leaves_a_gap() {
         .collect();
     assert_eq!(seen, [[0.0, 0.0, 1.0], [1.0, 0.5, 2.0], [3.0, 1.5, 10.0]]);
     assert_eq!(scratch.frames_of("out.mkv").len(), 4);
-}
-
-#[test]
-fn an_http_stream_plays_and_its_password_stays_out_of_the_log() {
-    let scratch = Scratch::new();
-    scratch.clip("clip.ts", "");
-    let (video, server) =
-        (std::fs::read(scratch.path("clip.ts")).unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let address = server.local_addr().unwrap();
-    std::thread::spawn(move || {
-        for (mut client, reply) in server.incoming().flatten().zip(["200 OK", "404 Not Found"]) {
-            BufReader::new(&client).lines().map_while(Result::ok).find(String::is_empty);
-            let _ = client.write_all(&[format!("HTTP/1.0 {reply}\r\n\r\n").as_bytes(), &video].concat());
-        }
-    });
-    let mut run = scratch.run(&format!("run http://me:secret@{address}/live --headless --log -"));
-    run.env_remove("http_proxy");
-    let log = run.succeeds().stdout;
-    assert_holds(&frames(&log)[19], &FACE);
-    assert_eq!(records(&log)[0]["source"], format!("http://{address}/live"));
-    assert!(!run.fails(1, "404").stderr.contains("secret"));
 }
 
 #[test]

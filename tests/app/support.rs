@@ -13,6 +13,9 @@ pub use crate::common::*;
 /// Where [`Scratch::clip`] and [`portrait`] put their one face.
 pub const FACE: Pose = Pose { cx: 150.0, cy: 110.0, size: 100.0, roll: 10.0 };
 
+/// One EXIF entry: orientation 6, "turn clockwise to view".
+pub const TURN_CLOCKWISE: &[u8] = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+
 pub fn portrait() -> RgbImage {
     Stage::new(320, 240).picture(&[FACE])
 }

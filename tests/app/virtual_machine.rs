@@ -71,12 +71,8 @@ fn cameras_are_opened_read_and_outlived() {
         ("unplugged", 0, "reopened camera 4"),
         ("stalled", 0, "has stalled"),
         ("unreduced-rate", 0, "at 30 fps"),
-        (
-            "fractional-rate",
-            1,
-            "at 29.97 fps); pipe it in: ffmpeg -v error -f v4l2 -video_size 640x480 -i /dev/video10",
-        ),
-        ("grey", 1, "ffmpeg -v error -f v4l2 -input_format gray -video_size 640x480 -i /dev/video10"),
+        ("fractional-rate", 1, "at 29.97 fps) or through ffmpeg (this needs the ffmpeg program"),
+        ("grey", 1, "GREY at 15 fps) or through ffmpeg"),
         ("damaged", 0, "skipping a damaged frame"),
     ] {
         let said = out.read(&format!("{name}.said"));

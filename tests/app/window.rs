@@ -134,6 +134,16 @@ fn every_quick_tap_counts_and_a_paused_file_loses_no_frame() {
 }
 
 #[test]
+fn a_held_key_counts_once_and_keys_go_by_their_letters_on_azerty() {
+    let mut desktop = Desktop::open(Scratch::new(), "exec faceswarm run demo --size 160x120 --log out.jsonl");
+    wait_until("it is playing", || desktop.logged() > 5);
+    // The server starts to repeat after two thirds of a second. Key 24 is Q on QWERTY, and A here.
+    desktop.command("setxkbmap fr && xdotool key 24 keydown s sleep 1.5 keyup s key s").succeeds();
+    desktop.quit("q");
+    assert_eq!(desktop.scratch.names_in(""), ["faceswarm-1.png", "faceswarm-2.png", "out.jsonl"]);
+}
+
+#[test]
 fn a_held_up_worker_drops_a_pipes_old_frames_and_the_window_outlives_a_stall() {
     let scratch = Scratch::new();
     scratch.ffmpeg("-f lavfi -i color=s=64x64:r=1000:d=2 -pix_fmt gray clip.y4m");

@@ -42,7 +42,7 @@ pub struct Stage(Demo);
 impl Stage {
     /// A stage of this many pixels.
     pub fn new(width: u32, height: u32) -> Self {
-        Self(Demo::new(Size { width, height }, 30.0, true))
+        Self(Demo::new(Size { width, height }, 30.0))
     }
 
     /// The demo's background with a different face at each of up to three poses.

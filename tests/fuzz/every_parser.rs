@@ -4,8 +4,8 @@ use std::io::Cursor;
 
 use faceswarm::Model;
 use faceswarm_log::LogReader;
-use faceswarm_media::ffmpeg;
-use faceswarm_media::files::jpeg;
+use faceswarm_media::ffmpeg::Transcript;
+use faceswarm_media::files::picture::jpeg;
 use faceswarm_media::files::text::Text;
 use faceswarm_media::source::y4m::Y4m;
 use faceswarm_media::source::{Frame, Size};
@@ -13,8 +13,7 @@ use faceswarm_media::source::{Frame, Size};
 /// Gives `bytes` to every parser written here, for fuzzing. Returns how many records and frames came out.
 pub fn parse_as_everything(bytes: &[u8]) -> usize {
     let text = String::from_utf8_lossy(bytes);
-    let _ =
-        (text.parse::<Size>(), Model::from_bytes(bytes), ffmpeg::complaint(&text), ffmpeg::timestamp(&text));
+    let _ = (text.parse::<Size>(), Model::from_bytes(bytes), Transcript::frames_in(&text));
     let log = LogReader::new(Text::new(Cursor::new(bytes.to_vec()), "log"));
     log.into_iter().flatten().flatten().count() + y4m_frames(bytes) + usize::from(jpeg_decodes(bytes))
 }
@@ -37,7 +36,6 @@ fn y4m_frames(bytes: &[u8]) -> usize {
 fn jpeg_decodes(bytes: &[u8]) -> bool {
     #[cfg(feature = "camera")]
     let bytes = jpeg::without_padding(bytes);
-    jpeg::Jpeg::new(&mut bytes.to_vec()).is_ok_and(|jpeg| {
-        jpeg.width * jpeg.height <= MOST_PIXELS && jpeg.read_planes(&mut Vec::new(), &mut Vec::new()).is_ok()
-    })
+    jpeg::Jpeg::new(&mut bytes.to_vec())
+        .is_ok_and(|jpeg| jpeg.width * jpeg.height <= MOST_PIXELS && jpeg.decode_upright().is_ok())
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use faceswarm_core::Tracker;
+use faceswarm_media::files::picture::Pages;
 use faceswarm_media::files::walk;
 use faceswarm_media::say;
 use faceswarm_media::sink::{Processed, Sink};
@@ -131,8 +132,14 @@ fn add_photos(
     let bar = progress(Some(photos.len() as u64), "photos");
     let faces_in = |(path, _): &(PathBuf, SourceKey)| -> Result<Vec<NewFace>> {
         bar.inc(1);
-        let (photo, faces) = detection.detect_in_photo(path)?;
-        faces.iter().map(|face| NewFace::new(&AlignedFace::cut(&photo, face), face.pose, None)).collect()
+        let mut found = Vec::new();
+        for page in Pages::open(path)? {
+            let (photo, faces) = detection.detect_in_photo(page?)?;
+            for face in &faces {
+                found.push(NewFace::new(&AlignedFace::cut(&photo, face), face.pose, None)?);
+            }
+        }
+        Ok(found)
     };
     for batch in photos.chunks(BATCH) {
         let results: Vec<_> = batch.par_iter().map(faces_in).collect();
@@ -168,7 +175,7 @@ fn add_video(
         counts.known += 1;
         return Ok(());
     }
-    let options = SourceOptions { colour: true, ..SourceOptions::default() };
+    let options = SourceOptions::default();
     let mut source = match Source::open(&SourceSpec::file(path), options) {
         Ok(source) => source,
         Err(error) => {
@@ -182,7 +189,7 @@ fn add_video(
     let ending = loop {
         match source.next_frame() {
             Ok(Some(frame)) if !recorder.is_cancelled() => {
-                let faces = tracker.track(frame.gray(), frame.time);
+                let faces = tracker.track_image(frame.view(), frame.time);
                 recorder.accept(Processed { frame, faces, unreported: &[], particles: &[] })?;
                 bar.inc(1);
             }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use faceswarm_core::Face;
+use faceswarm_media::files::picture;
 use faceswarm_media::files::table::Table;
 use faceswarm_media::say;
 use rayon::prelude::*;
@@ -134,7 +135,8 @@ impl Labels {
         let bar = progress(Some(self.rows.len() as u64), "labelled pictures");
         let look = |row: &LabelRow| {
             bar.inc(1);
-            let (photo, faces) = detection.detect_in_photo(&row.file).context(row.place.clone())?;
+            let (photo, faces) =
+                detection.detect_in_photo(picture::load(&row.file).context(row.place.clone())?)?;
             // The labels are taken to be about the face that is large and near the middle.
             let prominence = |face: &&Face| {
                 let off_centre = (face.pose.cx - photo.width() as f32 / 2.0)

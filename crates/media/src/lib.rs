@@ -8,6 +8,7 @@ pub mod ffmpeg;
 pub mod files;
 pub mod handoff;
 pub mod messages;
+pub mod pixels;
 pub mod signals;
 pub mod sink;
 pub mod source;

@@ -56,7 +56,7 @@ fn expand(path: Result<PathBuf>, outputs: &[PathBuf]) -> Box<dyn Iterator<Item =
         }
         if others > 0 {
             say!(
-                "{}: skipped {} HEIC, AVIF or JPEG XL pictures; convert them to JPEG",
+                "{}: skipped {} JPEG XL pictures; convert them to JPEG",
                 folder.display(),
                 std::mem::take(&mut others)
             );

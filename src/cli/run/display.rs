@@ -4,7 +4,7 @@ use anyhow::Result;
 use faceswarm_media::controls::Controls;
 use faceswarm_media::say;
 use faceswarm_media::sink::overlay::Style;
-use faceswarm_media::sink::window::{self, Window};
+use faceswarm_media::sink::window::{self, PreviewWindow};
 use faceswarm_media::source::Source;
 
 use crate::pipeline::{Pipeline, Summary};
@@ -18,7 +18,7 @@ pub fn prepare() -> bool {
     has_display
 }
 
-pub fn open(source: &Source, style: Style, wanted: bool, headless: bool) -> Option<Window> {
+pub fn open(source: &Source, style: Style, wanted: bool, headless: bool) -> Option<PreviewWindow> {
     if !wanted {
         if !headless {
             say!("there is no display (DISPLAY is not set); running headless");
@@ -26,11 +26,11 @@ pub fn open(source: &Source, style: Style, wanted: bool, headless: bool) -> Opti
         return None;
     }
     let opened =
-        Window::open(&source.info().name, source.current().width(), source.current().height(), style);
+        PreviewWindow::open(&source.info().name, source.current().width(), source.current().height(), style);
     opened.inspect_err(|error| say!("there is no display that works ({error}); running headless")).ok()
 }
 
-pub fn run(pipeline: Pipeline<'_>, window: Option<Window>, controls: &Controls) -> Result<Summary> {
+pub fn run(pipeline: Pipeline<'_>, window: Option<PreviewWindow>, controls: &Controls) -> Result<Summary> {
     match window {
         Some(mut window) => pipeline.run_in(&mut window, controls),
         None => pipeline.run_headless(controls),

@@ -77,7 +77,7 @@ fn frame_rate(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Run {
-    /// Whether anything but the log and the window gets the frames, which has to be known before the source is opened.
+    /// Whether anything but the log and the window gets the frames.
     pub(super) fn has_sinks(&self) -> bool {
         self.output.is_some() || self.crops.is_some() || self.gallery().is_some()
     }

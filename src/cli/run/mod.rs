@@ -45,7 +45,7 @@ impl Run {
             Some(log) => FaceSource::Replay(Box::new(Replay::open(log, self.blur.then_some(tracker))?)),
             None => FaceSource::Tracker(Box::new(tracker)),
         };
-        let source = self.open(&mut spec, wants_window, demo_will_do)?;
+        let source = self.open(&mut spec, demo_will_do)?;
         let is_camera = matches!(spec, SourceSpec::Camera(_));
         // People expect to see themselves as in a mirror.
         let style = Style { mirror: is_camera, ..self.style() };
@@ -78,14 +78,13 @@ impl Run {
         Tracker::new(&self.search.load_model()?, &settings).map_err(flag_error)
     }
 
-    fn open(&self, spec: &mut SourceSpec, wants_window: bool, demo_will_do: bool) -> Result<Source> {
+    fn open(&self, spec: &mut SourceSpec, demo_will_do: bool) -> Result<Source> {
         if self.fps.is_some()
             && matches!(spec, SourceSpec::Video(_) | SourceSpec::Stream(_) | SourceSpec::Y4m(_))
         {
             say!("--fps has no effect here: a video keeps its own timing");
         }
-        let options =
-            SourceOptions { size: self.size, fps: self.fps, colour: wants_window || self.has_sinks() };
+        let options = SourceOptions { size: self.size, fps: self.fps };
         match Source::open(spec, options) {
             Err(error) if error.is::<NoCamera>() && demo_will_do => {
                 say!("{error}; playing the demo");

@@ -18,6 +18,18 @@ impl ColourMatrix {
     /// BT.601 with black and white at 16 and 235.
     pub const LIMITED: Self =
         Self { black: 16, gain: 75, red_cr: 102, green_cb: -25, green_cr: -52, blue_cb: 129 };
+    /// BT.709, the matrix of high-definition video, from 0 to 255.
+    pub const BT709_FULL: Self =
+        Self { red_cr: 101, green_cb: -12, green_cr: -30, blue_cb: 119, ..Self::FULL };
+    /// BT.709 from 16 to 235.
+    pub const BT709_LIMITED: Self =
+        Self { red_cr: 115, green_cb: -14, green_cr: -34, blue_cb: 135, ..Self::LIMITED };
+    /// BT.2020 from 0 to 255.
+    pub const BT2020_FULL: Self =
+        Self { red_cr: 94, green_cb: -11, green_cr: -37, blue_cb: 120, ..Self::FULL };
+    /// BT.2020 from 16 to 235.
+    pub const BT2020_LIMITED: Self =
+        Self { red_cr: 107, green_cb: -12, green_cr: -42, blue_cb: 137, ..Self::LIMITED };
 
     /// The high and low halves of `0x00RRGGBB`.
     #[inline(always)]

@@ -1,6 +1,5 @@
 //! Users' files: pictures, folders of them, text, and outputs that must not replace anything.
 
-pub mod jpeg;
 pub mod json;
 pub mod listed;
 pub mod output;

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
-const PICTURES: &[&str] =
-    &["jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "pbm", "pgm", "ppm", "pnm", "tif", "tiff", "webp"];
-const UNREADABLE_PICTURES: &[&str] = &["heic", "heif", "avif", "jxl"];
+const PICTURES: &[&str] = &[
+    "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "pbm", "pgm", "ppm", "pnm", "tif", "tiff", "webp",
+    "apng", "heic", "heif", "hif", "avif",
+];
+const UNREADABLE_PICTURES: &[&str] = &["jxl"];
 
 /// Whether the name ends in one of `extensions`, in any letter case.
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {

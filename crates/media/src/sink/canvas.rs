@@ -25,9 +25,17 @@ impl Canvas {
         source::unpack(&self.pixels, self.width, self.height)
     }
 
+    /// The largest size of its shape that fits in `width` by `height`.
+    pub(super) fn size_to_fit(&self, width: usize, height: usize) -> (usize, usize) {
+        (
+            (height * self.width / self.height).clamp(1, width),
+            (width * self.height / self.width).clamp(1, height),
+        )
+    }
+
     pub(super) fn load_frame(&mut self, frame: &Frame, mirrored: bool) {
         (self.width, self.height) = (frame.width(), frame.height());
-        frame.paint(&mut self.pixels, mirrored);
+        frame.picture.paint(&mut self.pixels, mirrored);
     }
 
     /// A line with round ends. With both ends in one place it is a dot.

@@ -6,8 +6,6 @@ mod canvas;
 pub mod crop;
 pub mod crops;
 pub mod hiding;
-#[cfg(feature = "window")]
-mod letterbox;
 pub mod overlay;
 mod processed;
 pub mod video;

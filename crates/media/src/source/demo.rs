@@ -8,11 +8,9 @@ use faceswarm_core::wrap_degrees;
 use image::RgbaImage;
 use image::imageops::{self, FilterType};
 
-use super::Size;
-use super::capture::{FrameReader, Step};
-use super::colour::Range;
-use super::frame::{Frame, Layout};
-use crate::files::picture::luma;
+use super::frame::Frame;
+use super::reader::{Delivery, FrameReader, SourceInfo, Step};
+use crate::pixels::{Encoding, Layout, Size, luma};
 
 pub const SIZE: Size = Size { width: 640, height: 480 };
 
@@ -41,8 +39,8 @@ pub fn poses(size: Size, time: f64) -> [Pose; 3] {
 pub struct Demo {
     size: Size,
     fps: f64,
-    /// Y, and with colour Cb and Cr at half size.
-    layers: Vec<Layer>,
+    /// Y, then Cb and Cr at half size.
+    layers: [Layer; 3],
 }
 
 struct Layer {
@@ -54,7 +52,7 @@ struct Layer {
 }
 
 impl Demo {
-    pub fn new(size: Size, fps: f64, colour: bool) -> Self {
+    pub fn new(size: Size, fps: f64) -> Self {
         let sheet = image::load_from_memory(faceswarm_models::DEMO_FACES)
             .expect("the embedded faces are a PNG")
             .into_rgba8();
@@ -77,27 +75,23 @@ impl Demo {
                 sprites: tiles.each_ref().map(|tile| Sprite::new(tile, channel)),
             }
         };
-        Self { size, fps, layers: (0..if colour { 3 } else { 1 }).map(layer).collect() }
+        Self { size, fps, layers: std::array::from_fn(layer) }
     }
 
     /// Draws up to three faces, each at any pose.
     pub fn draw(&self, poses: &[Pose], frame: &mut Frame) {
-        let layout = match self.layers.len() {
-            1 => Layout::Gray(Range::Full),
-            _ => Layout::Planar { shift: [1, 1], range: Range::Full },
-        };
-        frame.reshape(self.size.width as usize, self.size.height as usize, layout);
-        self.layers[0].draw(poses, &mut frame.luma);
-        if let [_, cb, cr] = &self.layers[..] {
-            frame.colour.resize(2 * cb.background.len(), 0);
-            let planes = frame.colour.split_at_mut(cb.background.len());
-            cb.draw(poses, planes.0);
-            cr.draw(poses, planes.1);
-        }
+        let (width, height) = (self.size.width as usize, self.size.height as usize);
+        let [luma, chroma] = frame.picture.reshape(width, height, Layout::YUV420, Encoding::JPEG);
+        let (cb, cr) = chroma.split_at_mut(chroma.len() / 2);
+        self.layers.iter().zip([luma, cb, cr]).for_each(|(layer, plane)| layer.draw(poses, plane));
     }
 }
 
 impl FrameReader for Demo {
+    fn info(&self) -> SourceInfo {
+        SourceInfo { name: "demo".into(), fps: self.fps, frames: None, delivery: Delivery::Recorded }
+    }
+
     fn read(&mut self, number: u64, frame: &mut Frame) -> Result<Step> {
         frame.time = number as f64 / self.fps;
         self.draw(&poses(self.size, frame.time), frame);

@@ -1,19 +1,18 @@
-//! What a SOURCE argument names.
+//! What a SOURCE argument names, and the wishes that go with it.
 
 use std::ffi::OsStr;
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use anyhow::{Result, bail};
 
 use crate::files::walk;
+use crate::pixels::Size;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum SourceSpec {
     Camera(CameraChoice),
     Demo,
-    /// A folder of frames, or one picture.
+    /// A folder of frames, or one picture, which may be animated or have pages.
     Pictures(PathBuf),
     /// A y4m file, or standard input.
     Y4m(Option<PathBuf>),
@@ -28,6 +27,14 @@ pub enum CameraChoice {
     Index(u32),
     /// Part of a camera's name. Anything that is not another source ends up here.
     Named(String),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SourceOptions {
+    /// A wish to a camera. Any other source is scaled to it.
+    pub size: Option<Size>,
+    /// A wish to a camera, and the rate of a folder or the demo.
+    pub fps: Option<f64>,
 }
 
 /// No camera was named, and none works.
@@ -108,34 +115,6 @@ fn without_password(address: &str) -> String {
     let host_end = rest.find('/').unwrap_or(rest.len());
     let host_start = rest[..host_end].rfind('@').map_or(0, |at| at + 1);
     format!("{scheme}://{}", &rest[host_start..])
-}
-
-/// A frame size, written `640x480`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Size {
-    pub width: u32,
-    pub height: u32,
-}
-
-impl Size {
-    pub const MAX_SIDE: u32 = 16384;
-}
-
-impl FromStr for Size {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Self::MAX_SIDE).contains(side));
-        text.split_once(['x', 'X', '×'])
-            .and_then(|(width, height)| Some(Self { width: side(width)?, height: side(height)? }))
-            .ok_or_else(|| format!("give a width and a height from 1 to {}, such as 640x480", Self::MAX_SIDE))
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}x{}", self.width, self.height)
-    }
 }
 
 #[cfg(test)]

@@ -6,18 +6,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Size;
-use super::capture::{FrameReader, Step};
-use super::colour::Range;
-use super::frame::{Frame, Layout};
+use super::frame::Frame;
+use super::reader::{Delivery, FrameReader, SourceInfo, Step};
+use crate::ffmpeg::widen_pipe;
+use crate::pixels::{Encoding, Layout, Range, Size};
 
 const MAX_HEADER_BYTES: u64 = 4096;
+/// What ffmpeg takes an unknown rate for.
+const UNKNOWN_FPS: f64 = 25.0;
 const CURE: &str = "pipe it from `ffmpeg -i INPUT -pix_fmt yuv420p -f yuv4mpegpipe -`";
 
 pub struct Y4m<R> {
     bytes: BufReader<R>,
     name: String,
     header: Header,
+    /// The size that frames are handed out at.
+    size: Size,
+    delivery: Delivery,
     line: Vec<u8>,
     /// Samples of more than 8 bits, before they are narrowed.
     wide: Vec<u8>,
@@ -25,16 +30,18 @@ pub struct Y4m<R> {
 
 #[derive(Debug, PartialEq)]
 struct Header {
-    width: usize,
-    height: usize,
+    stored: Size,
+    /// With square pixels.
+    shown: Size,
     fps: f64,
     layout: Layout,
+    range: Range,
     bits: u32,
 }
 
 /// Opens a file, or with no path standard input.
-pub(super) fn open(path: Option<&Path>, name: &str) -> Result<Y4m<Box<dyn Read + Send>>> {
-    let bytes: Box<dyn Read + Send> = match path {
+pub(super) fn open(path: Option<&Path>, name: &str, size: Option<Size>) -> Result<Y4m<Box<dyn Read>>> {
+    let bytes: Box<dyn Read> = match path {
         Some(path) => Box::new(File::open(path).with_context(|| format!("cannot open {name}"))?),
         None => {
             ensure!(!io::stdin().is_terminal(), "`-` reads y4m video from standard input; {CURE}");
@@ -42,17 +49,10 @@ pub(super) fn open(path: Option<&Path>, name: &str) -> Result<Y4m<Box<dyn Read +
             Box::new(io::stdin())
         }
     };
-    Y4m::new(bytes, name)
+    let video = Y4m::new(bytes, name)?;
+    let delivery = if path.is_some() { Delivery::Recorded } else { Delivery::Buffered };
+    Ok(Y4m { size: size.unwrap_or(video.size), delivery, ..video })
 }
-
-/// A pipe holds 64 KiB by default, which takes seven wake-ups to pass one small frame.
-#[cfg(target_os = "linux")]
-pub fn widen_pipe(pipe: &impl std::os::fd::AsFd) {
-    let _ = nix::fcntl::fcntl(pipe, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20));
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn widen_pipe<T>(_pipe: &T) {}
 
 impl<R: Read> Y4m<R> {
     pub fn new(bytes: R, name: &str) -> Result<Self> {
@@ -62,15 +62,12 @@ impl<R: Read> Y4m<R> {
         read_line(&mut bytes, &mut line).with_context(|| format!("cannot read {name}"))?;
         let header =
             Header::parse(&String::from_utf8_lossy(&line)).with_context(|| format!("cannot play {name}"))?;
-        Ok(Self { bytes, name: name.into(), header, line, wide: Vec::new() })
-    }
-
-    pub fn fps(&self) -> f64 {
-        self.header.fps
+        let (size, delivery) = (header.shown, Delivery::Recorded);
+        Ok(Self { bytes, name: name.into(), header, size, delivery, line, wide: Vec::new() })
     }
 
     pub fn pixels(&self) -> usize {
-        self.header.width * self.header.height
+        self.size.width as usize * self.size.height as usize
     }
 
     /// Sets the frame's pixels. False at the end of the video.
@@ -84,21 +81,19 @@ impl<R: Read> Y4m<R> {
             "{} is damaged: frame {number} does not start with FRAME",
             self.name
         );
-        let Header { width, height, layout, .. } = self.header;
-        frame.reshape(width, height, layout);
-        let chroma = match layout {
-            Layout::Planar { shift: [across, down], .. } => {
-                2 * width.div_ceil(1 << across) * height.div_ceil(1 << down)
-            }
-            _ => 0,
-        };
-        frame.colour.resize(chroma, 0);
-        match self.read_plane(&mut frame.luma).and_then(|()| self.read_plane(&mut frame.colour)) {
+        let Header { stored, layout, range, .. } = self.header;
+        // The format has no place for the matrix.
+        let encoding = Encoding::untagged(stored, range);
+        let [luma, chroma] =
+            frame.picture.reshape(stored.width as usize, stored.height as usize, layout, encoding);
+        match self.read_plane(luma).and_then(|()| self.read_plane(chroma)) {
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 bail!("{} is cut short: it ends in the middle of frame {number}", self.name)
             }
-            read => read.map(|()| true).with_context(|| format!("cannot read {}", self.name)),
+            read => read.with_context(|| format!("cannot read {}", self.name))?,
         }
+        frame.picture.resize(self.size);
+        Ok(true)
     }
 
     fn read_plane(&mut self, plane: &mut [u8]) -> io::Result<()> {
@@ -114,7 +109,11 @@ impl<R: Read> Y4m<R> {
     }
 }
 
-impl<R: Read + Send> FrameReader for Y4m<R> {
+impl<R: Read> FrameReader for Y4m<R> {
+    fn info(&self) -> SourceInfo {
+        SourceInfo { name: self.name.clone(), fps: self.header.fps, frames: None, delivery: self.delivery }
+    }
+
     fn read(&mut self, number: u64, frame: &mut Frame) -> Result<Step> {
         frame.time = number as f64 / self.header.fps;
         Ok(if self.read_pixels(number, frame)? { Step::Filled } else { Step::End })
@@ -133,36 +132,30 @@ impl Header {
             bail!("it is not y4m video; {CURE}");
         };
         let field = |tag: &str| fields.split_ascii_whitespace().find_map(|field| field.strip_prefix(tag));
-        let side = |tag| {
-            field(tag)
-                .and_then(|side| side.parse::<u32>().ok())
-                .filter(|side| (1..=Size::MAX_SIDE).contains(side))
-        };
+        let side = |tag| field(tag).and_then(|side| side.parse().ok()).filter(|&side| side > 0);
         let (Some(width), Some(height)) = (side("W"), side("H")) else {
-            bail!("its header must give a width and a height from 1 to the limit of {}", Size::MAX_SIDE);
+            bail!("its header must give a width and a height");
         };
-        let rate = field("F").and_then(|rate| {
-            let (frames, seconds) = rate.split_once(':')?;
-            Some(f64::from(frames.parse::<u32>().ok()?) / f64::from(seconds.parse::<u32>().ok()?))
-        });
-        // The format writes an unknown rate as 0:0, and ffmpeg takes that as 25.
-        let fps = rate.filter(|fps| fps.is_normal()).unwrap_or(25.0);
+        // The format writes what is unknown as 0:0.
+        let ratio = |tag| {
+            let (above, below) = field(tag)?.split_once(':')?;
+            Some(f64::from(above.parse::<u32>().ok()?) / f64::from(below.parse::<u32>().ok()?))
+                .filter(|ratio| ratio.is_normal())
+        };
+        let stored = Size { width, height };
+        let shown = stored.with_square_pixels(ratio("A").unwrap_or(1.0));
+        shown.check_video_limit()?;
         let range = if field("XCOLORRANGE=") == Some("FULL") { Range::Full } else { Range::Limited };
         let pixels = field("C").unwrap_or("420");
-        let (layout, bits) = pixel_format(pixels, range)
-            .with_context(|| format!("its pixel format {pixels} is not read; {CURE}"))?;
-        Ok(Self { width: width as usize, height: height as usize, fps, layout, bits })
+        let (layout, bits) =
+            pixel_format(pixels).with_context(|| format!("its pixel format {pixels} is not read; {CURE}"))?;
+        Ok(Self { stored, shown, fps: ratio("F").unwrap_or(UNKNOWN_FPS), layout, range, bits })
     }
 }
 
-fn pixel_format(name: &str, range: Range) -> Option<(Layout, u32)> {
-    let planar = |shift| Layout::Planar { shift, range };
-    let kinds = [
-        ("mono", Layout::Gray(range)),
-        ("420", planar([1, 1])),
-        ("422", planar([1, 0])),
-        ("444", planar([0, 0])),
-    ];
+fn pixel_format(name: &str) -> Option<(Layout, u32)> {
+    let kinds =
+        [("mono", Layout::Gray), ("420", Layout::YUV420), ("422", Layout::YUV422), ("444", Layout::YUV444)];
     let (layout, rest) =
         kinds.into_iter().find_map(|(kind, layout)| Some((layout, name.strip_prefix(kind)?)))?;
     match rest {
@@ -185,14 +178,24 @@ mod tests {
 
     #[test]
     fn odd_sizes_round_their_chroma_up() {
-        let frame = first_frame(b"YUV4MPEG2 W3 H1 F30000:1001 C420mpeg2\nFRAME\nabcUUVV").unwrap();
-        assert_eq!((&frame.luma[..], &frame.colour[..]), (&b"abc"[..], &b"UUVV"[..]));
+        let frame =
+            first_frame(b"YUV4MPEG2 W3 H1 F30000:1001 C420mpeg2\nFRAME\nabQ\x80\x5a\x80\xf0").unwrap();
+        assert_eq!(frame.to_gray().into_raw(), b"abQ");
+        assert_eq!(frame.to_rgb().get_pixel(2, 0).0, [255, 0, 0]);
+    }
+
+    #[test]
+    fn pixels_that_are_not_square_are_made_so() {
+        for (aspect, shown) in [("2:1", (4, 2)), ("2:3", (2, 3)), ("0:0", (2, 2))] {
+            let frame = first_frame(format!("YUV4MPEG2 W2 H2 A{aspect}\nFRAME\naaaaUV").as_bytes()).unwrap();
+            assert_eq!(frame.to_rgb().dimensions(), shown);
+        }
     }
 
     #[test]
     fn ten_bit_samples_are_narrowed() {
         assert_eq!(
-            first_frame(b"YUV4MPEG2 W2 H1 Cmono10\nFRAME\n\xff\x03\x00\x02").unwrap().luma,
+            first_frame(b"YUV4MPEG2 W2 H1 Cmono10\nFRAME\n\xff\x03\x00\x02").unwrap().to_gray().into_raw(),
             [255, 128]
         );
     }

@@ -9,22 +9,23 @@ use v4l::video::Capture;
 use v4l::video::capture::Parameters;
 use v4l::{Format, FourCC, Fraction};
 
-use super::{Device, Mode};
-use crate::source::Size;
-
-pub(super) const PERMISSION_CURE: &str =
-    "join the `video` group with `sudo usermod -aG video $USER`, then log in again";
+use super::device::Device;
+use super::modes::Mode;
+use crate::pixels::Size;
 
 /// By index. A node that cannot be opened is kept, so that the user learns why.
-pub fn devices() -> Vec<Device> {
+pub(super) fn devices() -> Vec<Device> {
     let captures = |index| {
         let abilities = v4l::Device::new(index).and_then(|device| device.query_caps());
         abilities.map_or(true, |abilities| abilities.capabilities.contains(Flags::VIDEO_CAPTURE))
     };
     let nodes = v4l::context::enum_devices().into_iter().filter_map(|node| {
         let index = node.path().to_str()?.strip_prefix("/dev/video")?.parse().ok()?;
-        captures(index as usize)
-            .then(|| Device { index, name: node.name().unwrap_or_else(|| "unnamed".into()) })
+        captures(index as usize).then(|| Device {
+            index,
+            name: node.name().unwrap_or_else(|| "unnamed".into()),
+            needs_ffmpeg: false,
+        })
     });
     let mut devices: Vec<_> = nodes.collect();
     devices.sort_by_key(|device| device.index);
@@ -95,13 +96,4 @@ pub(super) fn reset(device: &Device, mode: &Mode) -> io::Result<()> {
     let name = mode.format.as_bytes().try_into().map_err(io::Error::other)?;
     node.set_format(&Format::new(mode.size.width, mode.size.height, FourCC::new(name)))?;
     node.set_params(&Parameters::with_fps(mode.fps as u32)).map(drop)
-}
-
-/// The arguments with which ffmpeg opens the device.
-pub(super) fn ffmpeg_input(device: &Device, mode: Option<&Mode>) -> String {
-    let wishes = mode.map_or(String::new(), |mode| {
-        let format = if mode.format == "GREY" { "-input_format gray " } else { "" };
-        format!("{format}-video_size {} ", mode.size)
-    });
-    format!("-f v4l2 {wishes}-i /dev/video{}", device.index)
 }

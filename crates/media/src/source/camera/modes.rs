@@ -4,7 +4,8 @@ use std::fmt;
 
 use nokhwa::utils::{CameraFormat, FrameFormat};
 
-use crate::source::{Size, SourceOptions};
+use crate::pixels::Size;
+use crate::source::spec::SourceOptions;
 
 /// The formats that can be opened, cheapest to read first, by their V4L2 names.
 pub(super) const FORMATS: [(&str, FrameFormat); 5] = [
@@ -27,8 +28,14 @@ pub struct Mode {
 }
 
 impl Mode {
+    /// Without ffmpeg.
     pub fn can_open(&self) -> bool {
         self.request().is_some()
+    }
+
+    /// As people write it: 29.97.
+    pub fn rounded_fps(&self) -> f64 {
+        (self.fps * 100.0).round() / 100.0
     }
 
     /// `None` for a format that nokhwa lacks, or a rate that is not whole, which it refuses.
@@ -45,7 +52,7 @@ impl Mode {
 
 impl fmt::Display for Mode {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} {} at {} fps", self.size, self.format, (self.fps * 100.0).round() / 100.0)
+        write!(out, "{} {} at {} fps", self.size, self.format, self.rounded_fps())
     }
 }
 
@@ -79,10 +86,7 @@ mod tests {
             fps,
         };
         let mut modes: Vec<_> = offered.iter().map(mode).collect();
-        rank(
-            &mut modes,
-            SourceOptions { size: size.map(|size| size.parse().unwrap()), fps, ..Default::default() },
-        );
+        rank(&mut modes, SourceOptions { size: size.map(|size| size.parse().unwrap()), fps });
         modes[0].to_string()
     }
 

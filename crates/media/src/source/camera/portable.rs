@@ -6,14 +6,12 @@ use std::sync::Once;
 use nokhwa::Camera;
 use nokhwa::utils::{ApiBackend, CameraIndex, RequestedFormat, RequestedFormatType};
 
-use super::modes::FORMATS;
-use super::{Device, Mode};
-use crate::source::Size;
+use super::device::Device;
+use super::modes::{FORMATS, Mode};
+use super::refusal::PERMISSION_CURE;
+use crate::pixels::Size;
 
-pub(super) const PERMISSION_CURE: &str =
-    "allow this terminal to use the camera in the system's privacy settings";
-
-pub fn devices() -> Vec<Device> {
+pub(super) fn devices() -> Vec<Device> {
     // macOS asks the user for leave, and nothing may be opened until they have answered.
     static ASKED: Once = Once::new();
     ASKED.call_once(|| {
@@ -27,6 +25,7 @@ pub fn devices() -> Vec<Device> {
     let device = |(position, info): (u32, &nokhwa::utils::CameraInfo)| Device {
         index: info.index().as_index().unwrap_or(position),
         name: info.human_name(),
+        needs_ffmpeg: false,
     };
     (0..).zip(&listed).map(device).collect()
 }
@@ -50,20 +49,11 @@ pub fn modes_of(device: &Device) -> anyhow::Result<Vec<Mode>> {
     Ok(listed.into_iter().filter_map(mode).collect())
 }
 
-/// Unknown here, so a buffer has to be of exactly the expected length.
+/// Unknown here, so it is worked out from each buffer's length.
 pub(super) fn stride(_device: &Device) -> Option<usize> {
     None
 }
 
 pub(super) fn reset(_device: &Device, _mode: &Mode) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
-}
-
-/// The arguments with which ffmpeg opens the device.
-pub(super) fn ffmpeg_input(device: &Device, _mode: Option<&Mode>) -> String {
-    if cfg!(target_os = "macos") {
-        format!("-f avfoundation -framerate 30 -i {}", device.index)
-    } else {
-        format!("-f dshow -i video=\"{}\"", device.name)
-    }
 }

@@ -1,86 +1,74 @@
-//! From a driver's buffer to a frame. Luma is copied out as it stands, with no trip through RGB.
+//! From a driver's buffer to a frame. Pixels are copied out as they stand, with no trip through RGB.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use nokhwa::utils::{CameraFormat, FrameFormat};
 
-use crate::files::{jpeg, picture};
-use crate::source::colour::Range;
-use crate::source::frame::{Frame, Layout};
+use super::device::Platform;
+use crate::files::picture::jpeg;
+use crate::pixels::{Encoding, Layout, Matrix, Range, check_picture_size};
+use crate::source::frame::Frame;
+
+/// What webcams give at any size.
+const WEBCAM: Encoding = Encoding { matrix: Matrix::Bt601, range: Range::Limited };
+/// What systems round a row up to.
+const ROW_ALIGNMENTS: [usize; 7] = [256, 128, 64, 32, 16, 4, 1];
 
 /// `stride` is the bytes from row to row, where the system tells it.
 pub(super) fn unpack(
     bytes: &[u8],
     format: CameraFormat,
     stride: Option<usize>,
-    keep_colour: bool,
+    platform: Platform,
     frame: &mut Frame,
 ) -> Result<()> {
     let (width, height) = (format.width() as usize, format.height() as usize);
-    picture::check_size(width, height)?;
-    let rows = |row_bytes, count| rows(bytes, row_bytes, count, stride);
-    frame.colour.clear();
-    match format.format() {
+    check_picture_size(width, height)?;
+    let even_width = width.next_multiple_of(2);
+    let (layout, encoding, row_bytes, rows) = match format.format() {
         FrameFormat::MJPEG => {
-            frame.reshape(width, height, Layout::Jpeg);
-            frame.colour.extend_from_slice(jpeg::without_padding(bytes));
+            jpeg::without_padding(bytes).clone_into(&mut frame.jpeg);
+            frame.undecoded_pixels = Some(width * height);
+            return Ok(());
         }
-        FrameFormat::YUYV => {
-            frame.reshape(
-                width,
-                height,
-                if keep_colour { Layout::Yuyv } else { Layout::Gray(Range::Limited) },
-            );
-            for (row, luma) in rows(2 * width, height)?.zip(frame.luma.chunks_exact_mut(width)) {
-                luma.iter_mut()
-                    .zip(row.as_chunks().0)
-                    .for_each(|(y, &pixel)| *y = u16::from_le_bytes(pixel) as u8);
-                if keep_colour {
-                    frame.colour.extend_from_slice(row);
-                }
-            }
-        }
-        FrameFormat::NV12 => {
-            frame.reshape(
-                width,
-                height,
-                if keep_colour { Layout::Nv12 } else { Layout::Gray(Range::Limited) },
-            );
-            let mut rows = rows(width, height + height.div_ceil(2))?;
-            frame
-                .luma
-                .chunks_exact_mut(width)
-                .zip(&mut rows)
-                .for_each(|(luma, row)| luma.copy_from_slice(row));
-            rows.filter(|_| keep_colour).for_each(|row| frame.colour.extend_from_slice(row));
-        }
-        order @ (FrameFormat::RAWRGB | FrameFormat::RAWBGR) => {
-            frame.reshape(width, height, Layout::Rgb);
-            rows(3 * width, height)?.for_each(|row| frame.colour.extend_from_slice(row));
-            for (pixel, y) in frame.colour.as_chunks_mut().0.iter_mut().zip(&mut frame.luma) {
-                if order == FrameFormat::RAWBGR {
-                    pixel.reverse();
-                }
-                *y = picture::luma(*pixel);
-            }
-        }
+        FrameFormat::YUYV => (Layout::Yuyv, WEBCAM, 2 * even_width, height),
+        FrameFormat::NV12 => (Layout::Nv12, WEBCAM, even_width, height + height.div_ceil(2)),
+        FrameFormat::RAWRGB | FrameFormat::RAWBGR => (Layout::Rgb, Encoding::JPEG, 3 * width, height),
         other => bail!("{other} frames are not read"),
+    };
+    // Spare rows in NV12 might lie between its planes.
+    let spare_rows = if layout == Layout::Nv12 { 1 } else { rows / 16 };
+    let stride = stride
+        .or_else(|| likely_stride(bytes.len(), row_bytes, rows, spare_rows))
+        .filter(|&stride| stride >= row_bytes && bytes.len() >= stride * (rows - 1) + row_bytes)
+        .with_context(|| {
+            format!("a frame of {} bytes does not hold {rows} rows of {row_bytes}", bytes.len())
+        })?;
+    let is_bottom_up = platform == Platform::Windows && layout == Layout::Rgb;
+
+    frame.undecoded_pixels = None;
+    let [luma, colour] = frame.picture.reshape(width, height, layout, encoding);
+    for (y, row) in luma.chunks_exact_mut(width).chain(colour.chunks_exact_mut(row_bytes)).enumerate() {
+        let stored = if is_bottom_up { rows - 1 - y } else { y };
+        row.copy_from_slice(&bytes[stored * stride..][..row.len()]);
+        if format.format() == FrameFormat::RAWBGR {
+            row.as_chunks_mut::<3>().0.iter_mut().for_each(|pixel| pixel.reverse());
+        }
     }
     Ok(())
 }
 
-/// Refuses a buffer whose rows cannot be placed for certain: a guess would scramble the picture.
-fn rows(
-    bytes: &[u8],
-    row_bytes: usize,
-    count: usize,
-    stride: Option<usize>,
-) -> Result<impl Iterator<Item = &[u8]>> {
-    let fits = match stride {
-        Some(stride) => stride >= row_bytes && bytes.len() >= stride * (count - 1) + row_bytes,
-        None => bytes.len() == row_bytes * count,
-    };
-    ensure!(fits, "a frame of {} bytes does not hold {count} rows of {row_bytes}", bytes.len());
-    Ok(bytes.chunks(stride.unwrap_or(row_bytes)).take(count).map(move |row| &row[..row_bytes]))
+/// The stride that explains a buffer's length, with less than `spare_rows` left over at its end.
+/// Without one the buffer is refused: a guess would scramble the picture.
+fn likely_stride(length: usize, row_bytes: usize, rows: usize, spare_rows: usize) -> Option<usize> {
+    let exact =
+        length.is_multiple_of(16 * rows).then_some(length / rows).filter(|&stride| stride < row_bytes + 256);
+    exact.or_else(|| {
+        let stride = ROW_ALIGNMENTS
+            .map(|to| row_bytes.next_multiple_of(to))
+            .into_iter()
+            .find(|stride| stride * rows <= length)?;
+        (length - stride * rows < (spare_rows * stride).max(1)).then_some(stride)
+    })
 }
 
 #[cfg(test)]
@@ -90,18 +78,61 @@ mod tests {
     use super::super::modes::FORMATS;
     use super::*;
 
-    fn unpacked(bytes: &[u8], format: FrameFormat, stride: Option<usize>) -> Result<Frame> {
+    fn unpacked(
+        bytes: &[u8],
+        format: FrameFormat,
+        stride: Option<usize>,
+        platform: Platform,
+    ) -> Result<Frame> {
         let mut frame = Frame::default();
-        unpack(bytes, CameraFormat::new_from(2, 2, format, 30), stride, true, &mut frame)?;
+        unpack(bytes, CameraFormat::new_from(2, 2, format, 30), stride, platform, &mut frame)?;
         Ok(frame)
     }
 
     #[test]
     fn padded_rows_are_read_by_their_stride_or_refused() {
-        let padded = b"aUbV..cUdV..";
-        assert_eq!(unpacked(padded, FrameFormat::YUYV, Some(6)).unwrap().luma, b"abcd");
-        assert!(unpacked(padded, FrameFormat::YUYV, None).is_err());
-        assert_eq!(unpacked(b"ab.cd.UV.spare", FrameFormat::NV12, Some(3)).unwrap().colour, b"UV");
+        let luma = |bytes, format, stride| {
+            unpacked(bytes, format, stride, Platform::Linux).map(|frame| frame.to_gray().into_raw())
+        };
+        assert_eq!(luma(b"aUbV..cUdV..", FrameFormat::YUYV, Some(6)).unwrap(), b"abcd");
+        assert!(luma(b"aUbV..cUdV..", FrameFormat::YUYV, None).is_err());
+        assert_eq!(luma(b"ab.cd.UV.spare", FrameFormat::NV12, Some(3)).unwrap(), b"abcd");
+    }
+
+    #[test]
+    fn a_mac_buffer_may_be_longer_than_its_rows() {
+        for (width, height, stride, spare) in [
+            (640, 480, 1280, 0),
+            (640, 480, 1280, 64),
+            (320, 240, 640, 4096),
+            (1920, 1080, 3840, 8 * 3840),
+            (424, 240, 896, 128),
+            (640, 480, 1344, 0),
+        ] {
+            let value = |x: usize, y: usize| (x + 3 * y) as u8;
+            let mut bytes: Vec<u8> =
+                (0..stride * height).map(|at| value(at % stride / 2, at / stride)).collect();
+            bytes.resize(bytes.len() + spare, 0);
+            let (mut frame, format) =
+                (Frame::default(), CameraFormat::new_from(width, height as u32, FrameFormat::YUYV, 30));
+            unpack(&bytes, format, None, Platform::MacOs, &mut frame).unwrap();
+            let is_right =
+                |(x, y, luma): (u32, u32, &image::Luma<u8>)| luma[0] == value(x as usize, y as usize);
+            assert!(frame.to_gray().enumerate_pixels().all(is_right), "{width} {stride} {spare}");
+            // The lengths of NV12 and of BGRA, where the format is not what was asked for.
+            for length in [bytes.len() * 3 / 4, bytes.len() * 2] {
+                assert!(unpack(&vec![0; length], format, None, Platform::MacOs, &mut frame).is_err());
+            }
+        }
+    }
+
+    #[test]
+    fn rgb_from_windows_is_turned_upright() {
+        // Blue above red, in rows padded to four bytes.
+        let bottom_up = [0, 0, 255, 0, 0, 255, 9, 9, 255, 0, 0, 255, 0, 0, 9, 9];
+        let top_left =
+            |platform| unpacked(&bottom_up, FrameFormat::RAWBGR, None, platform).unwrap().to_rgb()[(0, 0)].0;
+        assert_eq!([top_left(Platform::Windows), top_left(Platform::Linux)], [[0, 0, 255], [255, 0, 0]]);
     }
 
     #[test]
@@ -112,7 +143,7 @@ mod tests {
             (FrameFormat::RAWRGB, [255, 0, 0].repeat(4)),
             (FrameFormat::RAWBGR, [0, 0, 255].repeat(4)),
         ] {
-            let picture = unpacked(&bytes, format, None).unwrap().to_rgb();
+            let picture = unpacked(&bytes, format, None, Platform::Linux).unwrap().to_rgb();
             assert!(
                 picture.pixels().all(|pixel| matches!(pixel.0, [253..=255, 0..3, 0..3])),
                 "{format}: {picture:?}"
@@ -130,8 +161,9 @@ mod tests {
             stride in prop::option::of(0..24usize),
         ) {
             let (mut frame, format) = (Frame::default(), CameraFormat::new_from(width, height, FORMATS[format].1, 30));
-            if unpack(&bytes, format, stride, true, &mut frame).and_then(|()| frame.develop(true)).is_ok() {
+            if unpack(&bytes, format, stride, Platform::Windows, &mut frame).and_then(|()| frame.decode()).is_ok() {
                 prop_assert_eq!(frame.to_rgb().dimensions(), (width, height));
+                prop_assert_eq!(frame.view().width(), frame.gray().width());
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Fitting a canvas to a window of another size.
 
-use super::Canvas;
+use crate::sink::canvas::Canvas;
 
 /// Its buffers are reused from frame to frame.
 #[derive(Default)]
@@ -16,8 +16,7 @@ impl Letterbox {
         if (width, height) == (canvas.width, canvas.height) || width == 0 || height == 0 {
             return canvas;
         }
-        let across = (height * canvas.width / canvas.height).clamp(1, width);
-        let down = (width * canvas.height / canvas.width).clamp(1, height);
+        let (across, down) = canvas.size_to_fit(width, height);
         self.columns.clear();
         self.columns.extend((0..across).map(|x| (2 * x + 1) * canvas.width / (2 * across)));
         let fitted = &mut self.fitted;

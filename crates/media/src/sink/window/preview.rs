@@ -1,57 +1,36 @@
-//! The window, which has to live on the main thread.
+//! The window that shows a run.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
-use minifb::{InputCallback, Key, ScaleMode, WindowOptions};
+use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
+use minifb::{ScaleMode, WindowOptions};
 
+use super::display::USES_X11;
+use super::keys::{self, Action, KeyListener};
 use super::letterbox::Letterbox;
-use super::overlay::{Style, draw_frame, text_scale};
-use super::{Canvas, Shot};
 use crate::controls::Controls;
 use crate::files::output::Outputs;
 use crate::handoff::Inlet;
 use crate::say;
+use crate::sink::canvas::Canvas;
+use crate::sink::overlay::{Style, draw_frame, text_scale};
+use crate::sink::processed::Shot;
 
 /// Keys and resizes are noticed only during an update, so there is one this often even with no frames.
 const POLL: Duration = Duration::from_millis(40);
 const REPAINT: Duration = Duration::from_millis(250);
-const KEYS: &str = "Q quit  Space pause  M mirror  P particles  S snapshot";
-const USES_X11: bool = cfg!(all(unix, not(target_os = "macos")));
 
-pub struct Window {
+pub struct PreviewWindow {
     window: minifb::Window,
-    keys: Receiver<Key>,
+    actions: Receiver<Action>,
     style: Style,
     canvas: Canvas,
     letterbox: Letterbox,
 }
 
-/// Whether there is any sign of a display. Opening the window may still fail.
-pub fn has_display() -> bool {
-    !USES_X11 || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
-}
-
-/// minifb crashes if `XMODIFIERS` names an input method that is not running. We take no text, so the
-/// program starts itself again without one; changing the variable in place would be unsafe.
-/// Call this before reading any input.
-pub fn avoid_input_method() {
-    #[cfg(all(unix, not(target_os = "macos")))]
-    if std::env::var_os("XMODIFIERS").is_some_and(|value| !value.is_empty() && value != "@im=none")
-        && let Ok(program) = std::env::current_exe()
-    {
-        use std::os::unix::process::CommandExt;
-        let error = std::process::Command::new(program)
-            .args(std::env::args_os().skip(1))
-            .env("XMODIFIERS", "@im=none")
-            .exec();
-        say!("cannot restart without XMODIFIERS ({error}); if the window fails to open, unset it");
-    }
-}
-
-impl Window {
+impl PreviewWindow {
     /// `width` and `height` are the frames'. The window starts at a size that suits a laptop's screen.
     pub fn open(source: &str, width: usize, height: usize, style: Style) -> Result<Self> {
         let fit = (1280.0 / width as f32).min(800.0 / height as f32);
@@ -68,9 +47,9 @@ impl Window {
             minifb::Window::new(&title, width, height, options).map_err(|error| anyhow!("{error:?}"))?;
         // Waiting for frames sets the pace; minifb's own limit would only add delay.
         window.set_target_fps(0);
-        let (taps, keys) = unbounded();
-        window.set_input_callback(Box::new(Taps(taps)));
-        Ok(Self { window, keys, style, canvas: Canvas::default(), letterbox: Letterbox::default() })
+        let (send, actions) = unbounded();
+        window.set_input_callback(Box::new(KeyListener::new(send)));
+        Ok(Self { window, actions, style, canvas: Canvas::default(), letterbox: Letterbox::default() })
     }
 
     /// Shows shots until they end or the user quits.
@@ -107,7 +86,7 @@ impl Window {
         draw_frame(canvas, shot.processed(), self.style);
         let scale = text_scale(canvas);
         canvas.label(&controls.status_line(), [0.0, 0.0], [0.0, 0.0], scale, 0xffffff);
-        canvas.label(KEYS, [0.0, canvas.height as f32], [0.0, 1.0], scale, 0xc8c8c8);
+        canvas.label(keys::HELP, [0.0, canvas.height as f32], [0.0, 1.0], scale, 0xc8c8c8);
         let (width, height) = self.window.get_size();
         let canvas = if USES_X11 { self.letterbox.fit(canvas, width, height) } else { canvas };
         let shown = self.window.update_with_buffer(&canvas.pixels, canvas.width, canvas.height);
@@ -116,15 +95,15 @@ impl Window {
 
     fn handle_keys(&mut self, shot: Option<&Shot>, controls: &Controls) -> bool {
         let mut pressed = false;
-        while let Ok(key) = self.keys.try_recv() {
+        while let Ok(action) = self.actions.try_recv() {
             pressed = true;
-            match (key, shot) {
-                (Key::Q | Key::Escape, _) => controls.stop(),
-                (Key::Space, _) => controls.toggle_pause(),
-                (Key::M, _) => self.style.mirror ^= true,
-                (Key::P, _) => self.style.particles ^= true,
-                (Key::S, Some(shot)) => self.snapshot(shot),
-                _ => {}
+            match (action, shot) {
+                (Action::Quit, _) => controls.stop(),
+                (Action::Pause, _) => controls.toggle_pause(),
+                (Action::Mirror, _) => self.style.mirror ^= true,
+                (Action::Particles, _) => self.style.particles ^= true,
+                (Action::Snapshot, Some(shot)) => self.snapshot(shot),
+                (Action::Snapshot, None) => {}
             }
         }
         pressed
@@ -137,19 +116,6 @@ impl Window {
         match Outputs::default().write_picture(&path, &self.canvas.to_rgb()) {
             Ok(()) => say!("saved {}", path.display()),
             Err(error) => say!("{error:#}"),
-        }
-    }
-}
-
-/// Polling for keys misses a tap that starts and ends between two frames. The callback gets them all.
-struct Taps(Sender<Key>);
-
-impl InputCallback for Taps {
-    fn add_char(&mut self, _letter: u32) {}
-
-    fn set_key_state(&mut self, key: Key, is_down: bool) {
-        if is_down {
-            let _ = self.0.send(key);
         }
     }
 }

@@ -1,0 +1,56 @@
+//! Starting ffmpeg.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, anyhow};
+use ffmpeg_sidecar::child::FfmpegChild;
+use ffmpeg_sidecar::command::FfmpegCommand;
+use ffmpeg_sidecar::ffprobe::ffprobe_path;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "this needs the ffmpeg program, which is not on PATH; install it (`sudo apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`)"
+)]
+pub(crate) struct NotInstalled;
+
+/// A command that prints no banner or progress, and never asks a question.
+pub(crate) fn command() -> FfmpegCommand {
+    let mut command = FfmpegCommand::new();
+    command.hide_banner().args(["-nostdin", "-nostats"]);
+    command.as_inner_mut().env("AV_LOG_FORCE_NOCOLOR", "1");
+    command
+}
+
+pub(crate) fn spawn(command: &mut FfmpegCommand) -> Result<FfmpegChild> {
+    command.spawn().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => NotInstalled.into(),
+        _ => anyhow!("cannot start ffmpeg: {error}"),
+    })
+}
+
+/// A name that ffmpeg takes for a file, even with a colon in it or a dash in front.
+pub(crate) fn file_argument(path: &Path) -> OsString {
+    let mut argument = OsString::from("file:");
+    argument.push(path);
+    argument
+}
+
+/// Whether the server gives a length in bytes for the address, as it does for a file and never for a camera.
+pub(crate) fn has_length(address: &str) -> bool {
+    let mut probe = Command::new(ffprobe_path());
+    probe.args(["-v", "quiet", "-rw_timeout", "3000000", "-f", "data", "-show_entries", "format=size"]);
+    let answer = probe.args(["-of", "csv=p=0", "-i", address]).stdin(Stdio::null()).output();
+    answer.is_ok_and(|answer| String::from_utf8_lossy(&answer.stdout).trim().parse::<u64>().is_ok())
+}
+
+/// A pipe holds 64 KiB by default, which takes seven wake-ups to pass one small frame.
+#[cfg(target_os = "linux")]
+pub(crate) fn widen_pipe(pipe: &impl std::os::fd::AsFd) {
+    let _ = nix::fcntl::fcntl(pipe, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20));
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn widen_pipe<T>(_pipe: &T) {}
