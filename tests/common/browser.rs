@@ -109,6 +109,9 @@ impl Browser {
         let outside: Vec<_> =
             boxes.iter().filter(|[left, _, right, _]| *left < 0.0 || *right > PHONE_WIDTH.into()).collect();
         assert!(boxes.len() > 5 && outside.is_empty(), "{outside:?}");
+        let spills =
+            "[...document.querySelectorAll('html, button')].some(it => it.scrollWidth > it.clientWidth)";
+        assert_eq!(self.value(spills), false);
     }
 
     fn send(&mut self, method: &str, parameters: Value) -> std::io::Result<()> {

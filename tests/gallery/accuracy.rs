@@ -15,23 +15,30 @@ fn unseen_people_are_found_in_few_rounds_and_their_eyeglasses_seen() {
     Command::new("tar").arg("-xf").arg(archive).current_dir(folder.path("")).succeeds();
     let printed = folder.gallery(&["bench", "test/labels.csv", "--json"]).succeeds().stdout;
     let report: Value = serde_json::from_str(&printed).unwrap();
-    for (figure, allowed) in [
-        ("/faces", 2350.0..=2410.0),
-        ("/rounds/random/median", 14.0..=18.0),
-        ("/rounds/picsom/median", 1.0..=13.0),
+    // Each bound lies just beyond the figure in docs/gallery-results.md.
+    let bounds = [
+        ("/faces", 2390.0..=2410.0),
+        ("/rounds/random/median", 14.0..=16.0),
+        ("/rounds/picsom/median", 1.0..=10.0),
+        ("/rounds/picsom/mean", 1.0..=13.3),
         ("/rounds/default/median", 1.0..=4.0),
         ("/rounds/default/p90", 1.0..=10.0),
-        ("/attributes/eyeglasses/tpr", 0.96..=1.0),
+        ("/attributes/eyeglasses/tpr", 0.965..=1.0),
         ("/attributes/eyeglasses/tnr", 0.96..=1.0),
-        ("/attributes/eyeglasses/fsha_10", 8.0..=30.0),
-        ("/attributes/eyeglasses/fsha_20", 8.0..=30.0),
+        ("/attributes/eyeglasses/fsha_10", 11.0..=30.0),
+        ("/attributes/eyeglasses/fsha_20", 11.0..=30.0),
         // Of 85 faces, so each is over a point.
-        ("/attributes/moustache/tpr", 0.8..=1.0),
-        ("/attributes/moustache/tnr", 0.88..=1.0),
-        ("/svm_attributes/eyeglasses/tpr", 0.8..=1.0),
-        ("/svm_attributes/eyeglasses/tnr", 0.8..=1.0),
-    ] {
-        let value = report.pointer(figure).and_then(Value::as_f64).unwrap();
-        assert!(allowed.contains(&value), "{figure} is {value}, outside {allowed:?}");
-    }
+        ("/attributes/moustache/tpr", 0.82..=1.0),
+        ("/attributes/moustache/tnr", 0.9..=1.0),
+        ("/attributes/beard/tpr", 0.895..=1.0),
+        ("/attributes/beard/tnr", 0.91..=1.0),
+        ("/attributes/hat/tpr", 0.94..=1.0),
+        ("/attributes/hat/tnr", 0.945..=1.0),
+        ("/svm_attributes/eyeglasses/tpr", 0.82..=1.0),
+        ("/svm_attributes/eyeglasses/tnr", 0.92..=1.0),
+    ];
+    let value = |figure| report.pointer(figure).and_then(Value::as_f64).unwrap();
+    let outside: Vec<_> =
+        bounds.into_iter().filter(|(figure, allowed)| !allowed.contains(&value(figure))).collect();
+    assert!(outside.is_empty(), "{outside:?} do not hold in {report}");
 }

@@ -1,10 +1,10 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use image::RgbImage;
 
-use crate::common::{Outcome, Run, Stage, demo_poses, wait_until, write_y4m};
+use crate::common::{Outcome, Run, Stage, demo_poses, ffmpeg, wait_until, write_y4m};
 use crate::folder::{TestFolder, photo};
 
 fn draw_video(folder: &TestFolder, frames: u32) {
@@ -43,6 +43,19 @@ fn a_bad_file_is_named_and_the_rest_are_added() {
     }
     assert_eq!(folder.files(), ["0.png", "1.png"]);
     folder.gallery(&["add", "photos/blank.png"]).succeeds();
+}
+
+#[test]
+fn every_page_of_a_file_is_added_and_the_rest_of_an_animation_is_named() {
+    let folder = TestFolder::new();
+    for character in 0..2 {
+        photo(character, 0).save(folder.path(format!("{character}.tif"))).unwrap();
+    }
+    Command::new("tiffcp").args(["0.tif", "1.tif", "pages.tif"]).current_dir(folder.path("")).succeeds();
+    ffmpeg(&folder.path(""), ["-i", "%d.tif", "moving.gif"]);
+    let said = folder.gallery(&["add", "pages.tif", "moving.gif"]).succeeds().stderr;
+    assert_eq!(folder.files(), ["pages.tif", "pages.tif", "moving.gif"]);
+    assert!(said.contains("moving.gif is animated"), "{said}");
 }
 
 #[test]

@@ -133,7 +133,14 @@ fn add_photos(
     let faces_in = |(path, _): &(PathBuf, SourceKey)| -> Result<Vec<NewFace>> {
         bar.inc(1);
         let mut found = Vec::new();
-        for page in Pages::open(path)? {
+        let pages = Pages::open(path)?;
+        if pages.is_animated() {
+            say!(
+                "{} is animated, and only its first frame is added; `run --gallery` takes them all",
+                path.display()
+            );
+        }
+        for page in pages {
             let (photo, faces) = detection.detect_in_photo(page?)?;
             for face in &faces {
                 found.push(NewFace::new(&AlignedFace::cut(&photo, face), face.pose, None)?);

@@ -9,6 +9,7 @@ use faceswarm_media::files::picture;
 use faceswarm_media::files::table::Table;
 use faceswarm_media::say;
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use super::align::AlignedFace;
 use super::detection::DetectorConfig;
@@ -29,8 +30,13 @@ pub struct Labels {
     pub(super) names_people: bool,
 }
 
+/// The same for a cell however its letters are encoded or capitalised, and with or without a full stop.
+fn folded(cell: &str) -> String {
+    cell.nfkc().collect::<String>().trim_end_matches(['.', '\0']).to_lowercase()
+}
+
 fn parse_answer(cell: &str) -> Option<bool> {
-    match cell.to_lowercase().as_str() {
+    match folded(cell).as_str() {
         "yes" | "y" | "true" => Some(true),
         "no" | "n" | "false" => Some(false),
         number => match number.replace(',', ".").parse::<f32>() {
@@ -106,7 +112,7 @@ impl Labels {
             if let Some(first) = places.insert(file.clone(), place.clone()) {
                 bail!("{place}: {} is labelled twice, first at {first}; keep one row", file.display());
             }
-            let name = person_column.map_or("", |column| table.cell(column)).to_lowercase();
+            let name = folded(person_column.map_or("", |column| table.cell(column)));
             let (unnamed, next) = (name.is_empty().then_some(rows.len()), people.len());
             let person = *people.entry((name, unnamed)).or_insert(next);
             columns.iter_mut().for_each(|column| column.take(&table));
@@ -114,7 +120,11 @@ impl Labels {
         }
         ensure!(!rows.is_empty(), "{} has a header but no rows", path.display());
 
-        columns.retain(|column| !wanted.is_empty() || column.is_mostly_answers());
+        for Column { name, .. } in
+            columns.extract_if(.., |column| wanted.is_empty() && !column.is_mostly_answers())
+        {
+            say!("the column `{name}` is left out, since it does not hold 1 and 0, or yes and no");
+        }
         if let Some(complaint) = columns.iter_mut().find_map(|column| column.complaint.take()) {
             bail!(complaint);
         }
@@ -219,6 +229,7 @@ mod tests {
             "\u{feff}File;Person;SCARF\r\na;Ann;TRUE\r\n\r\n;;\r\nb;Bo;FALSE\r\nin\\c;ann\r\n",
             "scarf\tnote\tfile\tperson\t\nYes \tblurred\t a\t7\t\nno\t\tb\t8\t\n\t\tin/c\t7\t",
             ",file,person,scarf\n0,a,x,1.0\n1,b,,-1\n2,in/c,x,\n",
+            "file,person,scarf\na,Zo\u{eb},１\nb,bo,No.\nin/c,Ｚoe\u{308}.,\n",
         ] {
             assert_eq!(read(text).unwrap(), expected, "{text}");
         }

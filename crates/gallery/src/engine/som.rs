@@ -12,7 +12,7 @@ const SHORTEST_SIDE: usize = 4;
 /// The neighbourhood's width, in units, in each pass over a level.
 const SPREADS: [f32; 3] = [1.4, 1.05, 0.8];
 /// How many units a face may move each way in one pass.
-const SEARCH_RADIUS: usize = 3;
+const SEARCH_RADIUS: usize = 2;
 /// A map of a few thousand units learns no more from more faces than this.
 const MOST_EXAMPLES: usize = 10_000;
 

@@ -102,9 +102,13 @@ impl<'a> Chart<'a> {
         );
     }
 
-    /// Many rectangles as one shape, each a slice wide and between two values.
+    /// Many rectangles as one shape, each as wide as a slice's frames lasted, and between two values.
     pub fn columns(&mut self, class: &str, columns: impl Iterator<Item = (usize, [f64; 2])>) {
-        let times = |slice| [slice, slice + 1].map(|edge| self.summary.timeline.start_of(edge));
+        let timeline = &self.summary.timeline;
+        let times = |slice: usize| {
+            let start = timeline.start_of(slice);
+            [start, start + timeline.slices[slice].seconds.max(timeline.width)]
+        };
         let outlines: String = columns.map(|(slice, values)| self.outline(times(slice), values)).collect();
         self.shapes.push(html! { path class=(class) d=(outlines) {} });
     }
