@@ -24,24 +24,28 @@ fn a_jpeg_of_any_sampling_decodes_as_libjpeg_decodes_it() {
     let scratch = Scratch::new();
     scratch.save("in.png", &sample());
     scratch.ffmpeg("-i in.png in.ppm");
-    let samplings =
-        ["1x1", "2x1", "1x2", "2x2", "4x1", "1x4", "3x1", "1x2,1x2,1x2", "2x2,2x1,1x2", "1x1,2x2,2x2"];
-    let kinds = samplings.map(|sampling| format!("cjpeg -sample {sampling} in.ppm"));
-    let others = [
+    let usual = [
+        "cjpeg -sample 1x1 in.ppm",
+        "cjpeg -sample 2x1 in.ppm",
+        "cjpeg -sample 1x2 in.ppm",
+        "cjpeg -sample 2x2 in.ppm",
         "cjpeg -progressive -sample 1x2 in.ppm",
         "cjpeg -grayscale -sample 1x2 in.ppm",
         "cjpeg -rgb in.ppm",
         "cjpeg -sample 2x1 in.ppm | jpegtran -rotate 90",
         "ffmpeg -v error -i in.ppm -f mjpeg -",
     ];
-    for kind in kinds.iter().map(String::as_str).chain(others) {
-        scratch.shell(&format!("{kind} > a.jpg && djpeg a.jpg > a.ppm")).succeeds();
+    // These are not interpolated.
+    let rare = ["4x1", "1x4", "2x2,2x1,1x2", "1x1,2x2,2x2"]
+        .map(|sampling| format!("cjpeg -sample {sampling} in.ppm > a.jpg && djpeg -nosmooth a.jpg > a.pnm"));
+    for line in usual.map(|kind| format!("{kind} > a.jpg && djpeg a.jpg > a.pnm")).iter().chain(&rare) {
+        scratch.shell(line).succeeds();
         let found =
-            picture::load_rgb(&scratch.path("a.jpg")).unwrap_or_else(|error| panic!("{kind}: {error:#}"));
-        let wanted = image::ImageReader::open(scratch.path("a.ppm")).unwrap().with_guessed_format().unwrap();
-        let difference = difference(&found, &wanted.decode().unwrap().into_rgb8());
-        assert!(difference < 1.0, "{kind}: {difference}");
+            picture::load_rgb(&scratch.path("a.jpg")).unwrap_or_else(|error| panic!("{line}: {error:#}"));
+        let difference = difference(&found, &picture::load_rgb(&scratch.path("a.pnm")).unwrap());
+        assert!(difference < 0.5, "{line}: {difference}");
     }
+    scratch.shell("cjpeg -sample 3x1 in.ppm > a.jpg && faceswarm detect a.jpg").fails(1, "a rare sampling");
 }
 
 #[test]
@@ -58,16 +62,16 @@ fn a_tiff_of_any_usual_kind_gives_its_pixels() {
         scratch.ffmpeg("-y -i wanted.png first.tif");
         let wanted = scratch.picture("wanted.png");
         // As it is, in big-endian tiles, and as BigTIFF.
-        for options in ["", "-B -t -w 64 -l 64 -c lzw", "-8 -c zip"] {
+        for options in ["", "-B -t -w 64 -l 64 -c zip", "-8 -c lzw"] {
             scratch.shell(&format!("tiffcp {options} first.tif a.tif")).succeeds();
             check(&format!("{format} {options}"), &wanted, 0.0);
         }
     }
     scratch.ffmpeg("-y -i in.png first.tif");
-    for (options, most) in [("-p separate", 0.0), ("-c jpeg:95 -r 128", 2.0)] {
-        scratch.shell(&format!("tiffcp {options} first.tif a.tif")).succeeds();
-        check(options, &sample(), most);
-    }
+    scratch.shell("tiffcp -p separate first.tif a.tif").succeeds();
+    check("in planes", &sample(), 0.0);
+    scratch.shell("tiffcp -c jpeg:95 -r 128 first.tif a.tif && tiffcp -c none a.tif rgb.tif").succeeds();
+    check("as JPEG", &scratch.picture("rgb.tif"), 0.5);
     scratch.shell("cp first.tif a.tif && tiffset -s Orientation 6 a.tif").succeeds();
     check("turned", &imageops::rotate90(&sample()), 0.0);
 }

@@ -66,6 +66,7 @@ fn an_mjpeg_camera_keeps_real_time_and_is_reconnected_with_back_off() {
     // At the 25 frames a second that ffmpeg assumes, it would be 1.6 s.
     assert!((time(before.last().unwrap()) - 4.0).abs() < 1.0, "{before:?}");
     assert_holds(after.last().unwrap(), &FACE);
+    assert_eq!(scratch.read("out.jsonl").matches("disconnected").count(), 1, "Ctrl-C is no gap");
     let connections = connections.lock().unwrap();
     let between = |from: usize, to: usize| (connections[to] - connections[from]).as_secs_f64();
     assert!(between(1, 2) >= 0.5 && between(2, 3) >= 1.0 && between(3, 4) >= 2.0);

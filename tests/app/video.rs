@@ -131,7 +131,7 @@ fn errors_that_cost_no_frame_do_not_make_a_video_damaged() {
     scratch.shell("cat part.ts part.ts > joined.ts").succeeds();
     for name in ["trimmed.mp4", "trimmed.mkv", "late.ts", "joined.ts"] {
         let alone = scratch
-            .shell(&format!("ffmpeg -v warning -i {name} -vsync 0 -f framecrc - | grep -c ^0"))
+            .shell(&format!("ffmpeg -v warning -i {name} -fps_mode passthrough -f framecrc - | grep -c ^0"))
             .succeeds();
         assert!(!alone.stderr.is_empty(), "ffmpeg has nothing to say of {name}");
         assert_eq!(logged(&scratch, name).len().to_string(), alone.stdout.trim(), "{name}");

@@ -196,7 +196,7 @@ fn decode_command(input: &Input, stream: Option<u32>, sync_option: &str) -> Ffmp
         .map(stream.map_or("0:V:0".into(), |index| format!("0:{index}")))
         .args(["-vf", &format!("{scale},format={formats},settb=AVTB,showinfo=checksum=0")])
         // Every frame once, at its own size, and at once: more threads would hold some back.
-        .args([sync_option, "passthrough", "-autoscale", "0", "-threads", "1", "-flush_packets", "1"])
+        .args([sync_option, "passthrough", "-noautoscale", "-threads", "1", "-flush_packets", "1"])
         .format("rawvideo")
         .output("-");
     command

@@ -148,9 +148,10 @@ mod tests {
                     luma.fill(y);
                     chroma.copy_from_slice(&[cb, cb, cr, cr]);
                     let found = picture.to_rgb().get_pixel(2, 0).0;
+                    // Rounding to 8 bits costs up to 1, and the kernel's weights in 64ths up to 2.
                     let miss = |(found, wanted): (&u8, f32)| found.abs_diff(255 * wanted as u8);
                     assert!(
-                        found.iter().zip(primary).map(miss).all(|miss| miss <= 2),
+                        found.iter().zip(primary).map(miss).all(|miss| miss <= 3),
                         "{encoding:?} {found:?}"
                     );
                 }

@@ -21,6 +21,8 @@ use crate::say;
 
 /// How long a live source may be silent before the user is told.
 pub(super) const STALL: Duration = Duration::from_secs(2);
+/// Ctrl-C ends our ffmpeg too. A run that is stopping has done so by now, and logs no gap for that.
+const STOP_GRACE: Duration = Duration::from_millis(200);
 /// Enough frames read ahead to keep both threads busy.
 const READ_AHEAD: usize = 3;
 
@@ -123,7 +125,10 @@ fn read_all(
                 sender.send(Message::Unreadable(error));
                 number += 1;
             }
-            Step::Lost(gap, words) => sender.send(Message::Lost(gap, words)),
+            Step::Lost(gap, words) => {
+                thread::sleep(STOP_GRACE);
+                sender.send(Message::Lost(gap, words));
+            }
             Step::Waiting => {}
             Step::End => break,
         }

@@ -105,7 +105,9 @@ impl StreamReader {
             self.connected = Some(frame.decoded);
             self.timeline.restart_at(by_arrival);
         }
-        self.timeline.time_of(if self.is_timed_by_arrival { Some(by_arrival) } else { frame.timestamp })
+        let time =
+            self.timeline.time_of(if self.is_timed_by_arrival { Some(by_arrival) } else { frame.timestamp });
+        (time * 1e6).round() / 1e6
     }
 
     /// A camera cannot run ahead of the clock, and its server gives no length.

@@ -75,25 +75,34 @@ impl<'a> Jpeg<'a> {
         session.set_input_complete();
         session.decode_into_planes_strided(&mut planes, &sizes.map(|(width, _)| width)).map_err(plain)?;
         if usual.is_none() {
-            planes.into_iter().zip(sizes).for_each(|(plane, size)| enlarge(plane, size, (width, height)));
+            let most = stored.iter().fold([1, 1], |[across, down], plane| {
+                [plane.horizontal_sampling_factor.max(across), plane.vertical_sampling_factor.max(down)]
+            });
+            planes.into_iter().zip(stored).for_each(|(plane, stored)| enlarge(plane, stored, most, width));
         }
         Ok(())
     }
 }
 
-/// Stretches the small plane at the start of `plane` to fill it. Going backwards, nothing is
-/// overwritten before it is read.
-fn enlarge(plane: &mut [u8], (from_width, from_height): (usize, usize), (width, height): (usize, usize)) {
-    for y in (0..height).rev() {
-        let from_row = y * from_height / height * from_width;
+/// Stretches the small plane at the start of `plane` to fill it. `most` are the sampling factors of a
+/// full plane. Going backwards, nothing is overwritten before it is read.
+fn enlarge(plane: &mut [u8], stored: PlaneInfo, most: [usize; 2], width: usize) {
+    for y in (0..plane.len() / width).rev() {
+        let from_row = y * stored.vertical_sampling_factor / most[1] * stored.width;
         for x in (0..width).rev() {
-            plane[y * width + x] = plane[from_row + x * from_width / width];
+            plane[y * width + x] = plane[from_row + x * stored.horizontal_sampling_factor / most[0]];
         }
     }
 }
 
 fn plain(error: DecodeErrors) -> anyhow::Error {
-    anyhow!("the JPEG is damaged or cut short ({})", error.to_string().trim().trim_matches('"'))
+    let words = error.to_string();
+    match words.trim().trim_matches('"') {
+        words if words.contains("not a power of two") => {
+            anyhow!("the JPEG has a rare sampling, 3 to 1; save it again")
+        }
+        words => anyhow!("the JPEG is damaged or cut short ({words})"),
+    }
 }
 
 /// The JPEG at the start of a driver's buffer, which is far larger than it.

@@ -50,9 +50,10 @@ impl Status {
         match (self.code, self.subcode) {
             (0, _) => Ok(()),
             (ERROR_PLUGIN_LOADING, _) | (_, SUBERROR_UNSUPPORTED_CODEC) => Err(Failure::NoCodec),
-            // SAFETY: libheif documents the message as a C string that is never null.
             _ => {
-                Err(Failure::Refused(unsafe { CStr::from_ptr(self.message) }.to_string_lossy().trim().into()))
+                // SAFETY: libheif documents the message as a C string that is never null.
+                let message = unsafe { CStr::from_ptr(self.message) };
+                Err(Failure::Refused(message.to_string_lossy().trim().into()))
             }
         }
     }
