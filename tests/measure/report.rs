@@ -150,7 +150,7 @@ fn the_page_says_whether_the_run_kept_up() {
 }
 
 /// The table's row for a track.
-fn row<'a>(page: &'a str, id: u64) -> &'a str {
+fn row(page: &str, id: u64) -> &str {
     page.split("<tr>")
         .find(|row| row.contains(&format!("</i>{id}</th>")))
         .unwrap()
