@@ -97,6 +97,8 @@ fn table(evaluation: &Evaluation) -> Result<String> {
             ("FDA", plain(figures.fda)),
             ("Median offset, sizes", plain(figures.median_offset)),
             ("Median roll error, degrees", plain(figures.median_roll_error)),
+            ("Median yaw error, degrees", plain(figures.median_yaw_error)),
+            ("Median pitch error, degrees", plain(figures.median_pitch_error)),
             ("Median eye error", plain(figures.median_eye_error)),
             ("Track ids", count(figures.track_ids).filter(|_| figures.track_ids > 0)),
         ]

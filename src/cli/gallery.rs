@@ -4,15 +4,20 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use faceswarm_core::Tracker;
 use faceswarm_gallery::{
     self as gallery, BenchOptions, DetectorConfig, EngineKind, ForgetList, IndexOptions, Labels, Method,
     Store,
 };
+use faceswarm_media::controls::Controls;
 use faceswarm_media::files::output::Outputs;
 use faceswarm_media::say;
+use faceswarm_media::sink::Sink;
+use faceswarm_media::source::Source;
 
 use super::console::print;
 use super::search_flags::SearchFlags;
+use crate::pipeline::{FaceSource, Pipeline};
 
 const DEFAULT_GALLERY: &str = "faceswarm.gallery";
 const EXAMPLES: &str = "Examples:
@@ -116,13 +121,19 @@ fn detection(search: &SearchFlags) -> Result<DetectorConfig> {
     Ok(DetectorConfig { settings: search.settings()?, model: search.load_model()? })
 }
 
+fn track_video(source: Source, tracker: Tracker, sink: Box<dyn Sink + '_>) -> Result<()> {
+    let mut pipeline = Pipeline::new(source, FaceSource::Tracker(Box::new(tracker)));
+    pipeline.sinks.push(sink);
+    pipeline.run_headless(&Controls::default()).map(drop)
+}
+
 impl Gallery {
     pub fn execute(self) -> Result<ExitCode> {
         let path = self.gallery.clone().unwrap_or_else(|| DEFAULT_GALLERY.into());
         match self.command {
             Command::Add { paths, search } => {
                 let (detection, store) = (detection(&search)?, Store::create(&path)?);
-                let counts = gallery::add(&store, &paths, &detection)?;
+                let counts = gallery::add(&store, &paths, &detection, track_video)?;
                 say!("{counts}; {} now holds {}", path.display(), store.face_count()?);
                 return Ok(ExitCode::from(u8::from(!counts.is_complete())));
             }

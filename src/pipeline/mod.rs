@@ -1,4 +1,4 @@
-//! The threads of `run`.
+//! The threads of `run`, and the loop that `gallery add` shares.
 //!
 //! ```text
 //! source ──frames──▶ worker ──newest shot──▶ window (main thread)
@@ -120,7 +120,10 @@ impl<'a> Pipeline<'a> {
         let (mut found, mut record) = (Found::default(), Record::Frame(FrameRecord::default()));
         let mut last_seen = LastSeen::default();
         let (mut last_time, mut progress_shown) = (0.0, Instant::now());
-        while !controls.is_stopping() && self.most_frames.is_none_or(|most| summary.frames < most) {
+        while !controls.is_stopping()
+            && self.most_frames.is_none_or(|most| summary.frames < most)
+            && self.sinks.iter().all(|sink| sink.wants_more())
+        {
             if controls.is_paused() && !self.is_live {
                 std::thread::sleep(POLL_TIMEOUT / 4);
                 continue;

@@ -67,6 +67,23 @@ fn a_row_added_at_the_end_joins_its_frame_even_without_a_line_ending() {
 }
 
 #[test]
+fn yaw_and_pitch_pass_through_both_forms_and_are_drawn_from_the_nose() {
+    let scratch = Scratch::new();
+    write_y4m(&scratch.path("clip.y4m"), [RgbImage::new(200, 200)]);
+    scratch.write("a.csv", "frame,cx,cy,size,roll,yaw,pitch\n0,100,100,160,90,45,30\n");
+    scratch.run("run clip.y4m --headless --replay a.csv --log b.jsonl --output out.y4m").succeeds();
+    let face = &faces_of(&scratch.read("b.jsonl"))[0][0];
+    assert_eq!((face["yaw"].as_f64(), face["pitch"].as_f64()), (Some(45.0), Some(30.0)));
+    scratch.run("run clip.y4m --headless --replay b.jsonl --log c.csv").succeeds();
+    let csv = scratch.read("c.csv");
+    assert!(csv.contains(",format,yaw,pitch\n") && csv.ends_with(",1,45.0,30.0\n"), "{csv}");
+    // The face lies on its side, so its right is down and its up is right.
+    let drawn = &scratch.frames_of("out.y4m")[0];
+    let lit = [[124, 129], [76, 129], [124, 71]].map(|[x, y]| drawn.get_pixel(x, y)[1] > 60);
+    assert_eq!(lit, [true, false, false]);
+}
+
+#[test]
 fn a_log_is_checked_to_its_end_before_anything_is_written() {
     let scratch = Scratch::new();
     scratch.write("bad.csv", log_of((0..9).map(|frame| (frame, FACE))) + "9,,,,left,1,1\n");

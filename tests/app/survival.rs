@@ -70,7 +70,8 @@ fn a_closed_pipe_ends_the_run_quietly() {
         "faceswarm detect --files-from <(yes a.png 2>/dev/null) | head -n 2",
     ] {
         let outcome = scratch.shell(line).succeeds();
-        assert_eq!((outcome.stdout.lines().count(), outcome.stderr.as_str()), (2, ""));
+        let complaints = outcome.stderr.lines().filter(|line| !line.contains("looking for faces"));
+        assert_eq!((outcome.stdout.lines().count(), complaints.count()), (2, 0), "{}", outcome.stderr);
     }
 }
 

@@ -11,6 +11,7 @@ use faceswarm_media::files::walk;
 use faceswarm_media::say;
 use faceswarm_media::sink::{Processed, Sink};
 use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::align::AlignedFace;
@@ -83,8 +84,16 @@ impl fmt::Display for AddCounts {
     }
 }
 
+/// Takes a source through a tracker into a sink, and finishes the sink. It is the loop of `faceswarm run`.
+pub type TrackVideo = fn(Source, Tracker, Box<dyn Sink + '_>) -> Result<()>;
+
 /// A file that cannot be read is named and counted; only trouble with the gallery itself is an error.
-pub fn add(store: &Store, paths: &[PathBuf], detection: &DetectorConfig) -> Result<AddCounts> {
+pub fn add(
+    store: &Store,
+    paths: &[PathBuf],
+    detection: &DetectorConfig,
+    track: TrackVideo,
+) -> Result<AddCounts> {
     let mut counts = AddCounts::default();
     let (mut photos, mut videos, mut listed) = (Vec::new(), Vec::new(), HashSet::new());
     for found in paths.iter().flat_map(|path| files_at(path)) {
@@ -101,7 +110,7 @@ pub fn add(store: &Store, paths: &[PathBuf], detection: &DetectorConfig) -> Resu
     }
     add_photos(store, &photos, detection, &mut counts)?;
     for (path, key) in &videos {
-        add_video(store, path, key, detection, &mut counts)?;
+        add_video(store, path, key, detection, track, &mut counts)?;
     }
     Ok(counts)
 }
@@ -176,6 +185,7 @@ fn add_video(
     path: &Path,
     key: &SourceKey,
     detection: &DetectorConfig,
+    track: TrackVideo,
     counts: &mut AddCounts,
 ) -> Result<()> {
     if store.has(key)? {
@@ -183,7 +193,7 @@ fn add_video(
         return Ok(());
     }
     let options = SourceOptions::default();
-    let mut source = match Source::open(&SourceSpec::file(path), options) {
+    let source = match Source::open(&SourceSpec::file(path), options) {
         Ok(source) => source,
         Err(error) => {
             counts.note_unreadable(&error);
@@ -191,19 +201,12 @@ fn add_video(
         }
     };
     let mut recorder = Recorder::start(Store::open(store.path())?, key)?;
-    let mut tracker = Tracker::new(&detection.model, &detection.settings)?;
+    let tracker = Tracker::new(&detection.model, &detection.settings)?;
     let bar = progress(source.info().frames, &format!("frames of {}", path.display()));
-    let ending = loop {
-        match source.next_frame() {
-            Ok(Some(frame)) if !recorder.is_cancelled() => {
-                let faces = tracker.track_image(frame.view(), frame.time);
-                recorder.accept(Processed { frame, faces, unreported: &[], particles: &[] })?;
-                bar.inc(1);
-            }
-            ending => break ending.map(drop),
-        }
-    };
-    recorder.finish()?;
+    let mut stored = Ok(());
+    let ending =
+        track(source, tracker, Box::new(VideoSink { recorder: &mut recorder, stored: &mut stored, bar }));
+    stored?;
     if let Err(error) = ending {
         counts.note_unreadable(&error);
         return Ok(());
@@ -214,4 +217,30 @@ fn add_video(
         None => counts.cancelled += 1,
     }
     Ok(())
+}
+
+/// Keeps trouble with the gallery apart from trouble with the video.
+struct VideoSink<'a> {
+    recorder: &'a mut Recorder,
+    stored: &'a mut Result<()>,
+    bar: ProgressBar,
+}
+
+impl Sink for VideoSink<'_> {
+    fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
+        self.bar.inc(1);
+        *self.stored = self.recorder.accept(processed);
+        Ok(())
+    }
+
+    fn wants_more(&self) -> bool {
+        self.stored.is_ok() && !self.recorder.is_cancelled()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        if self.stored.is_ok() {
+            *self.stored = self.recorder.finish();
+        }
+        Ok(())
+    }
 }

@@ -109,6 +109,7 @@ impl FaceRecord {
     pub fn face(&self) -> Face {
         let mut face = Face::new(self.pose(), self.score);
         (face.landmarks, face.id) = (self.landmarks, self.id);
+        (face.yaw, face.pitch) = (self.yaw, self.pitch);
         face
     }
 }
@@ -122,8 +123,8 @@ impl From<&Face> for FaceRecord {
             cy,
             size,
             roll: wrap_degrees(fine(face.pose.roll)),
-            yaw: None,
-            pitch: None,
+            yaw: face.yaw.map(fine),
+            pitch: face.pitch.map(fine),
             score: rounded(face.score, 1e4),
             landmarks: face.landmarks.map(|points| points.map(|point| point.map(fine))),
         }

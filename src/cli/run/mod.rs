@@ -12,10 +12,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Parser;
-use faceswarm_core::Tracker;
+use faceswarm_core::{Model, Settings, Space, Tracker};
 use faceswarm_media::controls::Controls;
 use faceswarm_media::sink::overlay::Style;
-use faceswarm_media::source::{CameraChoice, NoCamera, Source, SourceOptions, SourceSpec};
+use faceswarm_media::source::{CameraChoice, Frame, NoCamera, Source, SourceOptions, SourceSpec};
 use faceswarm_media::{say, signals};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -35,7 +35,9 @@ impl Run {
 
     fn run(&self, demo_will_do: bool) -> Result<ExitCode> {
         let wants_window = !self.headless && display::prepare();
-        let tracker = self.tracker()?;
+        let (mut settings, model) = (self.search.settings()?, self.search.load_model()?);
+        settings.smoothing = self.smoothing;
+        let tracker = Tracker::new(&model, &settings).map_err(flag_error)?;
         let mut spec = self
             .source
             .as_deref()
@@ -66,16 +68,13 @@ impl Run {
             pipeline.progress = self.progress_bar(&pipeline.source);
         }
         outputs::attach(self, &spec, &outputs, &mut pipeline)?;
+        if self.replay.is_none() || self.blur {
+            say_smallest_face(pipeline.source.current(), &settings, &model);
+        }
         let summary = display::run(pipeline, window, &controls)?;
         report(&summary);
         // A camera's damaged frames are part of life. A folder's are inputs that could not be read.
         Ok(if summary.damaged > 0 && !is_camera { ExitCode::FAILURE } else { ExitCode::SUCCESS })
-    }
-
-    fn tracker(&self) -> Result<Tracker> {
-        let mut settings = self.search.settings()?;
-        settings.smoothing = self.smoothing;
-        Tracker::new(&self.search.load_model()?, &settings).map_err(flag_error)
     }
 
     fn open(&self, spec: &mut SourceSpec, demo_will_do: bool) -> Result<Source> {
@@ -109,6 +108,19 @@ impl Run {
                 None => (ProgressBar::no_length(), "{pos} frames  {wide_msg}"),
             };
         bar.with_style(ProgressStyle::with_template(template).expect("the template is well formed"))
+    }
+}
+
+fn say_smallest_face(frame: &Frame, settings: &Settings, model: &Model) {
+    match Space::of_frame([frame.width(), frame.height()], settings, model) {
+        Some(space) => {
+            say!("looking for faces of {:.0} pixels and more; --min-face changes that", space.size[0])
+        }
+        None => say!(
+            "no face of --min-face fits in a {}x{} frame, so none is looked for",
+            frame.width(),
+            frame.height()
+        ),
     }
 }
 

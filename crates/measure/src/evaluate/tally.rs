@@ -22,6 +22,8 @@ pub struct Figures {
     pub unlabelled: usize,
     pub median_offset: Option<f64>,
     pub median_roll_error: Option<f64>,
+    pub median_yaw_error: Option<f64>,
+    pub median_pitch_error: Option<f64>,
     pub median_eye_error: Option<f64>,
     pub track_ids: usize,
     pub detected_iou_25: Option<f64>,
@@ -137,6 +139,8 @@ impl Tally {
             median_roll_error: median_of(|truth, face| {
                 Some(wrap_degrees(face.pose.roll - truth.roll?).abs())
             }),
+            median_yaw_error: median_of(|truth, face| Some((face.yaw? - truth.yaw?).abs())),
+            median_pitch_error: median_of(|truth, face| Some((face.pitch? - truth.pitch?).abs())),
             median_eye_error: median_of(eye_error),
             track_ids: self.pairs.iter().filter_map(|(_, face)| face.id).collect::<HashSet<_>>().len(),
             detected_iou_25: overlapping(0.25),
@@ -181,6 +185,19 @@ mod tests {
         assert_eq!((figures.recall, figures.false_alarms), (Some(1.0), 1));
         assert_eq!(figures.median_roll_error, Some(2.0));
         assert!((figures.fda.unwrap() - 0.966 / 1.5).abs() < 0.005, "{figures:?}");
+    }
+
+    #[test]
+    fn yaw_and_pitch_are_scored_where_both_sides_give_them() {
+        let mut face = Face::new(Pose { cx: 0.0, cy: 0.0, size: 9.0, roll: 0.0 }, 0.9);
+        (face.yaw, face.pitch) = (Some(-10.0), Some(5.0));
+        let truth = r#"{"frame":0,"faces":[{"cx":0,"cy":0,"size":9,"yaw":15}]}"#;
+        let mut tally = Tally::default();
+        tally.add(&serde_json::from_str(truth).unwrap(), &[face]);
+        assert_eq!(
+            (tally.figures().median_yaw_error, tally.figures().median_pitch_error),
+            (Some(25.0), None)
+        );
     }
 
     #[test]

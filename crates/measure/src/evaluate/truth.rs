@@ -27,6 +27,8 @@ pub struct TrueFace {
     pub cy: f32,
     pub size: f32,
     pub roll: Option<f32>,
+    pub yaw: Option<f32>,
+    pub pitch: Option<f32>,
     pub eyes: Option<[[f32; 2]; 2]>,
     /// It counts neither way.
     #[serde(default)]
@@ -150,11 +152,12 @@ fn parse_row(table: &Table) -> Result<Record> {
         Some("1" | "true" | "yes") => Ok(true),
         Some(other) => Err(anyhow!("{}: `{name}` is {other:?}, but must be true or false", table.place())),
     };
-    let [cx, cy, size, roll] =
-        [number("cx")?, number("cy")?, number("size")?, number("roll")?].map(|n| n.map(|n| n as f32));
+    let [cx, cy, size, roll, yaw, pitch] =
+        [number("cx")?, number("cy")?, number("size")?, number("roll")?, number("yaw")?, number("pitch")?]
+            .map(|n| n.map(|n| n as f32));
     let faces = match (cx, cy, size) {
         (Some(cx), Some(cy), Some(size)) => {
-            vec![TrueFace { cx, cy, size, roll, eyes: None, ignore: flag("ignore")? }]
+            vec![TrueFace { cx, cy, size, roll, yaw, pitch, eyes: None, ignore: flag("ignore")? }]
         }
         (None, None, None) => Vec::new(),
         _ => bail!("{}: give `cx`, `cy` and `size` together, or none of them for no face", table.place()),
@@ -213,6 +216,8 @@ fn read_eyes(mut text: Text) -> Result<TrueFace> {
             cy: (left_y + right_y) / 2.0 + drop * dx,
             size,
             roll: Some(dy.atan2(dx).to_degrees()),
+            yaw: None,
+            pitch: None,
             eyes: Some([[left_x, left_y], [right_x, right_y]]),
             ignore: false,
         });

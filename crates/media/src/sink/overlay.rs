@@ -1,4 +1,4 @@
-//! What is drawn over a picture: boxes with an "up" mark, ids, landmarks, particles and blur.
+//! What is drawn over a picture: boxes with an "up" mark, ids, landmarks, where the nose points, particles and blur.
 
 use faceswarm_core::{Face, Pose};
 
@@ -64,11 +64,24 @@ pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles:
         for point in face.landmarks.into_iter().flatten().filter(|_| !style.blur).map(shown) {
             canvas.line(point, point, 2.0 * pen, colour, 1.0);
         }
+        if let Some([from, to]) = nose_line(face).filter(|_| !style.blur).map(|ends| ends.map(shown)) {
+            canvas.line(from, to, pen + 2.0, 0, 0.35);
+            canvas.line(from, to, pen, colour, 1.0);
+        }
         if let Some(id) = face.id {
             let place = shown(face.pose.to_picture([0.0, 0.5]));
             canvas.label(&format!("#{id}"), place, [0.5, 0.5], text_scale(canvas), colour);
         }
     }
+}
+
+/// A stick that stands out from the nose, as the camera sees it: a dot for a face that looks straight at it.
+fn nose_line(face: &Face) -> Option<[[f32; 2]; 2]> {
+    const LENGTH: f32 = 0.6;
+    let (yaw, pitch) = (face.yaw?.to_radians(), face.pitch?.to_radians());
+    let [cx, cy] = face.landmarks.map_or([face.pose.cx, face.pose.cy], |points| points[2]);
+    let tip = [LENGTH * yaw.sin() * pitch.cos(), -LENGTH * pitch.sin()];
+    Some([[cx, cy], Pose { cx, cy, ..face.pose }.to_picture(tip)])
 }
 
 pub(super) fn text_scale(canvas: &Canvas) -> usize {

@@ -20,6 +20,11 @@ pub struct Processed<'a> {
 pub trait Sink: Send {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()>;
 
+    /// False ends the run, as if the source had ended.
+    fn wants_more(&self) -> bool {
+        true
+    }
+
     /// Called once at the end, also after Ctrl-C or a failure elsewhere.
     fn finish(&mut self) -> Result<()>;
 }
