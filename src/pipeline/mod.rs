@@ -1,7 +1,7 @@
 //! The threads of `run`, and the loop that `gallery add` shares.
 //!
 //! ```text
-//! source ──frames──▶ worker ──newest shot──▶ window (main thread)
+//! source ──frames──▶ worker ──newest frame─▶ window (main thread)
 //! (capture thread)     └──▶ log, then sinks
 //! ```
 //!
@@ -20,7 +20,7 @@ use faceswarm_media::controls::Controls;
 use faceswarm_media::files::output::Recording;
 use faceswarm_media::handoff::Outlet;
 use faceswarm_media::sink::hiding::LastSeen;
-use faceswarm_media::sink::{Processed, Shot, Sink};
+use faceswarm_media::sink::{Processed, ProcessedCopy, Sink};
 use faceswarm_media::source::{Event, Frame, Source};
 use found::Found;
 use indicatif::ProgressBar;
@@ -81,10 +81,10 @@ impl<'a> Pipeline<'a> {
         window: &mut faceswarm_media::sink::window::PreviewWindow,
         controls: &Controls,
     ) -> Result<Summary> {
-        let (outlet, shots) = faceswarm_media::handoff::channel(1);
+        let (outlet, copies) = faceswarm_media::handoff::channel(1);
         std::thread::scope(|scope| {
             let worker = scope.spawn(move || self.work(controls, Some(outlet)));
-            let shown = window.show(&shots, controls);
+            let shown = window.show(&copies, controls);
             controls.stop();
             let summary = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             shown.and(summary)
@@ -92,7 +92,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Whatever goes wrong, every output is closed properly. The first error is the one reported.
-    fn work(mut self, controls: &Controls, window: Option<Outlet<Shot>>) -> Result<Summary> {
+    fn work(mut self, controls: &Controls, window: Option<Outlet<ProcessedCopy>>) -> Result<Summary> {
         let (mut summary, started) = (Summary::default(), Instant::now());
         let mut outcome = self.process(controls, window.as_ref(), &mut summary);
         self.progress.finish_and_clear();
@@ -114,7 +114,7 @@ impl<'a> Pipeline<'a> {
     fn process(
         &mut self,
         controls: &Controls,
-        window: Option<&Outlet<Shot>>,
+        window: Option<&Outlet<ProcessedCopy>>,
         summary: &mut Summary,
     ) -> Result<()> {
         let (mut found, mut record) = (Found::default(), Record::Frame(FrameRecord::default()));
@@ -165,10 +165,10 @@ impl<'a> Pipeline<'a> {
                 particles: self.faces.particles(),
             };
             if let Some(window) = window {
-                let mut shot =
+                let mut copy =
                     window.take_back().or_else(|| window.spare().ok().flatten()).unwrap_or_default();
-                shot.copy_from(processed);
-                window.send(shot);
+                copy.copy_from(processed);
+                window.send(copy);
             }
             self.sinks.iter_mut().try_for_each(|sink| sink.accept(processed))?;
             if frame.arrived > progress_shown + PROGRESS_EVERY {

@@ -140,6 +140,34 @@ fn results_stream_out_while_the_list_is_still_coming() {
 }
 
 #[test]
+fn a_picture_is_read_from_standard_input() {
+    let scratch = Scratch::new();
+    scratch.save("a.jpg", &portrait());
+    let log = scratch.shell("cat a.jpg | faceswarm detect - --crops c").succeeds().stdout;
+    assert_holds(&frames(&log)[0], &FACE);
+    assert!(files_in(&log) == ["-"] && scratch.names_in("c") == ["stdin-face-1.png"]);
+    scratch.run("detect -").fails(1, "standard input");
+    scratch.run("detect - --files-from -").fails(2, "only once");
+}
+
+#[test]
+fn every_page_of_a_tiff_is_logged_and_copied() {
+    let scratch = Scratch::new();
+    let mut tiff =
+        tiff::encoder::TiffEncoder::new(std::fs::File::create(scratch.path("a.tif")).unwrap()).unwrap();
+    for page in [RgbImage::new(320, 240), portrait()] {
+        tiff.write_image::<tiff::encoder::colortype::RGB8>(320, 240, &page).unwrap();
+    }
+    scratch.save("b.png", &RgbImage::new(4, 4));
+    let log = frames(&scratch.run("detect a.tif b.png --output out --crops out").succeeds().stdout);
+    let places: Vec<_> =
+        log.iter().map(|frame| (frame["frame"].as_u64().unwrap(), frame["page"].as_u64())).collect();
+    assert_eq!(places, [(0, Some(1)), (1, Some(2)), (2, None)]);
+    assert_holds(&log[1], &FACE);
+    assert_eq!(scratch.names_in("out"), ["a.png", "a~page-2-face-1.png", "a~page-2.png", "b.png"]);
+}
+
+#[test]
 fn copies_keep_their_folders_and_never_share_a_name_or_replace_an_input() {
     let scratch = Scratch::new();
     ["in/a.JPG", "in/a.webp", "in/sub/a.png", "other/a.JPG"]

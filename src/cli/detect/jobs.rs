@@ -13,6 +13,23 @@ pub(super) struct Job {
     pub stem: PathBuf,
 }
 
+impl Job {
+    fn of_file(path: PathBuf) -> Self {
+        let job = Self { stem: path.file_stem().unwrap_or_default().into(), path };
+        if job.is_stdin() { Self { stem: "stdin".into(), ..job } } else { job }
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// The first page has the file's own name.
+    pub fn of_page(&self, page: u32) -> Self {
+        let ending = if page == 1 { String::new() } else { format!("~page-{page}") };
+        Self { path: self.path.clone(), stem: with_ending(&self.stem, &ending) }
+    }
+}
+
 /// `output_folders` exist already. They are not searched, in case they lie within an input.
 pub(super) fn jobs<I: Iterator<Item = Result<PathBuf>> + Send>(
     named: I,
@@ -32,10 +49,7 @@ pub(super) fn jobs<I: Iterator<Item = Result<PathBuf>> + Send>(
 fn expand(path: Result<PathBuf>, outputs: &[PathBuf]) -> Box<dyn Iterator<Item = Result<Job>> + Send> {
     let folder = match path {
         Ok(path) if path.is_dir() => path,
-        other => {
-            let job = |path: PathBuf| Job { stem: path.file_stem().unwrap_or_default().into(), path };
-            return Box::new(std::iter::once(other.map(job)));
-        }
+        other => return Box::new(std::iter::once(other.map(Job::of_file))),
     };
     let root = folder.canonicalize().unwrap_or_default();
     let skipped: Vec<PathBuf> = outputs

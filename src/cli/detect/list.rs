@@ -47,5 +47,9 @@ fn listed_path(line: &[u8]) -> PathBuf {
         [b'"', within @ .., b'"'] => within,
         trimmed => trimmed,
     };
+    if bare == b"-" {
+        // In a list it is a file, and not standard input.
+        return "./-".into();
+    }
     listed::as_stored(if bare == line || path(line).exists() { path(line) } else { path(bare) })
 }

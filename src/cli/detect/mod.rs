@@ -30,6 +30,7 @@ use super::usage::UsageError;
 const EXAMPLES: &str = "\
 Examples:
   faceswarm detect photo.jpg
+  faceswarm detect - < photo.jpg
   faceswarm detect holiday/ --log faces.csv --crops faces/
   faceswarm detect holiday/ --blur --output hidden/ --log /dev/null
   find . -name '*.jpg' -mtime -7 | faceswarm detect --files-from -";
@@ -38,7 +39,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Detect {
-    /// Pictures, and folders to search at any depth
+    /// Pictures, and folders to search at any depth; `-` is a picture on standard input
     #[arg(value_name = "PATH", required_unless_present = "files_from")]
     paths: Vec<PathBuf>,
     /// Also take the paths in this file, one a line; `-` is standard input
@@ -69,6 +70,11 @@ impl Detect {
         if self.blur && self.output.is_none() {
             say!("--blur has no effect without --output DIR; the inputs are never changed");
         }
+        let from_stdin = self.paths.iter().chain(&self.files_from).filter(|path| *path == Path::new("-"));
+        ensure!(
+            from_stdin.count() <= 1,
+            UsageError("`-` is named twice, but standard input can be read only once".into())
+        );
         let list = self.files_from.as_deref().map(Text::open).transpose()?;
         let mut outputs = self.reserve()?;
         self.folders().try_for_each(output::create_folder)?;

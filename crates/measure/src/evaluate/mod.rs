@@ -9,10 +9,9 @@ pub mod warp;
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use faceswarm_core::{Detector, Face, GrayView, Model, Pose, Settings, Tracker};
+use faceswarm_core::{Detector, Face, ImageView, Model, Pose, Settings, Tracker};
 use faceswarm_media::files::picture;
 use faceswarm_media::source::Source;
-use image::GrayImage;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -53,9 +52,14 @@ pub fn attempt_pictures(
     let attempt = |detector: &mut Detector, record: &Record| {
         progress.inc(1);
         let path = record.file.as_ref().context("the record names no picture")?;
-        let (picture, truth) =
-            warp.apply(picture::load_gray(path)?, record).with_context(|| path.display().to_string())?;
-        let found = detector.detect(GrayView::try_from(&picture)?).to_vec();
+        let picture = picture::load(path)?;
+        let (found, truth) = if warp.changes_nothing() {
+            (detector.detect_image(picture.view()).to_vec(), record.clone())
+        } else {
+            let (warped, truth) =
+                warp.apply(picture.into_rgb(), record).with_context(|| path.display().to_string())?;
+            (detector.detect_image(ImageView::try_from(&warped)?).to_vec(), truth)
+        };
         Ok(Attempt { truth, found, evaluations: detector.evaluations() })
     };
     let detector = || Detector::new(model, &settings).expect("the settings were checked");
@@ -77,8 +81,13 @@ pub fn attempt_video(
         && let Some(frame) = source.next_frame()?
     {
         let record = pending.remove(&Some(frame.number));
-        let (picture, truth): (GrayImage, _) = warp.apply(frame.to_gray(), record.unwrap_or(&unlabelled))?;
-        let found = tracker.track(GrayView::try_from(&picture)?, frame.time).to_vec();
+        let labels = record.unwrap_or(&unlabelled);
+        let (found, truth) = if warp.changes_nothing() {
+            (tracker.track_image(frame.view(), frame.time).to_vec(), labels.clone())
+        } else {
+            let (warped, truth) = warp.apply(frame.to_rgb(), labels)?;
+            (tracker.track_image(ImageView::try_from(&warped)?, frame.time).to_vec(), truth)
+        };
         if record.is_some() {
             attempts.push(Attempt { truth, found, evaluations: tracker.evaluations() });
             progress.inc(1);

@@ -1,10 +1,9 @@
 //! Scaling and turning a picture together with its truth.
 
 use anyhow::{Result, ensure};
-use faceswarm_core::wrap_degrees;
-use faceswarm_core::{GrayView, Pose};
+use faceswarm_core::{GrayView, Pose, wrap_degrees};
 use image::imageops::{self, FilterType};
-use image::{GrayImage, Luma};
+use image::{Rgb, RgbImage};
 
 use super::truth::{Record, TrueFace};
 
@@ -16,8 +15,12 @@ pub struct Warp {
 }
 
 impl Warp {
+    pub fn changes_nothing(self) -> bool {
+        self.scale == 1.0 && self.turn == 0.0
+    }
+
     /// A turned picture lies on a black canvas that just holds it, so that no face is cut off.
-    pub fn apply(self, picture: GrayImage, record: &Record) -> Result<(GrayImage, Record)> {
+    pub fn apply(self, picture: RgbImage, record: &Record) -> Result<(RgbImage, Record)> {
         let before = [picture.width(), picture.height()].map(|side| side as f32);
         let scaled = before.map(|side| (side * self.scale).round().max(1.0));
         let (sin, cos) = self.turn.to_radians().sin_cos();
@@ -35,10 +38,10 @@ impl Warp {
             picture = imageops::resize(&picture, scaled[0] as u32, scaled[1] as u32, FilterType::Triangle);
         }
         if self.turn != 0.0 {
-            picture = GrayImage::from_fn(canvas[0] as u32, canvas[1] as u32, |x, y| {
+            picture = RgbImage::from_fn(canvas[0] as u32, canvas[1] as u32, |x, y| {
                 let from_centre = frame.to_face([x as f32, y as f32]);
                 let [u, v] = [0, 1].map(|axis| from_centre[axis] / scaled[axis] + 0.5);
-                imageops::sample_bilinear(&picture, u, v).unwrap_or(Luma([0]))
+                imageops::sample_bilinear(&picture, u, v).unwrap_or(Rgb([0; 3]))
             });
         }
         let moved = |point: [f32; 2]| {
@@ -66,12 +69,12 @@ mod tests {
 
     #[test]
     fn the_truth_moves_with_the_pixels() {
-        let spot = |x: u32, y: u32| Luma([if x.abs_diff(150) < 6 && y.abs_diff(30) < 6 { 255 } else { 0 }]);
+        let spot = |x: u32, y: u32| Rgb([if x.abs_diff(150) < 6 && y.abs_diff(30) < 6 { 255 } else { 0 }; 3]);
         let record =
             serde_json::from_str(r#"{"frame":0,"faces":[{"cx":150,"cy":30,"size":20,"roll":5}]}"#).unwrap();
         for (scale, turn) in [(1.0, 0.0), (0.3, 0.0), (0.3, 20.0), (1.0, 90.0), (2.0, -135.0)] {
             let (picture, moved) =
-                Warp { scale, turn }.apply(GrayImage::from_fn(200, 120, spot), &record).unwrap();
+                Warp { scale, turn }.apply(RgbImage::from_fn(200, 120, spot), &record).unwrap();
             let sum = |weight: fn(u32, u32) -> u32| -> f32 {
                 picture
                     .enumerate_pixels()

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use anyhow::Result;
 use faceswarm_core::{Face, Pose};
 
-use super::processed::{Processed, Shot, Sink};
+use super::processed::{Processed, ProcessedCopy, Sink};
 
 const LINGER_SECONDS: f64 = 1.0;
 const HINDSIGHT_FRAMES: usize = 15;
@@ -44,8 +44,8 @@ impl LastSeen {
 /// Holds frames back from a sink, so that a face can be hidden in those from before it was found.
 pub struct Hindsight<S> {
     sink: S,
-    waiting: VecDeque<Shot>,
-    spare: Option<Shot>,
+    waiting: VecDeque<ProcessedCopy>,
+    spare: Option<ProcessedCopy>,
     last_ids: HashSet<Option<u64>>,
 }
 
@@ -56,10 +56,10 @@ impl<S: Sink> Hindsight<S> {
 
     fn pass_on_all_but(&mut self, keep: usize) -> Result<()> {
         while self.waiting.len() > keep
-            && let Some(shot) = self.waiting.pop_front()
+            && let Some(copy) = self.waiting.pop_front()
         {
-            self.sink.accept(shot.processed())?;
-            self.spare = Some(shot);
+            self.sink.accept(copy.processed())?;
+            self.spare = Some(copy);
         }
         Ok(())
     }
@@ -68,16 +68,16 @@ impl<S: Sink> Hindsight<S> {
 impl<S: Sink> Sink for Hindsight<S> {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
         for face in processed.faces.iter().filter(|face| !self.last_ids.contains(&face.id)) {
-            for (age, shot) in self.waiting.iter_mut().rev().enumerate() {
+            for (age, copy) in self.waiting.iter_mut().rev().enumerate() {
                 let size = face.pose.size * (HINDSIGHT_SCALE + HINDSIGHT_GROWTH * age as f32);
-                shot.unreported.push(Pose { size, ..face.pose });
+                copy.unreported.push(Pose { size, ..face.pose });
             }
         }
         self.last_ids.clear();
         self.last_ids.extend(processed.faces.iter().map(|face| face.id));
-        let mut shot = self.spare.take().unwrap_or_default();
-        shot.copy_from(processed);
-        self.waiting.push_back(shot);
+        let mut copy = self.spare.take().unwrap_or_default();
+        copy.copy_from(processed);
+        self.waiting.push_back(copy);
         self.pass_on_all_but(HINDSIGHT_FRAMES)
     }
 

@@ -13,4 +13,4 @@ pub mod video;
 pub mod window;
 
 pub use canvas::Canvas;
-pub use processed::{Processed, Shot, Sink};
+pub use processed::{Processed, ProcessedCopy, Sink};

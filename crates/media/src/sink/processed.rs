@@ -31,14 +31,14 @@ pub trait Sink: Send {
 
 /// A [`Processed`] that can be kept or sent to another thread.
 #[derive(Default)]
-pub struct Shot {
+pub struct ProcessedCopy {
     pub(super) frame: Frame,
     pub(super) faces: Vec<Face>,
     pub(super) unreported: Vec<Pose>,
     pub(super) particles: Vec<Pose>,
 }
 
-impl Shot {
+impl ProcessedCopy {
     /// Reuses the buffers that it has.
     pub fn copy_from(&mut self, from: Processed<'_>) {
         self.frame.copy_from(from.frame);

@@ -16,7 +16,7 @@ use crate::handoff::Inlet;
 use crate::say;
 use crate::sink::canvas::Canvas;
 use crate::sink::overlay::{Style, draw_frame, text_scale};
-use crate::sink::processed::Shot;
+use crate::sink::processed::ProcessedCopy;
 
 /// Keys and resizes are noticed only during an update, so there is one this often even with no frames.
 const POLL: Duration = Duration::from_millis(40);
@@ -52,27 +52,27 @@ impl PreviewWindow {
         Ok(Self { window, actions, style, canvas: Canvas::default(), letterbox: Letterbox::default() })
     }
 
-    /// Shows shots until they end or the user quits.
-    pub fn show(&mut self, shots: &Inlet<Shot>, controls: &Controls) -> Result<()> {
-        let (mut shot, mut painted) = (None, Instant::now());
+    /// Shows frames until they end or the user quits.
+    pub fn show(&mut self, copies: &Inlet<ProcessedCopy>, controls: &Controls) -> Result<()> {
+        let (mut copy, mut painted) = (None, Instant::now());
         while self.window.is_open() && !controls.is_stopping() {
             let mut is_new = false;
-            match shots.receive(POLL) {
-                Ok(newer) if controls.is_paused() && shot.is_some() => shots.recycle(newer),
+            match copies.receive(POLL) {
+                Ok(newer) if controls.is_paused() && copy.is_some() => copies.recycle(newer),
                 Ok(newer) => {
-                    shot.replace(newer).into_iter().for_each(|old| shots.recycle(old));
+                    copy.replace(newer).into_iter().for_each(|old| copies.recycle(old));
                     is_new = true;
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }
-            let pressed = self.handle_keys(shot.as_ref(), controls);
-            match &shot {
-                Some(shot) if is_new || pressed || painted.elapsed() > REPAINT => {
-                    self.paint(shot, controls)?;
+            let pressed = self.handle_keys(copy.as_ref(), controls);
+            match &copy {
+                Some(copy) if is_new || pressed || painted.elapsed() > REPAINT => {
+                    self.paint(copy, controls)?;
                     painted = Instant::now();
                     if is_new {
-                        controls.set_window_latency(shot.frame.arrived.elapsed());
+                        controls.set_window_latency(copy.frame.arrived.elapsed());
                     }
                 }
                 _ => self.window.update(),
@@ -81,9 +81,9 @@ impl PreviewWindow {
         Ok(())
     }
 
-    fn paint(&mut self, shot: &Shot, controls: &Controls) -> Result<()> {
+    fn paint(&mut self, copy: &ProcessedCopy, controls: &Controls) -> Result<()> {
         let canvas = &mut self.canvas;
-        draw_frame(canvas, shot.processed(), self.style);
+        draw_frame(canvas, copy.processed(), self.style);
         let scale = text_scale(canvas);
         canvas.label(&controls.status_line(), [0.0, 0.0], [0.0, 0.0], scale, 0xffffff);
         canvas.label(keys::HELP, [0.0, canvas.height as f32], [0.0, 1.0], scale, 0xc8c8c8);
@@ -93,24 +93,24 @@ impl PreviewWindow {
         shown.map_err(|error| anyhow!("cannot draw in the window: {error:?}"))
     }
 
-    fn handle_keys(&mut self, shot: Option<&Shot>, controls: &Controls) -> bool {
+    fn handle_keys(&mut self, copy: Option<&ProcessedCopy>, controls: &Controls) -> bool {
         let mut pressed = false;
         while let Ok(action) = self.actions.try_recv() {
             pressed = true;
-            match (action, shot) {
+            match (action, copy) {
                 (Action::Quit, _) => controls.stop(),
                 (Action::Pause, _) => controls.toggle_pause(),
                 (Action::Mirror, _) => self.style.mirror ^= true,
                 (Action::Particles, _) => self.style.particles ^= true,
-                (Action::Snapshot, Some(shot)) => self.snapshot(shot),
+                (Action::Snapshot, Some(copy)) => self.snapshot(copy),
                 (Action::Snapshot, None) => {}
             }
         }
         pressed
     }
 
-    fn snapshot(&mut self, shot: &Shot) {
-        draw_frame(&mut self.canvas, shot.processed(), self.style);
+    fn snapshot(&mut self, copy: &ProcessedCopy) {
+        draw_frame(&mut self.canvas, copy.processed(), self.style);
         let names = (1..).map(|number| PathBuf::from(format!("faceswarm-{number}.png")));
         let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
         match Outputs::default().write_picture(&path, &self.canvas.to_rgb()) {
