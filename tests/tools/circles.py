@@ -40,7 +40,8 @@ class Crate:
     def __init__(self, sources: dict[Name, str]) -> None:
         self.code = {module: TESTS.sub("", NOT_CODE.sub("", text)) for module, text in sources.items()}
         self.uses = {
-            module: [use for tree in USE.findall(code) for use in expand(tree)] for module, code in self.code.items()
+            module: [use for tree in USE.findall(code) for use in expand(tree)]
+            for module, code in self.code.items()
         }
 
     def home(self, module: Name, path: Name) -> Name | None:
@@ -117,7 +118,9 @@ def check_the_check() -> None:
 
 def main() -> int:
     check_the_check()
-    found = [f"{folder}: a circle: {circle}" for folder in sys.argv[1:] for circle in read(Path(folder)).circles()]
+    found = [
+        f"{folder}: a circle: {circle}" for folder in sys.argv[1:] for circle in read(Path(folder)).circles()
+    ]
     print("\n".join(found) or f"no circle in {len(sys.argv) - 1} crates")
     return 1 if found else 0
 

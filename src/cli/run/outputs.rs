@@ -60,14 +60,15 @@ pub(super) fn attach<'a>(
     {
         pipeline.sinks.push(recorder);
     }
-    pipeline.log = run.log.as_deref().map(|path| start_log(run, path, outputs, source)).transpose()?;
-    pipeline.logs_unreported = run.blur;
     if let Some(path) = &run.output {
         let recording = pipeline.recording.insert(outputs.recording(path)?);
         let size = (source.current().width(), source.current().height());
         let writer = VideoWriter::create(&recording.path(), size, source.info().fps, run.style())?;
         pipeline.sinks.push(if run.blur { Box::new(Hindsight::new(writer)) } else { Box::new(writer) });
     }
+    // Last, so that a run that cannot start leaves no log.
+    pipeline.log = run.log.as_deref().map(|path| start_log(run, path, outputs, source)).transpose()?;
+    pipeline.logs_unreported = run.blur;
     Ok(())
 }
 

@@ -48,21 +48,13 @@ impl Text {
     /// As [`Self::next_line`], for lines that need not be UTF-8, such as Unix file names.
     pub fn next_bytes(&mut self) -> Result<Option<&[u8]>> {
         loop {
-            let follows_return = self.line.ends_with(
-                b"
-",
-            );
+            let follows_return = self.line.ends_with(b"\r");
             self.read_line().with_context(|| format!("cannot read {}", self.name))?;
             if self.line.is_empty() {
                 return Ok(None);
             }
             // The second half of a CRLF is no line.
-            self.number += u64::from(
-                !(follows_return
-                    && self.line
-                        == b"
-"),
-            );
+            self.number += u64::from(!(follows_return && self.line == b"\n"));
             if self.line.len() as u64 > MAX_LINE_BYTES {
                 bail!(too_long(&self.place()));
             }
