@@ -50,7 +50,7 @@ fn a_warm_swarm_follows_a_face_under_one_id_for_a_few_hundred_evaluations() {
     let mut evaluations = 0;
     for frame in 0..80 {
         let faces = track(&mut tracker, &staged(&[wandering(frame)]), frame);
-        assert!(is_near(&faces[0].pose, &wandering(frame), 0.15, 7.0), "frame {frame}: {faces:?}");
+        assert!(is_near(&faces[0].pose, &wandering(frame), 0.04, 4.0), "frame {frame}: {faces:?}");
         assert_eq!(faces[0].id, Some(1));
         evaluations += tracker.evaluations();
     }
@@ -103,7 +103,7 @@ fn a_model_of_format_1_opens_and_a_newer_one_is_refused() {
 
     let field = br#""format":"1""#;
     let at = bytes.windows(field.len()).position(|window| window == field).unwrap();
-    bytes[at + field.len() - 2] = b'3';
+    bytes[at + field.len() - 2] = b'9';
     assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("upgrade"));
 }
 
