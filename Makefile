@@ -67,7 +67,7 @@ bench-peers: build target/turned
 	benches/peers/run --data "$(FACESWARM_DATA)" $(ARGS)
 
 ablation: target/turned
-	cargo bench --locked --bench ablation
+	cargo bench --locked -p faceswarm-core --bench ablation
 
 FUZZ_SECONDS ?= 300
 FUZZ_HOST = $(shell rustc --print host-tuple)

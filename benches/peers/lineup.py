@@ -1,6 +1,6 @@
 """Each peer's settings. docs/peers.md says how they were chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from detectors import Adapted, BlazeFace, Haar, MediaPipe, Peer, Pico, YuNet
@@ -16,6 +16,11 @@ class Entry:
     any_roll: bool = False
     stock: bool = False
     """It runs as its own documentation shows, with nothing tuned for speed."""
+    every: int = 1
+    """A set-up too slow to be anyone's rival is shown only one picture in this many."""
+
+    def sampled(self) -> "Entry":
+        return replace(self, setup=f"{self.setup}; one picture in 25", every=25)
 
 
 def blazefaces() -> list[Entry]:
@@ -60,17 +65,25 @@ def for_turned(models: Path) -> list[Entry]:
         Entry(SHORT, "network alone, 4 turns", Adapted(BlazeFace(False, 0.4), 128 / 640, 4), any_roll=True),
         Entry(FULL, "network alone, 4 turns", Adapted(BlazeFace(True, 0.4), 192 / 640, 4), any_roll=True),
         yunet(models, "n", 0.5, 0.4),
+        yunet(models, "s", 0.5, 0.3, turns=4),
+        yunet(models, "n", 0.4, 0.3, turns=4),
         yunet(models, "n", 0.5, 0.3, turns=4),
-        yunet(models, "n", 0.7, 0.4, turns=4),
-        yunet(models, "n", 1, 0.6, turns=4),
-        pico(models, 56, 0.1, 5),
-        pico(models, 56, 0.1, 5, turns=12),
-        haar(56),
-        haar(56, turns=12),
+        yunet(models, "n", 1, 0.6, turns=4).sampled(),
+        pico(models, 56, 0.1, 5).sampled(),
+        pico(models, 56, 0.1, 5, turns=12).sampled(),
+        haar(56).sampled(),
+        haar(56, turns=12).sampled(),
     ]
 
 
 def for_wild(models: Path) -> list[Entry]:
     """Upright faces from 32 px, the smallest that the set counts."""
-    yunets = [("s", 0.35, 0.6), ("s", 0.5, 0.6), ("s", 0.7, 0.6), ("n", 0.7, 0.6), ("n", 1, 0.7)]
+    yunets = [
+        ("s", 0.35, 0.6),
+        ("s", 0.42, 0.6),
+        ("s", 0.5, 0.6),
+        ("s", 0.7, 0.6),
+        ("n", 0.7, 0.6),
+        ("n", 1, 0.7),
+    ]
     return [*blazefaces(), *(yunet(models, *each) for each in yunets), pico(models, 28, 0.1, 4), haar(28)]

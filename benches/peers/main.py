@@ -36,8 +36,8 @@ def measure(faceswarm: Faceswarm, data: Path, turned_set: Path, models: Path, qu
     tracking = race(faceswarm, webcam_clip(data, models, 900 // thinning), [[]], lineup.for_tracking(models))
 
     print("turned", file=sys.stderr)
-    efforts = [[], ["--effort", "0.25"], ["--effort", "0.5"], ["--effort", "0.6"], ["--effort", "2"]]
-    sample = scenes.stills(turned_set, 5 * thinning)
+    efforts = [[], ["--effort", "0.5"], ["--effort", "0.75"], ["--effort", "2"]]
+    sample = scenes.stills(turned_set, thinning)
     turned = race(
         faceswarm, sample, [["--min-face", "56", *each] for each in efforts], lineup.for_turned(models)
     )

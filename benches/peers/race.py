@@ -7,6 +7,7 @@ import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import cv2
 from lineup import Entry
 from scenes import Scene, in_colours
 from score import Record, score
@@ -65,10 +66,13 @@ class Faceswarm:
     def write_video(self, name: str, scene: Scene) -> Path:
         path = self.work / f"{name}.y4m"
         height, width = scene.pictures[0].shape[:2]
+        is_grey = scene.pictures[0].ndim == 2
+        layout = "Cmono XCOLORRANGE=FULL" if is_grey else "C420jpeg"
         with path.open("wb") as video:
-            video.write(f"YUV4MPEG2 W{width} H{height} F30:1 Cmono XCOLORRANGE=FULL\n".encode())
+            video.write(f"YUV4MPEG2 W{width} H{height} F30:1 {layout}\n".encode())
             for picture in scene.pictures:
-                video.write(b"FRAME\n" + in_colours(picture, "grey").tobytes())
+                planes = picture if is_grey else cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+                video.write(b"FRAME\n" + planes.tobytes())
         return path
 
     def follow(self, video: Path, truth: list[Record], result: Result) -> None:
@@ -83,7 +87,7 @@ def race(faceswarm: Faceswarm, scene: Scene, flags: list[list[str]], entries: li
     """Each round gives every contender the same fifth of the frames. faceswarm runs with each of `flags`."""
     ours = [Result(OURS, f"`{' '.join(each)}`" if each else "default flags", True) for each in flags]
     theirs = [Result(entry.family, entry.setup, entry.any_roll, entry.stock) for entry in entries]
-    found: list[list[list[Record]]] = [[[] for _ in scene.truth] for _ in ours + theirs]
+    found: list[dict[int, list[Record]]] = [{} for _ in ours + theirs]
     video = None if scene.files else faceswarm.write_video("race", scene)
     for first in range(ROUNDS):
         share = range(first, len(scene.truth), ROUNDS)
@@ -95,17 +99,17 @@ def race(faceswarm: Faceswarm, scene: Scene, flags: list[list[str]], entries: li
             files = [scene.files[index] for index in (first - 1, *share)]
             frames = faceswarm.frames("detect", *files, *each, "--threads", "1")[0][1:]
             result.rounds.append([frame["search_ms"] for frame in frames])
-            faces[first::ROUNDS] = [frame["faces"] for frame in frames]
+            faces.update(zip(share, (frame["faces"] for frame in frames), strict=True))
         for entry, result, faces in zip(entries, theirs, found[len(ours) :], strict=True):
-            pictures = (
-                in_colours(scene.pictures[index], entry.peer.colours) for index in (first - 1, *share)
-            )
+            own = share[:: entry.every]
+            pictures = (in_colours(scene.pictures[index], entry.peer.colours) for index in (first - 1, *own))
             answers = [entry.peer.find(picture) for picture in pictures][1:]
             result.rounds.append([ms for _, ms in answers])
-            faces[first::ROUNDS] = [[asdict(box) for box in boxes] for boxes, _ in answers]
+            for index, (boxes, _) in zip(own, answers, strict=True):
+                faces[index] = [asdict(box) for box in boxes]
     for result, faces in zip(ours + theirs, found, strict=True):
         if not result.wall_ms:
-            result.judge(scene.truth, faces)
+            result.judge([scene.truth[index] for index in faces], list(faces.values()))
     if video:
         video.unlink()
     return ours + theirs

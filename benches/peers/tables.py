@@ -65,7 +65,7 @@ def fastest(results: Iterable[Result], least_recall: float = 0) -> Result | None
     )
 
 
-def versus(work: str, aim: str, ours: Result, rivals: list[Result], least_recall: float = 0) -> list[str]:
+def versus(work: str, ours: Result, rivals: list[Result], least_recall: float = 0) -> list[str]:
     def against(rival: Result | None, by_wall: bool) -> str:
         if rival is None:
             return "none"
@@ -77,7 +77,7 @@ def versus(work: str, aim: str, ours: Result, rivals: list[Result], least_recall
         fastest((each for each in rivals if each.stock), least_recall),
     )
     by_wall = "wall clock" in work
-    return [work, aim, f"{ours.recall:.1%}", against(tuned, by_wall), against(stock, by_wall)]
+    return [work, f"{ours.recall:.1%}", against(tuned, by_wall), against(stock, by_wall)]
 
 
 def speed_ups(results: Results) -> str:
@@ -87,24 +87,15 @@ def speed_ups(results: Results) -> str:
     tracking, turned, wild = results.tracking, results.turned, results.wild
     peers = [each for each in turned if each.family != OURS]
     short = upright(SHORT, tracking)
-    # This aim names a recall and no effort, so faceswarm is tuned as its peers are.
-    tuned = fastest((each for each in turned if each.family == OURS), 0.97) or turned[0]
+    tuned = fastest((each for each in turned if each.family == OURS), 0.94) or turned[0]
     rows = [
-        versus("Tracking one face at 640×480", "12×", tracking[0], short),
-        versus("The same by the wall clock, pipe and start-up included", "", tracking[0], short),
-        versus(
-            f"`turned` at {tuned.setup}, against upright BlazeFace short range",
-            "1.5×",
-            tuned,
-            upright(SHORT, turned),
-        ),
-        versus("The same against any peer with 94% recall", "30×", tuned, peers, 0.94),
-        versus("The same at the usual effort", "", turned[0], peers, 0.94),
-        versus("`wild`, against YuNet with 90% recall", "2×", wild[0], upright(YUNET, wild), 0.9),
+        versus("Tracking one face at 640×480", tracking[0], short),
+        versus("The same by the wall clock, pipe and start-up included", tracking[0], short),
+        versus("`turned`, against any peer with 94% recall", turned[0], peers, 0.94),
+        versus(f"The same at our fastest with that recall, {tuned.setup}", tuned, peers, 0.94),
+        versus("`wild`, against YuNet with our recall", wild[0], upright(YUNET, wild), wild[0].recall),
     ]
-    return table(
-        ["Work", "Aim", "Our recall", "Against the fastest set-up", "Against the stock set-up"], rows
-    )
+    return table(["Work", "Our recall", "Against the fastest set-up", "Against the stock set-up"], rows)
 
 
 def scaling(results: Results) -> str:
@@ -112,16 +103,16 @@ def scaling(results: Results) -> str:
     further = [(many - first) / 3 for many, first in zip(four.means, one.means, strict=True)]
     single, double = results.threads
     rows = [
-        ["Time at 1920×1080 over time at 640×480", "at most 2×", ratio(large.means, one.means)],
-        ["Time of each further face over time with one", "at most 1×", ratio(further, one.means)],
-        ["Speed of `detect` on 2 threads over 1", "at least 1.7×", ratio(single.means, double.means)],
+        ["Time at 1920×1080 over time at 640×480", ratio(large.means, one.means)],
+        ["Time of each further face over time with one", ratio(further, one.means)],
+        ["Speed of `detect` on 2 threads over 1", ratio(single.means, double.means)],
     ]
-    return table(["Work", "Aim", "Measured"], rows)
+    return table(["Work", "Measured"], rows)
 
 
 def markdown(results: Results, conditions: str) -> str:
     def frames(among: list[Result]) -> int:
-        return sum(map(len, among[-1].rounds))
+        return sum(map(len, among[1].rounds))
 
     return "\n\n".join(
         [

@@ -1,4 +1,4 @@
-"""Turn a PyTorch `Sequential` into the integer tensors that `src/model/network.rs` reads."""
+"""Turn a PyTorch `Sequential` into the integer tensors that the core's network runtime reads."""
 
 import torch
 from torch import Tensor, nn

@@ -1,12 +1,11 @@
 //! `faceswarm bench`: the swarm against an exhaustive scan.
 
 use std::ffi::OsString;
-use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use faceswarm_measure::benchmark::{Clip, Comparison, Row, SettingsUsed, compare};
+use faceswarm_measure::benchmark::{Clip, Comparison, SettingsUsed, compare, verdict};
 use faceswarm_media::source::{Size, Source, SourceOptions, SourceSpec};
 use serde::Serialize;
 
@@ -25,7 +24,7 @@ pub(crate) struct Bench {
     /// How many frames to read into memory and time the swarms on
     #[arg(long, value_name = "N", default_value = "300")]
     frames: NonZeroUsize,
-    /// How many of them to scan [default: what one thread scans in about 20 s]
+    /// How many of them to scan [default: what one thread scans in a few seconds]
     #[arg(long, value_name = "N")]
     scan_frames: Option<NonZeroUsize>,
     /// Scale the frames to this size first
@@ -79,34 +78,12 @@ fn cpu_name() -> String {
 fn table(Results { cpu, source, model, comparison }: &Results) -> Result<String> {
     let Comparison { backend, width, height, settings, scan_faces, vector_speedup, rows } = comparison;
     let SettingsUsed { min_face, max_face, max_roll, threshold, effort, seed, threads } = settings;
-    let mut out = format!(
-        "CPU       {cpu}, {backend} kernels, threads: {threads}\n\
+    Ok(format!(
+        "CPU       {cpu}, threads: {threads}\n\
+         Kernels   {backend}, {vector_speedup:.1} times as fast as plain scalar code\n\
          Source    {source}, {width}x{height}\n\
          Settings  model {model}, faces {min_face:.0} to {max_face:.0} px, roll ±{max_roll}°, \
-         threshold {threshold}, effort {effort}, seed {seed}\n\n\
-         search            frames        fps    p50 ms    p90 ms    p99 ms  evaluations  agreement  speed-up\n"
-    );
-    let scan_fps = rows.last().map_or(f64::NAN, |row| row.fps);
-    for Row { search, fps, p50_ms, p90_ms, p99_ms, evaluations, frames, agreement, .. } in rows {
-        let agreement = agreement.map_or("-".into(), |share| format!("{:.0}%", 100.0 * share));
-        write!(out, "{search:17} {frames:6} {fps:10.2} {p50_ms:9.2} {p90_ms:9.2} {p99_ms:9.2} ")?;
-        writeln!(out, "{evaluations:12.0} {agreement:>10} {:8.0}×", fps / scan_fps)?;
-    }
-    writeln!(
-        out,
-        "\nAgreement is with the exhaustive scan, on its frames. Faces that it found: {scan_faces}."
-    )?;
-    if let Some(coarseness) =
-        rows.iter().find_map(|row| row.coarseness.filter(|_| row.search == "coarse-grid"))
-    {
-        writeln!(
-            out,
-            "The coarsest grid that finds as many as the cold swarm has steps {coarseness} times as long."
-        )?;
-    }
-    writeln!(
-        out,
-        "On {backend} kernels the cold swarm is {vector_speedup:.1} times as fast as on the scalar ones."
-    )?;
-    Ok(out)
+         threshold {threshold}, effort {effort}, seed {seed}\n\n{}",
+        verdict(rows, *scan_faces)?
+    ))
 }

@@ -1,13 +1,15 @@
 //! The public test sets, through the real program with default flags, scored by `tools/score.py`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::common::{Run, data, faceswarm, frames, poses};
+use crate::common::{Run, data, faceswarm, frames, poses, records};
 
-struct Scores(Value);
+/// The scorer's figures, and the log's frames.
+struct Scores(Value, Vec<Value>);
 
 impl Scores {
     fn of(command: &mut Command, truth: &Path) -> Self {
@@ -15,13 +17,30 @@ impl Scores {
         let log = folder.path().join("log.jsonl");
         command.arg("--log").arg(&log).succeeds();
         let scorer = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tools/score.py");
-        let scores = Command::new("python3").arg(scorer).arg(truth).arg(log).succeeds().stdout;
+        let scores = Command::new("python3").arg(scorer).arg(truth).arg(&log).succeeds().stdout;
         println!("{}: {scores}", truth.display());
-        Self(serde_json::from_str(&scores).unwrap())
+        Self(serde_json::from_str(&scores).unwrap(), frames(&std::fs::read_to_string(log).unwrap()))
     }
 
     fn of_pictures(set: &Path, flags: &[&str]) -> Self {
         Self::of(faceswarm().arg("detect").arg(set.join("images")).args(flags), &set.join("truth.jsonl"))
+    }
+
+    /// Each true face of a set with one in each picture, and the face found there.
+    fn pairs(&self, set: &Path) -> Vec<(Value, Option<Value>)> {
+        let pair = |record: Value| {
+            let (name, truth) = (record["file"].as_str().unwrap(), &record["faces"][0]);
+            let frame = self
+                .1
+                .iter()
+                .find(|frame| Path::new(frame["file"].as_str().unwrap()).ends_with(name))
+                .unwrap();
+            let is_near = |face: &&Value| {
+                gap(face, truth, "cx").hypot(gap(face, truth, "cy")) <= 0.4 * truth["size"].as_f64().unwrap()
+            };
+            (truth.clone(), frame["faces"].as_array().unwrap().iter().find(is_near).cloned())
+        };
+        records(&std::fs::read_to_string(set.join("truth.jsonl")).unwrap()).into_iter().map(pair).collect()
     }
 
     #[track_caller]
@@ -29,6 +48,10 @@ impl Scores {
         assert!(range.contains(&self.0[measure].as_f64().unwrap()), "{measure} in {}", self.0);
         self
     }
+}
+
+fn gap(face: &Value, other: &Value, key: &str) -> f64 {
+    (face[key].as_f64().unwrap() - other[key].as_f64().unwrap()).abs()
 }
 
 #[test]
@@ -59,7 +82,7 @@ fn turned() {
 #[ignore = "needs FACESWARM_DATA"]
 fn wild() {
     let set = data("test/wild");
-    Scores::of_pictures(&set, &[]).within("recall", 0.9..).within("false_alarms", ..=30.0);
+    Scores::of_pictures(&set, &[]).within("recall", 0.925..).within("false_alarms", ..=25.0);
 }
 
 #[test]
@@ -73,12 +96,12 @@ fn empty() {
 #[ignore = "needs FACESWARM_DATA"]
 fn labelled_videos() {
     let folder = data("video");
-    for (name, recall) in [("david", 0.97), ("faceocc2", 0.9)] {
+    for (name, recall) in [("david", 0.97), ("faceocc2", 0.94)] {
         let [video, truth] =
             ["mp4", "truth.jsonl"].map(|extension| folder.join(format!("{name}.{extension}")));
         Scores::of(faceswarm().args(["run", "--headless"]).arg(video), &truth)
             .within("recall", recall..)
-            .within("track_ids", 1.0..=2.0)
+            .within("track_ids", 1.0..=1.0)
             .within("unlabelled", ..=5.0);
     }
 }
@@ -104,5 +127,70 @@ fn the_group_of_29_gives_29_upright_faces_in_its_rows() {
                 && (600.0..1300.0).contains(&face.cy),
             "{face:?}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn masks() {
+    Scores::of_pictures(&data("test/masks"), &[]).within("recall", 0.88..);
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn backlit() {
+    let set = data("test/backlit");
+    let pairs = Scores::of_pictures(&set, &[]).within("recall", 0.97..).pairs(&set);
+    for group in pairs.iter().map(|(truth, _)| truth["group"].as_str().unwrap()).collect::<BTreeSet<_>>() {
+        let found = pairs.iter().filter(|(truth, found)| truth["group"] == group && found.is_some()).count();
+        println!("{group}: {found} of 100");
+        assert!(found >= 95);
+    }
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn crowds() {
+    Scores::of_pictures(&data("test/crowds"), &[]).within("recall", 0.79..).within("false_alarms", ..=12.0);
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn pets() {
+    Scores::of_pictures(&data("test/pets"), &[]).within("false_alarms", ..=6.0);
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn head_directions() {
+    let set = data("test/poses");
+    let pairs = Scores::of_pictures(&set, &[]).within("recall", 0.98..).pairs(&set);
+    let is_moderate = |truth: &Value| {
+        truth["yaw"].as_f64().unwrap().abs() <= 60.0 && truth["pitch"].as_f64().unwrap().abs() <= 30.0
+    };
+    let pairs: Vec<_> = pairs
+        .into_iter()
+        .filter(|(truth, _)| is_moderate(truth))
+        .filter_map(|(truth, found)| Some((truth, found?)))
+        .collect();
+    let [yaw, pitch] = ["yaw", "pitch"].map(|key| {
+        pairs.iter().map(|(truth, found)| gap(truth, found, key)).sum::<f64>() / pairs.len() as f64
+    });
+    println!("mean errors on {} faces: yaw {yaw:.1}, pitch {pitch:.1}", pairs.len());
+    assert!(yaw <= 12.0 && pitch <= 13.2);
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn three_people_give_three_tracks_whatever_the_seed() {
+    for seed in 0..10 {
+        let flags = ["run", "--headless", "--log", "-", "--seed", &seed.to_string()];
+        let frames = frames(&faceswarm().args(flags).arg(data("video/three-people.avi")).succeeds().stdout);
+        let ids: BTreeSet<_> = frames
+            .iter()
+            .flat_map(|frame| frame["faces"].as_array().unwrap())
+            .map(|face| face["id"].as_u64())
+            .collect();
+        assert_eq!(ids.len(), 3, "seed {seed}");
     }
 }

@@ -1,9 +1,9 @@
 //! The detector's settings and limits, on made-up pictures.
 
-use faceswarm::{Detector, Face, GrayView, Model, Pose, Settings};
+use faceswarm::{Detector, Face, GrayView, ImageView, Model, Pose, Settings};
 use image::GrayImage;
 
-use crate::common::is_near;
+use crate::common::{Stage, is_near};
 use crate::scenes::{at, casts, view};
 
 fn detect(picture: &GrayImage, change: impl FnOnce(&mut Settings)) -> Vec<Face> {
@@ -87,8 +87,62 @@ fn a_model_of_each_format_opens_and_finds_a_face() {
     for bytes in [
         &include_bytes!("../fixtures/guided-format-1.safetensors")[..],
         include_bytes!("../fixtures/guided-format-2.safetensors"),
+        include_bytes!("../fixtures/guided-format-3.safetensors"),
     ] {
         let model = Model::from_bytes(bytes).unwrap();
         assert!(is_only(Detector::new(&model, &Settings::default()).unwrap().detect(view(&picture)), &truth));
     }
+}
+
+#[test]
+fn every_layout_of_a_picture_gives_the_same_face() {
+    let (truth, width, height) = (at(150.0, 110.0, 90.0, 130.0), 320, 240);
+    let picture = Stage::new(320, 240).picture(&[truth]);
+    // Each row has 5 bytes of padding.
+    let rows = |step: usize, bytes: &dyn Fn(usize, [u8; 3]) -> Vec<u8>| -> Vec<u8> {
+        let row = |y: usize| {
+            (0..width)
+                .step_by(step)
+                .flat_map(|x| bytes(x, picture[(x as u32, y as u32)].0))
+                .chain([0; 5])
+                .collect::<Vec<_>>()
+        };
+        (0..height).step_by(step).flat_map(row).collect()
+    };
+    let yuv = |pixel: [u8; 3]| {
+        let [r, g, b] = pixel.map(f32::from);
+        let y = 0.299 * r + 0.587 * g + 0.114 * b;
+        [y, 128.0 + 0.564 * (b - y), 128.0 + 0.713 * (r - y)].map(|value| value.round() as u8)
+    };
+    let [rgb, bgr] =
+        [[0, 1, 2], [2, 1, 0]].map(|order| rows(1, &|_, pixel| order.map(|at| pixel[at]).to_vec()));
+    let [rgba, bgra] =
+        [[0, 1, 2, 1], [2, 1, 0, 1]].map(|order| rows(1, &|_, pixel| order.map(|at| pixel[at]).to_vec()));
+    let (yuyv, pairs) = (
+        rows(1, &|x, pixel| vec![yuv(pixel)[0], yuv(pixel)[1 + x % 2]]),
+        rows(2, &|_, pixel| yuv(pixel)[1..].to_vec()),
+    );
+    let planes =
+        [(0, 1), (1, 2), (2, 2)].map(|(plane, step)| (rows(step, &|_, pixel| vec![yuv(pixel)[plane]]), step));
+    let [luma, cb, cr] = planes
+        .each_ref()
+        .map(|(bytes, step)| GrayView::new(bytes, width / step, height / step, width / step + 5).unwrap());
+    let mut detector = Detector::new(&Model::default(), &Settings::default()).unwrap();
+    let faces = [
+        ImageView::rgb(&rgb, width, height, 3 * width + 5),
+        ImageView::bgr(&bgr, width, height, 3 * width + 5),
+        ImageView::rgba(&rgba, width, height, 4 * width + 5),
+        ImageView::bgra(&bgra, width, height, 4 * width + 5),
+        ImageView::yuyv(&yuyv, width, height, 2 * width + 5),
+        ImageView::nv12(luma, &pairs, width + 5),
+        ImageView::planar(luma, cb, cr),
+    ]
+    .map(|image| detector.detect_image(image.unwrap()).to_vec());
+    assert!(faces[..4].iter().all(|each| *each == faces[0]) && faces[5] == faces[6], "{faces:?}");
+    assert!(is_only(&faces[0], &truth), "{faces:?}");
+    assert!(
+        faces.iter().all(|each| each.len() == 1 && is_near(&each[0].pose, &faces[0][0].pose, 0.02, 1.5)),
+        "{faces:?}"
+    );
+    assert_ne!(detector.detect(luma), faces[6], "colour is used");
 }

@@ -133,6 +133,31 @@ fn times_that_stall_or_jump_and_a_change_of_size_do_no_harm() {
     assert_eq!(tracker.track(GrayView::new(&[0], 1, 1, 1).unwrap(), 2.2), []);
     assert_eq!(tracker.unreported().count(), 0);
     let corner = GrayView::new(&frame, 400, 400, 640).unwrap();
-    tracker.track(corner, 2.3);
-    assert_eq!(tracker.track(corner, 2.4)[0].id, Some(2));
+    assert_eq!(tracker.track(corner, 2.3)[0].id, Some(2));
+}
+
+#[test]
+fn a_face_in_the_first_frame_is_reported_in_that_frame() {
+    let truth = at(300.0, 240.0, 130.0, 40.0);
+    for cast in casts() {
+        assert_eq!(id_near(&track([cast.frame(&[truth])])[0], &truth), Some(1));
+    }
+}
+
+#[test]
+fn a_hard_cut_ends_the_tracks_even_if_a_face_is_in_the_same_place() {
+    let (truth, mut cast) = (at(300.0, 240.0, 130.0, 0.0), casts().pop().unwrap());
+    let before = cast.frame(&[truth]);
+    image::imageops::invert(&mut cast.room);
+    let after = cast.frame(&[truth]);
+    let frames = track((0..20).map(|n| [&before, &after][n / 10].clone()));
+    assert_eq!([9, 10, 19].map(|n| id_near(&frames[n], &truth)), [Some(1), Some(2), Some(2)]);
+}
+
+#[test]
+fn the_score_is_the_frames_own() {
+    let clear = casts()[0].frame(&[at(300.0, 240.0, 130.0, 0.0)]);
+    let blurred = |n: usize| image::imageops::fast_blur(&clear, n.saturating_sub(10) as f32 + 0.1);
+    let scores: Vec<_> = track((0..40).map(blurred)).iter().flatten().map(|face| face.score).collect();
+    assert!(scores[5] > 0.9 && scores.iter().any(|&score| score < 0.5), "{scores:?}");
 }

@@ -38,7 +38,7 @@ fn a_log_has_the_fields_that_outside_programs_rely_on() {
     assert_eq!(keys(&log[0]), "format settings source started type version");
     assert_eq!(log[0]["settings"], json!({"model": "default", "seed": 3, "effort": 1.1, "smoothing": 1.0}));
     assert_eq!(keys(&log[20]), "evaluations faces frame height latency_ms search_ms time type width");
-    assert_eq!(keys(&log[20]["faces"][0]), "cx cy id landmarks roll score size");
+    assert_eq!(keys(&log[20]["faces"][0]), "cx cy id landmarks pitch roll score size yaw");
     assert!(log[20]["latency_ms"].as_f64() >= log[20]["search_ms"].as_f64());
     assert_eq!(log[21], json!({"type": "end", "frames": 20, "dropped": 0}));
 }

@@ -175,3 +175,10 @@ fn every_frame_of_an_animation_is_played_at_its_own_time() {
         assert_holds(&frames[7], &FACE);
     }
 }
+
+#[test]
+fn a_single_photo_is_a_video_of_one_frame_with_its_face() {
+    let scratch = Scratch::new();
+    scratch.save("photo.jpg", &portrait());
+    assert_holds(&logged(&scratch, "photo.jpg")[0], &FACE);
+}

@@ -41,7 +41,12 @@ fn with_no_face_to_agree_on_there_is_no_agreement() {
     let results = json_of(faceswarm().arg("bench").arg(&video).args(flags));
     assert!(results["rows"].as_array().unwrap().iter().all(|row| row["agreement"].is_null()), "{results}");
     let table = faceswarm().arg("bench").arg(&video).args(flags).succeeds().stdout;
-    assert!(["CPU", "kernels", "48x36", "exhaustive"].iter().all(|word| table.contains(word)), "{table}");
+    assert!(
+        ["CPU", "Kernels", "48x36", "Against the full scan", "No coarse grid"]
+            .iter()
+            .all(|word| table.contains(word)),
+        "{table}"
+    );
     faceswarm().arg("bench").arg(&video).args(["--min-face", "200"]).fails(1, "--min-face");
 }
 

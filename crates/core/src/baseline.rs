@@ -12,8 +12,8 @@ use crate::pose::Pose;
 use crate::scorer::{FrameScorer, Scorer};
 use crate::search::cascade::CascadeSearch;
 use crate::search::context::{SearchContext, log_odds};
-use crate::search::exhaustive::Lattice;
-use crate::search::published::{accept, better, fitness};
+use crate::search::exhaustive::{Lattice, Steps};
+use crate::search::published::{SCAN_STEPS, accept, better, fitness};
 use crate::search::space::Space;
 use crate::search::swarm::Best;
 use crate::search::tuning::Tuning;
@@ -21,6 +21,11 @@ use crate::settings::Settings;
 
 /// Poses scored in one call: enough for every thread to have a worthwhile share.
 const BATCH: usize = 1 << 15;
+
+/// As far apart as poses can be while a refiner still sees every face well. Finer steps would only flatter the swarm.
+const CASCADE_STEPS: Steps = Steps { shift: 0.25, size_ratio: 1.3, degrees: 30.0 };
+/// Candidates that the verifier may turn down: about what it does for a cold swarm.
+const VERIFIER_BUDGET: usize = 4;
 
 /// The name of the kernels that `model` runs on, such as `avx2`.
 pub fn kernels_of(model: &Model) -> String {
@@ -43,18 +48,18 @@ pub struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    /// The grid's steps are one patch pixel, 10% of size and 10°, each times `coarseness`.
+    /// The grid's steps are those of the model's full scan, each times `coarseness`.
     pub fn new(model: &'a Model, settings: &Settings, space: Space, coarseness: f32) -> Self {
-        let (shape, nanos_each) = match model.kind() {
-            Kind::Cascade(cascade) => (cascade.refiners[0].shape(), cascade.refiners[0].cost()),
-            Kind::Paper(svm) => (svm.shape(), svm.cost()),
+        let (steps, nanos_each) = match model.kind() {
+            Kind::Cascade(cascade) => (CASCADE_STEPS, cascade.refiners[0].cost()),
+            Kind::Paper(svm) => (SCAN_STEPS, svm.cost()),
         };
         Self {
             model,
             scorer: Scorer::new(model.backend(), settings.threads),
             threshold: settings.threshold.unwrap_or(model.threshold()),
             space,
-            lattice: Lattice::new(space, shape, coarseness),
+            lattice: Lattice::new(space, steps, coarseness),
             nanos_each,
         }
     }
@@ -81,11 +86,12 @@ impl<'a> Scan<'a> {
                 let (tuning, threshold) = (&Tuning::default(), log_odds(self.threshold));
                 let context = &mut SearchContext { frame, model, space, tuning, effort: 1.0, threshold };
                 for starts in starts.chunks(BATCH) {
-                    search.start_at(context, starts.iter().copied());
+                    search.add_particles(context, starts.iter().copied());
                     search.refine(context, 0.0, &mut Pcg32::seed_from_u64(0));
                 }
-                search.verify(context, threshold, usize::MAX);
-                search.detections.iter().map(|detection| detection.face(None)).collect()
+                search.verify(context, threshold, VERIFIER_BUDGET);
+                search.finish(context);
+                search.verified.detections.iter().map(|detection| detection.face(None)).collect()
             }
             Kind::Paper(svm) => {
                 let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };

@@ -9,17 +9,14 @@ use crate::gray_view::GrayView;
 use crate::image_view::ImageView;
 use crate::model::{Kind, Model};
 use crate::scorer::Scorer;
-use crate::search::cascade::{CascadeSearch, MAX_PARTICLES};
+use crate::search::cascade::{CascadeSearch, RECTANGLES_AT_ONCE};
 use crate::search::context::{SearchContext, log_odds};
 use crate::search::detection::RESERVED_FACES;
+use crate::search::grid::ProposalGrid;
 use crate::search::published::{PublishedSearch, SvmContext, accept};
-use crate::search::seeds::Seeds;
 use crate::search::space::Space;
 use crate::search::tuning::Tuning;
 use crate::settings::Settings;
-
-/// Seeds this many times the smallest face are few, and a still gives a hard face just one chance.
-const LARGE: f32 = 4.0;
 
 /// Finds the faces in still pictures. It keeps its buffers, so reuse one for many pictures.
 #[derive(Debug)]
@@ -28,7 +25,7 @@ pub struct Detector {
     settings: Settings,
     pub(crate) tuning: Tuning,
     scorer: Scorer,
-    seeds: Seeds,
+    grid: ProposalGrid,
     cascade: CascadeSearch,
     published: PublishedSearch,
     faces: Vec<Face>,
@@ -43,7 +40,7 @@ impl Detector {
             settings: settings.clone(),
             tuning: Tuning::default(),
             scorer: Scorer::new(model.backend(), settings.threads),
-            seeds: Seeds::default(),
+            grid: ProposalGrid::default(),
             cascade: CascadeSearch::default(),
             published: PublishedSearch::default(),
             faces: Vec::with_capacity(RESERVED_FACES),
@@ -57,7 +54,7 @@ impl Detector {
 
     /// The same for a picture in any layout. Colour finds more of the hard faces.
     pub fn detect_image(&mut self, picture: ImageView<'_>) -> &[Face] {
-        let Self { model, settings, tuning, scorer, seeds, cascade, published, faces } = self;
+        let Self { model, settings, tuning, scorer, grid, cascade, published, faces } = self;
         faces.clear();
         let mut frame = scorer.begin(picture);
         frame.expect_everywhere();
@@ -76,8 +73,8 @@ impl Detector {
                     effort,
                     threshold: log_odds(threshold),
                 };
-                search_picture(cascade, seeds, context, rng);
-                faces.extend(cascade.detections.iter().map(|detection| detection.face(None)));
+                search_picture(cascade, grid, context, rng);
+                faces.extend(cascade.verified.detections.iter().map(|detection| detection.face(None)));
             }
             Kind::Paper(svm) => {
                 let best = published.cold(&mut SvmContext { frame, svm, space }, effort, threshold, rng);
@@ -96,21 +93,16 @@ impl Detector {
 /// The stages for a picture, in order.
 fn search_picture(
     search: &mut CascadeSearch,
-    seeds: &mut Seeds,
+    grid: &mut ProposalGrid,
     context: &mut SearchContext<'_>,
     rng: &mut Pcg32,
 ) {
-    search.detections.clear();
-    seeds.spread(&context.space, context.tuning, context.effort, rng);
-    for first in (0..seeds.len()).step_by(MAX_PARTICLES) {
-        search.propose(
-            context,
-            seeds.poses(first..first + MAX_PARTICLES),
-            LARGE * context.space.size[0],
-            rng,
-        );
+    search.verified.detections.clear();
+    grid.spread(context, rng);
+    for rectangles in grid.rectangles.chunks(RECTANGLES_AT_ONCE) {
+        search.propose(context, rectangles, rng);
         search.refine(context, 0.0, rng);
     }
-    search.verify(context, context.threshold, context.tuning.verifier_budget(seeds.len()) + 2);
+    search.verify(context, context.threshold, context.tuning.verifier_budget(grid.cell_count()) + 2);
     search.finish(context);
 }

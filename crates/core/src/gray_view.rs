@@ -45,6 +45,11 @@ impl<'a> GrayView<'a> {
         self.stride
     }
 
+    #[inline]
+    pub(crate) fn at(&self, x: usize, y: usize) -> u8 {
+        self.pixels[y.wrapping_mul(self.stride).wrapping_add(x)]
+    }
+
     /// Every byte from the first pixel on, padding included.
     pub(crate) fn bytes(&self) -> &'a [u8] {
         self.pixels

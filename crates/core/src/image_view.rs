@@ -41,9 +41,16 @@ impl<'a> Rows<'a> {
         check_layout(bytes.len(), [width, height], unit, stride).map(|()| Self { bytes, stride })
     }
 
+    /// Unit `x` of row `y`, where units have `N` bytes.
+    #[inline]
+    pub fn at<const N: usize>(self, x: usize, y: usize) -> [u8; N] {
+        let start = y.wrapping_mul(self.stride).wrapping_add(N.wrapping_mul(x));
+        self.bytes[start..start.wrapping_add(N)].try_into().expect("that many bytes")
+    }
+
     /// The bytes from byte `x` of row `y` on.
     #[inline]
-    pub fn from(self, x: usize, y: usize) -> &'a [u8] {
+    fn starting_at(self, x: usize, y: usize) -> &'a [u8] {
         &self.bytes[y * self.stride + x..]
     }
 }
@@ -141,10 +148,12 @@ impl<'a> ImageView<'a> {
         let out = &mut spare[..x.len()];
         match self.layout {
             Layout::Gray(luma) | Layout::Nv12(luma, _) | Layout::Planar(luma, ..) => return &luma.row(y)[x],
-            Layout::Triples(rows, weights) => backend.luma::<3>(weights, rows.from(3 * x.start, y), out),
-            Layout::Quads(rows, weights) => backend.luma::<4>(weights, rows.from(4 * x.start, y), out),
+            Layout::Triples(rows, weights) => {
+                backend.luma::<3>(weights, rows.starting_at(3 * x.start, y), out)
+            }
+            Layout::Quads(rows, weights) => backend.luma::<4>(weights, rows.starting_at(4 * x.start, y), out),
             Layout::Yuyv(rows) => {
-                let pairs = rows.from(2 * x.start, y).as_chunks().0;
+                let pairs = rows.starting_at(2 * x.start, y).as_chunks().0;
                 // Through a 16-bit value, which vectorises where picking single bytes does not.
                 out.iter_mut().zip(pairs).for_each(|(out, &pair)| *out = u16::from_le_bytes(pair) as u8);
             }

@@ -12,7 +12,7 @@ use ndarray::Array2;
 
 pub(super) const SIDE: u32 = 160;
 /// Where the default detector puts the five landmarks, on average, in the network's training pictures.
-const TEMPLATE: [[f32; 2]; 5] = [[60.3, 79.5], [98.7, 79.5], [79.0, 103.0], [62.3, 119.9], [96.9, 119.8]];
+const TEMPLATE: [[f32; 2]; 5] = [[60.4, 79.1], [98.5, 79.0], [78.7, 103.0], [62.6, 120.0], [97.0, 119.8]];
 /// The same points in a face's own square, for a model that gives no landmarks.
 const USUAL_LANDMARKS: [[f32; 2]; 5] =
     [[-0.195, -0.208], [0.195, -0.208], [0.0, 0.035], [-0.175, 0.208], [0.175, 0.208]];

@@ -1,142 +1,153 @@
-"""Every training picture's pyramid in one tensor, sampled the way the Rust scorer samples."""
+"""Every training picture's pyramid and faces, sampled at the levels that the Rust sampler reads."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from .geometry import pose_of, to_face
+from .geometry import pose_of
+from .prepare import LEVELS
+from .teachers import Array
 
-LEVELS = 6
 LEAST_STEP = 0.8
 #: Crowds of more faces give no negatives: they are slow to check, and their labels miss some.
-MOST_FACES = 40
-#: For each source: its share of the positives, its share of the negatives, and the trust in its landmarks.
+MOST_FACES = 48
+
+
+class Source(NamedTuple):
+    positives: float
+    negatives: float
+    #: The weight of its landmarks and head directions in the loss.
+    trust: float
+
+
 SOURCES = {
-    "wider": (0.48, 0.62, 0.35),
-    "mtfl": (0.26, 0.0, 1.0),
-    "celeba": (0.26, 0.0, 0.35),
-    "houses": (0.0, 0.17, 0.0),
-    "scenes": (0.0, 0.21, 0.0),
+    "wider": Source(0.52, 0.62, 0.35),
+    "masks": Source(0.07, 0.01, 0.15),
+    "mtfl": Source(0.21, 0.03, 1.0),
+    "celeba": Source(0.11, 0.03, 0.35),
+    "utkface": Source(0.09, 0.0, 0.35),
+    "houses": Source(0.0, 0.15, 0.0),
+    "scenes": Source(0.0, 0.16, 0.0),
 }
 
 
-def pyramid(file: NDArray[np.uint8]) -> list[NDArray[Any]]:
-    levels: list[Any] = [cv2.imdecode(file, cv2.IMREAD_GRAYSCALE)]
-    while len(levels) < LEVELS:
-        height, width = levels[-1].shape[0] // 2, levels[-1].shape[1] // 2
-        even = levels[-1][: 2 * height, : 2 * width]
-        small = min(height, width) < 2
-        levels.append(
-            levels[-1] if small else cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
-        )
-    return levels
-
-
 class Atlas:
-    def __init__(self, work: Path, device: torch.device) -> None:
-        levels: list[NDArray[Any]] = []
+    def __init__(self, work: Path) -> None:
+        self.levels: list[Array] = []
         faces: list[Tensor] = []
-        others: list[Tensor] = []
+        ignored: list[Tensor] = []
         complete: list[bool] = []
-        picture_source: list[int] = []
+        sources: list[int] = []
         for index, source in enumerate(SOURCES):
-            pack = np.load(work / f"{source}.npz")
-            for key, rows in (("faces", faces), ("ignored", others)):
+            pack, pixels = (
+                np.load(work / f"{source}.npz"),
+                np.asarray(np.memmap(work / f"{source}.pixels", mode="r")),
+            )
+            for key, rows in (("faces", faces), ("ignored", ignored)):
                 rows.append(torch.tensor(pack[key]))
                 rows[-1][:, 0] += len(complete)
             complete += pack["complete"].tolist()
-            picture_source += [index] * len(pack["complete"])
-            with ThreadPoolExecutor() as pool:
-                for built in pool.map(pyramid, np.split(pack["files"], pack["ends"][:-1])):
-                    levels += built
-        self.device = device
-        self.pixels = torch.from_numpy(np.concatenate([level.ravel() for level in levels])).to(device)
-        extents = torch.tensor([level.shape[::-1] for level in levels])
-        self.starts = (extents.prod(1).cumsum(0) - extents.prod(1)).to(device)
-        self.extents = extents.to(device)
-        source_of = torch.tensor(picture_source)
-        shares = torch.tensor(list(SOURCES.values()))
-
-        rows = torch.cat(faces)
-        picture, landmarks = rows[:, 0].long(), rows[:, 1:].view(-1, 5, 2)
-        poses = pose_of(landmarks)
-        self.face_picture, self.face_pose = picture.to(device), poses.to(device)
-        self.face_landmarks = to_face(poses, landmarks).to(device)
-        self.face_trust = shares[source_of[picture], 2].to(device)
-        # The smallest faces are a blur, and WIDER FACE has mostly those.
-        weight = ((poses[:, 2] - 18) / 28).clamp(0, 1)
-        self.face_odds = _cumulative(weight, source_of[picture], shares[:, 0]).to(device)
-        #: The same for the scouts, which are spared the faces that the judge would turn down anyway.
-        self.seed_odds = self.face_odds
-
-        known = torch.cat([torch.cat([rows[:, :1], poses[:, :3]], 1), *others])
-        table, counts = torch.full((len(complete), MOST_FACES, 3), -1e4), [0] * len(complete)
-        table[..., 2] = 1
-        for row in known[known[:, 3] >= 10]:
-            owner = int(row[0])
-            table[owner, counts[owner] % MOST_FACES] = row[1:]
-            counts[owner] += 1
-        self.known_faces = table.to(device)
-        usable = torch.tensor(complete) & (torch.tensor(counts) <= MOST_FACES)
-        weight = usable * extents[::LEVELS].prod(1) ** 0.7
-        self.picture_odds = _cumulative(weight, source_of, shares[:, 1]).to(device)
-
-    def draw(self, odds: Tensor, count: int) -> Tensor:
-        return torch.searchsorted(odds, torch.rand(count, device=self.device) * odds[-1])
-
-    def picture(self, index: int) -> Tensor:
-        width, height = self.extents[index * LEVELS].tolist()
-        return self.pixels[int(self.starts[index * LEVELS]) :][: width * height].view(height, width)
-
-    def is_face_free(self, pictures: Tensor, poses: Tensor, distance: float, log_ratio: float) -> Tensor:
-        """Whether each pose is farther than `distance` sizes or `log_ratio` from every known face."""
-        faces = self.known_faces[pictures]
-        apart = (faces[..., :2] - poses[:, None, :2]).norm(dim=2)
-        near = apart < distance * torch.maximum(faces[..., 2], poses[:, 2:3])
-        return ~(near & ((faces[..., 2] / poses[:, 2:3]).log().abs() < log_ratio)).any(1)
-
-    def sample(self, pictures: Tensor, centres: Tensor, axes: Tensor, side: int, vary: bool) -> Tensor:
-        """Patches (n, side, side) whose sides are `axes`' columns.
-
-        With `vary`, some come from a coarser level, and some meet a made-up frame edge.
-        """
-        count = len(pictures)
-        span = (axes[:, 0, 0] * axes[:, 1, 1] - axes[:, 0, 1] * axes[:, 1, 0]).abs().sqrt()
-        level = (span / side / LEAST_STEP).log2()
-        if vary:
-            level = level + torch.rand_like(level) ** 8
-        level = level.floor().clamp(0, LEVELS - 1)
-        index, zoom = pictures * LEVELS + level.long(), (0.5**level)[:, None]
-        centres, axes = (centres + 0.5) * zoom - 0.5, axes * zoom[..., None]
-        last = self.extents[index] - 1.001
-        low, high = torch.zeros_like(last), last
-        if vary:
-            reach = (0.08 + 0.4 * torch.rand_like(last)) * span[:, None] * zoom
-            edge = torch.rand_like(last)
-            low = torch.where(edge < 0.025, (centres - reach).clamp(low, last), low)
-            high = torch.where(edge > 0.975, (centres + reach).clamp(low, last), high)
-        ticks = (torch.arange(side, device=self.device) + 0.5) / side - 0.5
-        across = (centres[..., None] + axes[..., :1] * ticks)[:, :, None, :]
-        points = (across + (axes[..., 1:] * ticks)[..., None]).view(count, 2, -1)
-        points = points.clamp(low[..., None], high[..., None])
-        whole = points.int()
-        fraction = points - whole
-        width = self.extents[index, :1]
-        top = self.starts[index, None] + whole[:, 1] * width + whole[:, 0]
-        upper, lower = (
-            torch.lerp(self.pixels.take(row).float(), self.pixels[1:].take(row).float(), fraction[:, 0])
-            for row in (top, top + width)
+            sources += [index] * len(pack["complete"])
+            parts = np.split(pixels, 3 * pack["extents"].prod(1).cumsum()[:-1])
+            self.levels += [
+                part.reshape(*extent, 3) for part, extent in zip(parts, pack["extents"], strict=True)
+            ]
+        #: Width and height of each picture.
+        self.extents = torch.tensor([level.shape[1::-1] for level in self.levels[::LEVELS]])
+        self.complete, source_of, shares = (
+            torch.tensor(complete),
+            torch.tensor(sources),
+            torch.tensor([*SOURCES.values()]),
         )
-        return torch.lerp(upper, lower, fraction[:, 1]).view(count, side, side)
+
+        table = torch.cat(faces)
+        self.face_picture, self.face_landmarks = table[:, 0].long(), table[:, 1:11].view(-1, 5, 2)
+        self.face_pose, self.face_direction = pose_of(self.face_landmarks), table[:, 11:]
+        self.face_trust = shares[source_of[self.face_picture], 2]
+        # The smallest faces are a blur, and WIDER FACE has mostly those.
+        weight = ((self.face_pose[:, 2] - 17) / 15).clamp(0, 1)
+        self.face_weights = _scaled(weight, source_of[self.face_picture], shares[:, 0])
+
+        known = torch.cat([torch.cat([table[:, :1], self.face_pose[:, :3]], 1), *ignored])
+        slots, counts = (
+            np.tile(np.array([-1e4, -1e4, 1], np.float32), (len(complete), MOST_FACES, 1)),
+            [0] * len(complete),
+        )
+        for picture, *face in known[known[:, 3] >= 10].tolist():
+            slots[int(picture), counts[int(picture)] % MOST_FACES] = face
+            counts[int(picture)] += 1
+        self.known_faces = torch.tensor(slots)
+        weight = (torch.tensor(counts) <= MOST_FACES) * self.extents.prod(1) ** 0.7
+        self.picture_weights = _scaled(weight, source_of, shares[:, 1])
+
+    def is_face_free(self, places: Tensor, distance: float, log_ratio: float) -> Tensor:
+        """Whether each place is farther than `distance` sizes or `log_ratio` from every face.
+
+        Where not all faces are labelled, only the surroundings of those that are can be trusted.
+        """
+        pictures, size = places[:, 0].long(), places[:, 3:4]
+        faces = self.known_faces[pictures]
+        apart = (faces[..., :2] - places[:, None, 1:3]).square().sum(2).sqrt()
+        near = (apart < distance * torch.maximum(faces[..., 2], size)) & (
+            (faces[..., 2] / size).log().abs() < log_ratio
+        )
+        return ~near.any(1) & (self.complete[pictures] | (apart < 0.9 * faces[..., 2]).any(1))
+
+    def sample(
+        self, pictures: Tensor, centres: Tensor, steps: Tensor, shape: tuple[int, int], vary: bool
+    ) -> Tensor:
+        """Bytes (n, height, width, 3) of Y, Cr and Cb. `steps` has columns to the next sample and row.
+
+        With `vary`, some come from a coarser level, as small faces do, and some meet a made-up frame edge.
+        """
+        step = (steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 0, 1] * steps[:, 1, 0]).abs().sqrt()
+        level = (step / LEAST_STEP).log2()
+        if vary:
+            level = level + 1.3 * (shape[0] / 40) ** 6 * torch.rand_like(level) ** 6
+        level = level.floor().clamp(0, LEVELS - 1)
+        zoom = (0.5**level)[:, None]
+        centres, steps = (centres + 0.5) * zoom - 0.5, steps * zoom[..., None]
+        first, last = torch.zeros_like(centres), torch.full_like(centres, 1e4)
+        if vary:
+            reach, edge = (
+                (0.08 + 0.4 * torch.rand_like(last)) * shape[0] * step[:, None] * zoom,
+                torch.rand_like(last),
+            )
+            first = torch.where(edge < 0.025, (centres - reach).clamp(min=0).floor(), first)
+            last = torch.where(edge > 0.975, (centres + reach).clamp(min=2), last)
+        origins = centres - first - (steps * (torch.tensor(shape[::-1]) - 1) / 2).sum(2)
+        matrices = torch.cat([steps, origins[..., None]], 2).double().numpy()
+        out = np.empty((len(pictures), *shape, 3), np.uint8)
+        indices, bounds = (
+            (pictures * LEVELS + level.long()).tolist(),
+            torch.cat([first, last], 1).long().tolist(),
+        )
+        for index, (left, top, right, bottom), matrix, patch in zip(
+            indices, bounds, matrices, out, strict=True
+        ):
+            part = self.levels[index][top:bottom, left:right]
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            cv2.warpAffine(
+                part if part.size else self.levels[index],
+                matrix,
+                shape[::-1],
+                patch,
+                flags,
+                cv2.BORDER_REPLICATE,
+            )
+        return torch.from_numpy(out)
 
 
-def _cumulative(weight: Tensor, source: Tensor, shares: Tensor) -> Tensor:
-    """Running odds, with the weights of each source scaled to its share."""
+def draw(weights: Tensor, count: int) -> Tensor:
+    odds = weights.cumsum(0)
+    return torch.searchsorted(odds, torch.rand(count) * odds[-1]).clamp(max=len(odds) - 1)
+
+
+def _scaled(weight: Tensor, source: Tensor, shares: Tensor) -> Tensor:
+    """The weights of each source, scaled to add up to its share."""
     totals = torch.zeros(len(shares)).index_add_(0, source, weight).clamp(min=1e-9)
-    return (weight * shares[source] / totals[source]).double().cumsum(0).float()
+    return weight * shares[source] / totals[source]

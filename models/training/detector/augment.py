@@ -1,88 +1,167 @@
-"""What cameras and rooms do to a patch. Faces and negatives get the same, so none of it gives a face away."""
+"""What cameras and rooms do to a patch. Faces and negatives get the same, so none of it gives a face away.
+
+Each change takes the patches, and `u` and `v`: where each sample lies on the upright unit face.
+"""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
-from .networks import SPAN
+from .encoding import Patches, block_means
+from .geometry import to_face
+
+#: Drawing noise afresh would cost as much as all else here.
+NOISE = torch.randn(1 << 22, generator=torch.Generator().manual_seed(0))
+#: Luma, Cb and Cr of the commonest masks: white, blue, black and green.
+MASK_COLOURS = torch.tensor([[205.0, 2, -2], [175, 20, -22], [35, 1, 0], [165, 2, -20]])
 
 
 class Dice:
     """Random numbers shaped (n, 1, 1), to broadcast over a batch of patches."""
 
-    def __init__(self, patches: Tensor) -> None:
-        self.shape, self.device = (len(patches), 1, 1), patches.device
+    def __init__(self, patches: Patches) -> None:
+        self.shape = (len(patches.luma), 1, 1)
 
     def between(self, low: float, high: float) -> Tensor:
-        return torch.empty(self.shape, device=self.device).uniform_(low, high)
+        return torch.empty(self.shape).uniform_(low, high)
 
     def sometimes(self, share: float, low: float, high: float) -> Tensor:
         """Between `low` and `high` for a `share` of the patches, and otherwise 0."""
         return self.between(low, high) * (self.between(0, 1) < share)
 
 
-def occlude(patches: Tensor, x: Tensor, y: Tensor, landmarks: Tensor, share: float) -> Tensor:
-    """Lay a rounded box, filled from another patch, over the face, sparing two landmarks or more."""
+def noise_like(values: Tensor) -> Tensor:
+    first = int(torch.randint(len(NOISE), ()))
+    if values.numel() > len(NOISE) - first:
+        return torch.randn_like(values)
+    return NOISE[first : first + values.numel()].view(values.shape)
+
+
+def cover(patches: Patches, fill: Patches, opacity: Tensor) -> Patches:
+    chroma = torch.lerp(patches.chroma, fill.chroma, block_means(opacity)[:, None])
+    return Patches(torch.lerp(patches.luma, fill.luma, opacity), chroma)
+
+
+def relight(patches: Patches, luma: Tensor) -> Patches:
+    """Chroma rises and falls with the light."""
+    return Patches(
+        luma, patches.chroma * ((block_means(luma) + 4) / (block_means(patches.luma) + 4))[:, None]
+    )
+
+
+def occlude(patches: Patches, u: Tensor, v: Tensor) -> Patches:
+    """A rounded box from one side, such as a hand, a book or a hat, of skin or from another patch."""
     dice = Dice(patches)
     angle, distance = dice.between(0, 2 * math.pi), dice.between(0.2, 0.8)
-    tilt = angle + dice.between(-0.5, 0.5)
-    centre = landmarks.mean(1)[..., None]
-    cx, cy = centre[:, :1] + distance * angle.cos(), centre[:, 1:] + distance * angle.sin()
-    depth, length, roundness = distance * dice.between(0.5, 1.1), dice.between(0.12, 0.9), dice.between(2, 8)
-    cos, sin = tilt.cos(), tilt.sin()
-
-    def outside(x: Tensor, y: Tensor) -> Tensor:
-        dx, dy = x - cx, y - cy
-        along, across = dx * (cos / depth) + dy * (sin / depth), dy * (cos / length) - dx * (sin / length)
-        return along.abs() ** roundness + across.abs() ** roundness
-
-    hidden = (outside(landmarks[..., :1], landmarks[..., 1:]) < 1).sum(1, keepdim=True)
-    opacity = (dice.between(0, 1) < share) & (hidden <= 3)
+    tilt, power = angle + dice.between(-0.5, 0.5), dice.between(0, 1)
+    depth, length = distance * dice.between(0.5, 1.1), dice.between(0.12, 0.9)
+    du, dv, cos, sin = u - distance * angle.cos(), v - distance * angle.sin(), tilt.cos(), tilt.sin()
+    along, across = ((du * cos + dv * sin) / depth).square(), ((dv * cos - du * sin) / length).square()
+    outside = torch.lerp(along + across, torch.maximum(along, across), power)
     # The batch ends with its negatives, so filling from there brings in no second face.
-    donors = torch.randint(len(patches) * 3 // 4, len(patches), (len(patches),), device=patches.device)
-    texture = patches[donors].transpose(1, 2)
-    skin = patches.mean((1, 2), keepdim=True) * dice.between(0.3, 1.7)
-    fill = torch.lerp(texture, skin.clamp(max=255), dice.between(-0.5, 1.1).clamp(0, 1))
-    return torch.lerp(patches, fill, (2 - 1.5 * outside(x, y)).clamp(0, 1) * opacity)
+    donors = torch.randint(len(u) * 3 // 4, len(u), (len(u),))
+    flatness, middle = dice.between(-0.5, 1.1).clamp(0, 1), len(u[0]) // 4
+    skin = (patches.luma.mean((1, 2), keepdim=True) * dice.between(0.3, 1.7)).clamp(max=255)
+    hue = patches.chroma[..., middle, middle, None, None] * (dice.between(0, 1) < 0.6)[:, None]
+    fill = Patches(
+        torch.lerp(patches.luma[donors].transpose(1, 2), skin, flatness),
+        torch.lerp(patches.chroma[donors].transpose(2, 3), hue, flatness[:, None]),
+    )
+    return cover(patches, fill, (4 - 3.5 * outside).clamp(0, 1))
 
 
-def blur(patches: Tensor, passes: int) -> Tensor:
+def wear_mask(patches: Patches, u: Tensor, v: Tensor) -> Patches:
+    """A medical mask, from the bridge of the nose to the chin."""
+    dice = Dice(patches)
+    side = (u - dice.between(-0.05, 0.05)) / dice.between(0.34, 0.46)
+    below_top = v - dice.between(-0.14, -0.02) - dice.between(0, 0.13) * side.abs()
+    within = 1 - (side.square() + (v.clamp(min=0) / dice.between(0.45, 0.6)).square()).sqrt()
+    colour = MASK_COLOURS[torch.randint(len(MASK_COLOURS), (len(u),))][..., None, None]
+    hue = (
+        colour[:, 1:] * dice.between(0.3, 1.3)[:, None]
+        + 25 * torch.randn(len(u), 2, 1, 1) * dice.sometimes(0.2, 0, 1)[:, None]
+    )
+    pleats = dice.between(0, 0.08) * (dice.between(25, 50) * (v - 0.1 * side.square())).sin()
+    shade = pleats + dice.between(-0.25, 0.25) * side - dice.between(0, 0.7) * v + dice.between(-0.35, 0.25)
+    fill = Patches((colour[:, 0] * shade.exp()).clamp(max=255), hue.expand_as(patches.chroma))
+    return cover(patches, fill, torch.minimum(30 * below_top, 12 * within).clamp(0, 1))
+
+
+def backlight(patches: Patches, u: Tensor, v: Tensor) -> Patches:
+    """The head, and often the shoulders, darkened against brighter surroundings."""
+    dice = Dice(patches)
+    width = dice.between(0.45, 0.7)
+    head = (u / width).square() + ((v + dice.between(0, 0.15)) / (width * dice.between(1, 1.4))).square()
+    body = (u / 1.3).square() + ((v - 1.4 - dice.sometimes(0.4, 2, 3)) / 0.9).square()
+    inside = ((1 - torch.minimum(head, body)) * dice.between(2, 10) + 0.5).clamp(0, 1)
+    shade = dice.between(0, 0.6) - dice.between(0.4, 2.1) * inside
+    return relight(patches, (patches.luma * shade.exp()).clamp(max=255))
+
+
+def blur(patches: Patches, _u: Tensor, _v: Tensor) -> Patches:
     """Defocus and motion: the two axes get different amounts."""
-    dice = Dice(patches)
-    amount = dice.sometimes(0.22, 0, 0.3)
+    dice, luma = Dice(patches), patches.luma
+    amount, side = dice.between(0, 0.3), luma.shape[1]
     for axis in (1, 2):
-        weight, side = amount * dice.between(0, 2).clamp(max=1), patches.shape[axis]
-        for _ in range(passes):
-            padded = torch.cat([patches.narrow(axis, 0, 1), patches, patches.narrow(axis, side - 1, 1)], axis)
+        weight = amount * dice.between(0, 2).clamp(max=1)
+        for _ in range(side // 12 - 1):
+            padded = torch.cat([luma.narrow(axis, 0, 1), luma, luma.narrow(axis, side - 1, 1)], axis)
             neighbours = padded.narrow(axis, 0, side) + padded.narrow(axis, 2, side)
-            patches = torch.addcmul(patches * (1 - 2 * weight), neighbours, weight)
-    return patches
+            luma = torch.addcmul(luma * (1 - 2 * weight), neighbours, weight)
+    return Patches(luma, patches.chroma)
 
 
-def light(patches: Tensor, x: Tensor, y: Tensor, centre: Tensor) -> Tensor:
-    """Side light, backlight, exposure and sensor noise."""
+def expose(patches: Patches, u: Tensor, v: Tensor) -> Patches:
+    """Side light, exposure, haze, white balance and sensor noise."""
     dice = Dice(patches)
-    dx, dy = x - centre[:, 0, None, None], y - centre[:, 1, None, None]
-    shade = dice.sometimes(0.4, -1.3, 1.3) * dx + dice.sometimes(0.3, -0.8, 0.8) * dy
-    head = (4 - 3 * ((dx * dice.between(1.6, 2.3)) ** 2 + (dy * dice.between(1.3, 1.7)) ** 2)).clamp(0, 1)
-    shade = shade + dice.sometimes(0.2, 0.2, 1.5) * (0.55 - head)
-    exposure = dice.between(-0.35, 0.35) - dice.sometimes(0.2, 0, 2.0)
+    shade = torch.addcmul(dice.sometimes(0.4, -1.3, 1.3) * u, dice.sometimes(0.3, -0.8, 0.8), v)
     # Webcams often crush the shadows and blow out the skin.
-    harshness = dice.sometimes(0.2, 0, 0.9)
-    gamma = dice.between(-0.45, 0.45).exp() + harshness
-    tones = (patches / 255).clamp(min=1e-3).log() * gamma + shade + exposure + harshness
-    lit = 255 * tones.exp().clamp(max=1)
+    harshness = dice.sometimes(0.12, 0, 0.9)
+    exposure = dice.between(-0.35, 0.35) - dice.sometimes(0.17, 0, 2.0) + harshness
+    gamma, haze = dice.between(-0.45, 0.45).exp() + harshness, dice.sometimes(0.25, 0, 0.2)
+    lit = ((patches.luma + 0.3) / 255).log_().mul_(gamma).add_(shade).add_(exposure).exp_().clamp_(max=1)
+    luma, chroma = relight(patches, 255 * lit)
     # A coarser patch averages more pixels, and so has less noise.
-    noise = (0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4) * patches.shape[1] / 40
-    return torch.addcmul(lit, torch.randn_like(lit), noise)
+    noise = (0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4) * (luma.shape[1] / 40) ** 2
+    luma = torch.addcmul(luma * (1 - haze) + 160 * haze, noise_like(luma), noise).clamp_(0, 255)
+    saturation, turn = dice.between(-0.7, 0.4).exp(), dice.between(-0.2, 0.2) + dice.sometimes(0.1, -1, 1)
+    cos, sin, (blue, red) = saturation * turn.cos(), saturation * turn.sin(), chroma.unbind(1)
+    cast = torch.randn(len(luma), 2, 1, 1) * (0.02 + dice.sometimes(0.15, 0, 0.12))[:, None]
+    chroma = (
+        torch.stack([blue * cos - red * sin, blue * sin + red * cos], 1) + cast * block_means(luma)[:, None]
+    )
+    return Patches(luma, torch.addcmul(chroma, noise_like(chroma), 0.5 * noise[:, None]))
 
 
-def degrade(patches: Tensor, landmarks: Tensor, occluded_share: float) -> Tensor:
-    """`landmarks` (n, 5, 2) say where each patch's face is or, for a negative, might have been."""
-    side = patches.shape[1]
-    ticks = ((torch.arange(side, device=patches.device) + 0.5) / side - 0.5) * SPAN
-    x, y = ticks.view(1, 1, side), ticks.view(1, side, 1)
-    changed = blur(occlude(patches, x, y, landmarks, occluded_share), passes=1 if side <= 16 else 2)
-    # Some stay as they are, since a mined negative is hardest just as it was found.
-    return torch.where(Dice(patches).between(0, 1) < 0.25, patches, light(changed, x, y, landmarks.mean(1)))
+def degrade(patches: Patches, span: float, poses: Tensor, occluded: float, gently: bool) -> Patches:
+    """`poses` say, in face sizes from its centre, where each patch's face is or might have been."""
+    side = patches.luma.shape[1]
+    ticks = ((torch.arange(side) + 0.5) / side - 0.5) * span
+    origin, right, down = to_face(poses, torch.tensor([[[0.0, 0], [1, 0], [0, 1]]])).unbind(1)
+    across, along = (
+        (right - origin)[..., None, None] * ticks,
+        (down - origin)[..., None, None] * ticks[:, None],
+    )
+    u, v = (origin[..., None, None] + across + along).unbind(1)
+    severity = 0.4 if gently else 1
+    changes: list[tuple[Callable[[Patches, Tensor, Tensor], Patches], float]] = [
+        (wear_mask, 0.05 * severity),
+        (occlude, occluded * severity),
+        (backlight, 0.1 * severity),
+        (blur, 0.15 * severity),
+        # Some stay as they are, since a mined negative is hardest just as it was found.
+        (expose, 0.7),
+    ]
+    for change, share in changes:
+        chosen = (torch.rand(len(poses)) < share).nonzero()[:, 0]
+        if len(chosen) >= 4:
+            some = Patches(*(planes.index_select(0, chosen) for planes in patches))
+            for planes, changed in zip(patches, change(some, u[chosen], v[chosen]), strict=True):
+                planes.index_copy_(0, chosen, changed)
+    return sometimes_grey(patches, 0.55 if gently else 0.25)
+
+
+def sometimes_grey(patches: Patches, share: float = 0.25) -> Patches:
+    return Patches(patches.luma, patches.chroma * (torch.rand(len(patches.luma), 1, 1, 1) > share))

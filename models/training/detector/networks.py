@@ -1,65 +1,89 @@
-"""The four networks. Each gives a logit and a hint; the judge also gives five landmarks."""
+"""The three networks. Each gives a logit and a hint; the verifier also gives landmarks, yaw and pitch."""
 
-from itertools import pairwise
+from typing import NamedTuple
 
 import precision
+import torch
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
-#: Samples along a patch's side.
-SIDES = {"glance": 16, "scout": 16, "sieve": 24, "judge": 40}
-#: A patch's side in face sizes.
-SPAN = 1.5
-#: The Rust runner works on 16 channels at a time.
-OUTPUTS = 16
-#: Hints and landmarks are output this many times too large, to use the integer range.
+from .encoding import DEPTH
+
+
+class Stage(NamedTuple):
+    #: Samples along a patch's side.
+    side: int
+    #: A patch's side in face sizes.
+    span: float
+    #: The proposal network runs over whole pictures at once, so its patches cannot be standardised.
+    standardised: bool
+
+
+STAGES = {
+    "proposal": Stage(32, 2.0, False),
+    "refiner": Stage(32, 2.1, True),
+    "verifier": Stage(40, 1.5, True),
+}
+#: Samples between the proposal network's outputs.
+STRIDE = 8
+#: A logit and a hint; then landmarks; then yaw and pitch in radians.
+HINT_OUTPUTS, LANDMARK_OUTPUTS, ALL_OUTPUTS = 6, 16, 18
+#: All but the logit are output this many times too large, to use the integer range.
 GEOMETRY_GAIN = 4
 
 
-def dense(*widths: int) -> list[nn.Module]:
-    layers: list[nn.Module] = [nn.Flatten()]
-    for inputs, outputs in pairwise(widths):
-        layers += [nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU(inplace=True)]
-    return [*layers, nn.Linear(widths[-1], OUTPUTS)]
+class Differences(nn.Module):
+    """Makes a first layer answer to contrast far more than to brightness, which would otherwise swamp it."""
+
+    def forward(self, weight: Tensor) -> Tensor:
+        tones = weight[:, :4]
+        return torch.cat([3 * (tones - 0.95 * tones.mean((1, 2, 3), keepdim=True)), weight[:, 4:]], 1)
 
 
-def convolution(inputs: int, outputs: int, kernel: int, stride: int) -> list[nn.Module]:
-    return [
-        nn.Conv2d(inputs, outputs, kernel, stride, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    ]
+def chain(outputs: int, *layers: tuple[int, int, int]) -> nn.Sequential:
+    """Convolutions of (channels, kernel, stride). One that covers its input is a dense layer."""
+    modules: list[nn.Module] = []
+    inputs = DEPTH
+    for channels, kernel, stride in layers:
+        modules += [
+            nn.Conv2d(inputs, channels, kernel, stride, bias=False),
+            nn.BatchNorm2d(channels),
+            nn.ReLU(True),
+        ]
+        inputs = channels
+    network = nn.Sequential(*modules, nn.Conv2d(inputs, outputs, 1))
+    for weight in network.parameters():
+        if weight.ndim == 4:
+            weight.data = weight.data.contiguous(memory_format=torch.channels_last)
+    return network
 
 
 def build() -> dict[str, nn.Sequential]:
+    proposal = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (48, 3, 2), (48, 3, 1), (48, 1, 1))
+    parametrize.register_parametrization(proposal[0], "weight", Differences())
+    refiner = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (48, 3, 1), (48, 3, 1), (96, 3, 1), (48, 1, 1))
+    trunk = (16, 2, 1), (48, 3, 2), (64, 3, 1), (64, 3, 1), (80, 3, 1)
     return {
-        "glance": nn.Sequential(*dense(256, 96, 64, 48)),
-        "scout": nn.Sequential(*dense(256, 176, 112, 80, 48)),
-        "sieve": nn.Sequential(
-            *convolution(1, 16, 4, 2), *convolution(16, 32, 3, 2), *convolution(32, 48, 3, 1), *dense(432, 64)
-        ),
-        "judge": nn.Sequential(
-            *convolution(1, 16, 4, 2),
-            *convolution(16, 48, 3, 2),
-            *convolution(48, 64, 3, 1),
-            *convolution(64, 64, 3, 1),
-            *convolution(64, 80, 3, 1),
-            *dense(720, 128, 64),
-        ),
+        "proposal": proposal,
+        "refiner": refiner,
+        "verifier": chain(ALL_OUTPUTS, *trunk, (128, 3, 1), (64, 1, 1)),
     }
 
 
-def normalise(patches: Tensor) -> Tensor:
-    """Network inputs (n, 1, side, side) from grey patches (n, side, side)."""
-    return nn.functional.layer_norm(patches, patches.shape[1:], eps=9)[:, None]
-
-
 def run(network: nn.Sequential, inputs: Tensor) -> tuple[Tensor, Tensor]:
-    """The logits, and the hints followed by the landmarks."""
+    """The logits and the geometry, with a row for each output position of each input."""
     *hidden, last = network
-    # With one channel the layout is ambiguous, and mixing layouts makes the first layers slow.
-    inputs = inputs.flatten(1, 2)[..., None].permute(0, 3, 1, 2)
+    inputs = inputs.to(next(last.parameters()).device)
     with precision.reduced(inputs.device):
         for layer in hidden:
-            inputs = layer(inputs)
-    out = last(inputs.float())
+            inputs = _apply(layer, inputs)
+    out = _apply(last, inputs.float()).permute(0, 2, 3, 1).flatten(0, 2).cpu()
     return out[:, 0], out[:, 1:] / GEOMETRY_GAIN
+
+
+def _apply(layer: nn.Module, inputs: Tensor) -> Tensor:
+    """A dense layer trains several times faster as a matrix product than as a convolution."""
+    if isinstance(layer, nn.Conv2d) and layer.weight.shape[2:] == inputs.shape[2:]:
+        rows, weight = (tensor.permute(0, 2, 3, 1).flatten(1) for tensor in (inputs, layer.weight))
+        return nn.functional.linear(rows, weight, layer.bias)[..., None, None]
+    return torch.as_tensor(layer(inputs))

@@ -1,37 +1,61 @@
-"""Write a checkpoint as a model file of 16-bit networks."""
+"""Write trained networks as a model file, with the outputs that every Rust back end must give exactly."""
 
+import json
 from pathlib import Path
 
-import export
 import torch
-from safetensors.torch import save_file
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor
 
-from . import networks
-from .networks import SIDES, SPAN
+from .examples import CURRICULUM
+from .networks import STAGES
+from .quantise import convolve, quantise
+from .train import Trainer
 
-THRESHOLD = 0.5
-#: The logit that a particle must reach to fly on, chosen on the validation split.
-BARS = {"glance": -0.05, "scout": -0.7, "sieve": -0.9}
+#: Chosen on the validation split, like the next three: the logit that a particle must reach to fly on.
+STAGE_THRESHOLDS = {"proposal": 0.0, "refiner": -3.0}
+#: Turns the verifier's logit into the log odds of a face.
+VERIFIER_GAIN = 1.2
+#: A close call's log odds, from the verifier's and from the refiner's margin over its threshold.
+CONTEXT_WEIGHTS = {"verifier": 0.79, "refiner": 0.31, "offset": -0.96}
+THRESHOLD = 0.65
+#: Steps' worth of patches that the 8-bit scales are fitted on.
+CALIBRATION_BATCHES = 40
 
 
-def load(checkpoint: Path) -> dict[str, torch.nn.Sequential]:
-    state, nets = torch.load(checkpoint, map_location="cpu"), networks.build()
-    for name, net in nets.items():
-        net.load_state_dict(state["nets"][name])
-        net.eval()
-    return nets
-
-
-def write_model(nets: dict[str, torch.nn.Sequential], calibration: tuple[float, float], model: Path) -> None:
-    """`calibration` is the gain and offset that turn the judge's logit into log odds."""
-    tensors: dict[str, torch.Tensor] = {}
-    metadata = {"format": export.FORMAT, "kind": "guided", "threshold": str(THRESHOLD)}
-    for name, net in nets.items():
-        tensors |= export.tensors(name, net, (SIDES[name], SIDES[name], 1))
-        gain, offset = (1.0, -BARS[name]) if name in BARS else calibration
+def write_model(trainer: Trainer, second_proposer: Path, model: Path) -> None:
+    """The networks of `second_proposer` are in 8 bits already, and go in as they are."""
+    torch.manual_seed(0)
+    tensors = load_file(second_proposer)
+    metadata = {"format": "3", "kind": "guided", "stages": ",".join(STAGES), "threshold": str(THRESHOLD)}
+    metadata |= {f"context.{key}": str(weight) for key, weight in CONTEXT_WEIGHTS.items()}
+    with safe_open(second_proposer, "pt") as file:
+        metadata |= file.metadata()
+    for name, stage in STAGES.items():
+        inputs = trainer.typical_inputs(max(CURRICULUM), name, CALIBRATION_BATCHES)
+        tensors |= quantise(name, trainer.nets[name].eval(), inputs)
         metadata |= {
-            f"{name}.span": str(SPAN),
-            f"{name}.gain": f"{gain:.4f}",
-            f"{name}.offset": f"{offset:.4f}",
+            f"{name}.encoding": "standardised-colour" if stage.standardised else "colour",
+            f"{name}.span": str(stage.span),
+            f"{name}.gain": str(1 if name in STAGE_THRESHOLDS else VERIFIER_GAIN),
+            f"{name}.offset": str(0 - STAGE_THRESHOLDS.get(name, 0)),
         }
     save_file(tensors, model, metadata)
+    reference = {name: reference_outputs(tensors, name) for name in STAGES}
+    model.with_suffix(".reference.json").write_text(json.dumps(reference) + "\n")
+
+
+def reference_outputs(tensors: dict[str, Tensor], name: str) -> list[list[int]]:
+    """On ripples that the Rust test draws by the same formula."""
+    height, width, depth = tensors[f"{name}.input"].tolist()
+    index, k = torch.arange(height * width * depth), torch.arange(1, 7)[:, None]
+    x, y = index % (width * depth), index // (width * depth)
+    ripples = 128 - 20 * k + (k * x * x // 30 + x * y + 5 * k * y) // 4 % (40 * k)
+    values = ripples.view(-1, height, width, depth).double()
+    for layer, stride in enumerate(tensors[f"{name}.strides"].tolist()):
+        weight, bias, shift = (
+            tensors[f"{name}.{layer}.{part}"].double() for part in ("weight", "bias", "shift")
+        )
+        values = (convolve(values.clamp(0, 255), weight, bias, stride) / 2**shift).floor()
+    return values.flatten(1).clamp(-(2**15), 2**15 - 1).long().tolist()

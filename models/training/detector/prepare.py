@@ -1,4 +1,4 @@
-"""Pack the data sets into compact training files, and write the held-out part as truth folders."""
+"""Pack the data sets into pyramids for training, and write the held-out part as truth folders."""
 
 import json
 import math
@@ -8,73 +8,95 @@ from typing import Any
 
 import cv2
 import numpy as np
-import torch
 
 from . import sources
-from .geometry import pose_of
-from .labeller import Array, Labeller
 from .sources import Picture
+from .teachers import Array, Teachers
 
 HELD_OUT = 0.08
+LEVELS = 6
 
 
 def is_held_out(source: str, name: str) -> bool:
     """Pictures of one person or one house stay on the same side of the split."""
     group = name.split("_")[0] if source in ("celeba", "houses") else name
-    return sources.chance(group) < HELD_OUT
+    return sources.chance(group) < HELD_OUT * (2 if source == "masks" else 1)
 
 
 def truth_line(file: str, picture: Picture) -> dict[str, Any]:
     faces: list[dict[str, Any]] = []
-    for landmarks in picture.faces:
-        cx, cy, size, roll = pose_of(torch.tensor(landmarks)[None])[0].tolist()
-        pose = {"cx": cx, "cy": cy, "size": size, "roll": math.degrees(roll)}
-        faces.append({**pose, "eyes": landmarks[:2].tolist(), "ignore": size < 30})
+    for face in picture.faces:
+        cx, cy, size, roll = face.pose
+        yaw, pitch = np.degrees(face.direction)
+        pose = {"cx": cx, "cy": cy, "size": size, "roll": math.degrees(roll), "yaw": yaw, "pitch": pitch}
+        faces.append({**pose, "eyes": face.landmarks[:2].tolist(), "ignore": bool(size < 24)})
     faces += [{"cx": cx, "cy": cy, "size": max(size, 1), "ignore": True} for cx, cy, size in picture.ignored]
     return {"file": file, "partial": not picture.complete, "faces": faces}
+
+
+def pyramid(bgr: Array) -> list[Array]:
+    """Octaves of Y, Cr and Cb."""
+    levels: list[Array] = [cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb)]
+    while len(levels) < LEVELS:
+        height, width = levels[-1].shape[0] // 2, levels[-1].shape[1] // 2
+        even = levels[-1][: 2 * height, : 2 * width]
+        is_last = min(height, width) < 2
+        levels.append(
+            levels[-1] if is_last else cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+        )
+    return levels
 
 
 def pack(source: str, pictures: Iterator[Picture], work: Path) -> None:
     held_out = work / "validation" / source
     (held_out / "images").mkdir(parents=True, exist_ok=True)
-    files: list[Array] = []
     truth: list[str] = []
-    complete, faces, ignored = [], [], []
-    for picture in pictures:
-        if is_held_out(source, picture.name):
-            file = f"images/{source}-{len(truth)}.png"
-            cv2.imwrite(str(held_out / file), picture.grey)
-            truth.append(json.dumps(truth_line(file, picture), default=float) + "\n")
-            continue
-        faces += [[len(files), *face.ravel()] for face in picture.faces]
-        ignored += [[len(files), *face] for face in picture.ignored]
-        complete.append(picture.complete)
-        files.append(cv2.imencode(".webp", picture.grey, [cv2.IMWRITE_WEBP_QUALITY, 72])[1])
+    complete: list[bool] = []
+    extents, faces, ignored = [], [], []
+    with (work / f"{source}.pixels").open("wb") as pixels:
+        for picture in pictures:
+            if is_held_out(source, picture.name):
+                file = f"images/{source}-{len(truth)}.jpg"
+                cv2.imwrite(str(held_out / file), picture.bgr)
+                truth.append(json.dumps(truth_line(file, picture), default=float) + "\n")
+                continue
+            faces += [[len(complete), *face.landmarks.ravel(), *face.direction] for face in picture.faces]
+            ignored += [[len(complete), *face] for face in picture.ignored]
+            complete.append(picture.complete)
+            for level in pyramid(picture.bgr):
+                pixels.write(level.tobytes())
+                extents.append(level.shape[:2])
     (held_out / "truth.jsonl").write_text("".join(truth))
     np.savez(
         work / f"{source}.npz",
-        files=np.concatenate(files),
-        ends=np.cumsum([len(file) for file in files]),
+        extents=extents,
         complete=complete,
-        faces=np.array(faces, np.float32).reshape(-1, 11),
+        faces=np.array(faces, np.float32).reshape(-1, 13),
         ignored=np.array(ignored, np.float32).reshape(-1, 4),
     )
-    print(f"{source}: {len(files)} pictures, {len(faces)} faces, {len(truth)} pictures held out", flush=True)
+    print(
+        f"{source}: {len(complete)} pictures, {len(faces)} faces, {len(truth)} pictures held out", flush=True
+    )
 
 
-def prepare(data: Path, yunet: Path, work: Path) -> None:
+def prepare(data: Path, work: Path) -> None:
     """Pack each set under `data` that `work` does not hold yet."""
-    labeller = Labeller(yunet)
+    teachers = Teachers(data / "teachers")
+    houses, scenes = sources.houses(data / "houses"), sorted((data / "neg").rglob("*.jpg"))
+    backgrounds = [path for path in houses if not is_held_out("houses", path.name)]
+    backgrounds += [path for path in scenes if not is_held_out("scenes", path.name)]
     readers: dict[str, Callable[[], Iterator[Picture]]] = {
-        "mtfl": lambda: sources.mtfl(data / "mtfl/MTFL"),
-        "houses": lambda: sources.face_free(sources.houses(data / "houses"), labeller),
-        "wider": lambda: sources.wider(data / "wider", labeller),
-        "scenes": lambda: sources.face_free(sorted((data / "neg").rglob("*.jpg")), labeller),
+        "masks": lambda: sources.masks(data / "masks", teachers),
+        "wider": lambda: sources.wider(data / "wider", teachers),
+        "utkface": lambda: sources.utkface(data / "utk", backgrounds, teachers),
+        "mtfl": lambda: sources.mtfl(data / "mtfl/MTFL", teachers),
+        "houses": lambda: sources.face_free(houses, teachers),
+        "scenes": lambda: sources.face_free(scenes, teachers),
         "celeba": lambda: sources.celeba(
             data / "celeba/celeba_identity_samples",
             data / "celeba/list_attr_celeba.txt",
             data / "gallery/test/labels.csv",
-            labeller,
+            teachers,
         ),
     }
     for source, reader in readers.items():

@@ -1,26 +1,20 @@
-"""Turn a 16-bit model into an 8-bit one, choosing scales and roundings on training patches."""
+"""Turn a trained network into 8-bit layers, choosing scales and roundings on training patches."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import export
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from . import examples, lessons
-from .atlas import Atlas
-
-FORMAT = "2"
-#: A normalised sample becomes a byte in these steps, about this middle.
+#: An input becomes a byte in these steps, about this middle.
 INPUT_STEP, INPUT_MIDDLE = 1 / 32, 128
-#: The most that the positive weights sharing a 16-bit lane may add up to, and the negative ones.
+#: Each row of a window is cut into groups of this many weights, and each group into two 16-bit lanes.
+GROUP = 16
+#: The most that the positive weights sharing a lane may add up to, and the negative ones.
 LANE_BUDGET = 128
-PATCHES = {"glance": 24_000, "scout": 24_000, "sieve": 12_000, "judge": 8_000}
 #: The most windows that one layer is fitted on.
-WINDOWS = 80_000
+WINDOWS = 50_000
 #: The share of a channel's activations that may be clipped.
 CLIPPED = 1e-4
 
@@ -32,17 +26,6 @@ class ByteLayer(NamedTuple):
     shift: Tensor
     #: What one unit of each output stands for.
     step: Tensor
-
-
-def patches_for(atlas: Atlas, name: str) -> Tensor:
-    """Normalised patches (n, side, side, 1): faces as this network meets them, and as many other places."""
-    spread, parts = torch.tensor([0.1, 0.1, 0.13, 0.3], device=atlas.device), []
-    for _ in range(PATCHES[name] // 400):
-        faces = examples.seeds_near_faces(atlas, 200 if name == "glance" else 40)
-        if name != "glance":
-            faces += examples.poses_near_faces(atlas, 160, spread)
-        parts.append(lessons.prepare(atlas, name, faces, examples.random_places(atlas, 200)).inputs)
-    return torch.cat(parts).permute(0, 2, 3, 1).cpu()
 
 
 def convolve(inputs: Tensor, weight: Tensor, bias: Tensor, stride: int) -> Tensor:
@@ -58,13 +41,20 @@ def some_windows(inputs: Tensor, weight: Tensor, stride: int) -> Tensor:
     return windows[torch.unravel_index(places[:WINDOWS], windows.shape[:3])].permute(0, 2, 3, 1).flatten(1)
 
 
-def lane_load(weight: Tensor) -> Tensor:
+def lanes_of(weight: Tensor) -> Tensor:
+    """The lane that each of a channel's weights is summed in."""
+    _, rows, columns, depth = weight.shape
+    place, groups = torch.arange(columns * depth), -(-columns * depth // GROUP)
+    return (2 * (torch.arange(rows)[:, None] * groups + place // GROUP) + place % 4 // 2).flatten()
+
+
+def lane_load(weight: Tensor, lanes: Tensor) -> Tensor:
     """For each output, the most that the positive or the negative weights of one lane add up to."""
-    lanes = weight.view(len(weight), -1, 4, 2, 2)
-    return torch.maximum(lanes.relu().sum((2, 4)), (-lanes).relu().sum((2, 4))).amax((1, 2))
+    members = functional.one_hot(lanes).to(weight.dtype)
+    return torch.maximum(weight.relu() @ members, (-weight).relu() @ members).amax(1)
 
 
-def round_weights(weight: Tensor, covariance: Tensor) -> Tensor:
+def round_weights(weight: Tensor, covariance: Tensor, lanes: Tensor) -> Tensor:
     """GPTQ (Frantar and others, 2023): the inputs not yet rounded make up for each rounding.
 
     A weight is also clamped to what is left of its lane's budget.
@@ -72,9 +62,9 @@ def round_weights(weight: Tensor, covariance: Tensor) -> Tensor:
     order = covariance.diag().argsort(descending=True)
     factor = torch.linalg.cholesky(torch.linalg.inv(covariance[order][:, order]), upper=True)
     pending, rounded = weight[:, order].clone(), torch.zeros_like(weight)
-    room = torch.full((weight.shape[1] // 8, 2, len(weight)), LANE_BUDGET, dtype=weight.dtype)
+    room = torch.full((int(lanes.max()) + 1, 2, len(weight)), LANE_BUDGET, dtype=weight.dtype)
     for turn, column in enumerate(order.tolist()):
-        below, above = room[column // 16 * 2 + column % 4 // 2]
+        below, above = room[lanes[column]]
         whole = pending[:, turn].round().clamp(-below, above.clamp(max=127))
         below -= (-whole).relu()
         above -= whole.relu()
@@ -83,7 +73,7 @@ def round_weights(weight: Tensor, covariance: Tensor) -> Tensor:
     return rounded
 
 
-def fit_layer(inputs: Tensor, exact: Tensor, guess: Tensor, is_last: bool) -> ByteLayer:
+def fit_layer(inputs: Tensor, exact: Tensor, guess: Tensor, lanes: Tensor, is_last: bool) -> ByteLayer:
     """The layer that best gives the `exact` sums from the bytes `inputs`. `guess` is its real weights."""
     mean_in, mean_out = inputs.mean(0), exact.mean(0)
     centred = inputs - mean_in
@@ -93,7 +83,7 @@ def fit_layer(inputs: Tensor, exact: Tensor, guess: Tensor, is_last: bool) -> By
     missed = (centred.T @ (exact - mean_out - centred @ guess.T)).double() / len(inputs)
     weight = guess + torch.linalg.solve(covariance, missed).T
 
-    finest = (lane_load(weight) / LANE_BUDGET).clamp(min=1e-9)
+    finest = (lane_load(weight, lanes) / LANE_BUDGET).clamp(min=1e-9)
     if is_last:
         step = torch.full_like(finest, 2.0**-export.ACTIVATION_BITS)
         shift = (step / finest).log2().floor().clamp(0, 16)
@@ -103,24 +93,32 @@ def fit_layer(inputs: Tensor, exact: Tensor, guess: Tensor, is_last: bool) -> By
         shift = (top / finest).log2().round().clamp(0, 16)
         step = torch.maximum(top, finest * 2**shift)
     unit = step / 2**shift
-    whole = round_weights(weight / unit[:, None], covariance)
+    whole = round_weights(weight / unit[:, None], covariance, lanes)
     # The runner truncates, so half a step in the bias makes it round.
     bias = (mean_out / unit - whole @ mean_in.double() + (2**shift - 1) / 2).round()
     return ByteLayer(whole.float(), bias.float(), shift.float(), step.float())
 
 
 @torch.no_grad()
-def quantise_network(tensors: dict[str, Tensor], name: str, exact: Tensor) -> None:
-    """Replaces the layers of `name` in `tensors`. `exact` is normalised patches."""
+def quantise(name: str, network: nn.Sequential, inputs: Tensor) -> dict[str, Tensor]:
+    """The tensors of a model file for `network`. `inputs` are like those that it will meet."""
+    exact = inputs.permute(0, 2, 3, 1)
+    _, height, width, depth = exact.shape
+    layers = export.fold(network, (height, width, depth))
+    tensors = {
+        f"{name}.input": torch.tensor([height, width, depth], dtype=torch.int32),
+        f"{name}.strides": torch.tensor([stride for *_, stride in layers], dtype=torch.int32),
+    }
     coarse, step = (exact / INPUT_STEP + INPUT_MIDDLE).round().clamp(0, 255), torch.tensor([INPUT_STEP])
-    strides = tensors[f"{name}.strides"].tolist()
-    for index, stride in enumerate(strides):
-        key, is_last = f"{name}.{index}", index + 1 == len(strides)
-        weight, bias = export.real_layer(tensors, key)
+    for index, (real_weight, real_bias, stride) in enumerate(layers):
+        key, is_last = f"{name}.{index}", index + 1 == len(layers)
+        weight, bias = real_weight.permute(0, 2, 3, 1).float(), real_bias.float()
         sums = some_windows(exact, weight, stride) @ weight.flatten(1).T + bias
-        layer = fit_layer(some_windows(coarse, weight, stride), sums, (weight * step).flatten(1), is_last)
+        layer = fit_layer(
+            some_windows(coarse, weight, stride), sums, (weight * step).flatten(1), lanes_of(weight), is_last
+        )
         whole, step = layer.weight.view(weight.shape), layer.step
-        tensors[f"{key}.weight"] = whole.to(torch.int8)
+        tensors[f"{key}.weight"] = whole.to(torch.int8).contiguous()
         tensors[f"{key}.bias"], tensors[f"{key}.shift"] = layer.bias.int(), layer.shift.int()
         exact = convolve(exact, weight, bias, stride)
         coarse = (convolve(coarse, whole, layer.bias, stride) / 2**layer.shift).floor()
@@ -128,14 +126,4 @@ def quantise_network(tensors: dict[str, Tensor], name: str, exact: Tensor) -> No
             exact, coarse = exact.relu(), coarse.clamp(0, 255)
     errors = (coarse * step - exact).flatten(1).square().mean(0).sqrt()[:6].tolist()
     print(f"{name}: RMS error of the logit and the hint {[round(error, 3) for error in errors]}", flush=True)
-
-
-def quantise(wide: Path, atlas: Atlas, output: Path) -> None:
-    """`wide` is a model of 16-bit networks."""
-    torch.manual_seed(0)
-    tensors = load_file(wide)
-    with safe_open(wide, "pt") as file:
-        metadata = file.metadata() | {"format": FORMAT}
-    for name in PATCHES:
-        quantise_network(tensors, name, patches_for(atlas, name))
-    save_file(tensors, output, metadata)
+    return tensors

@@ -1,9 +1,10 @@
-"""Each public data set as a stream of reduced grey pictures with their faces."""
+"""Each public data set as a stream of reduced colour pictures with their faces."""
 
 import csv
+import json
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -12,17 +13,25 @@ import scipy.io
 import torch
 
 from .geometry import pose_of
-from .labeller import Array, Labeller
+from .teachers import Array, Teachers
+
+
+@dataclass
+class Face:
+    landmarks: Array
+    #: (cx, cy, size, roll in radians)
+    pose: Array
+    #: Yaw and pitch in radians.
+    direction: Array
 
 
 @dataclass
 class Picture:
     name: str
-    grey: Array
+    bgr: Array
     #: Whether every face in it is listed, so that the rest may serve as negatives.
     complete: bool
-    #: The landmarks (5, 2) of each face to learn from.
-    faces: list[Array] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
     #: The (cx, cy, size) of faces too small or too hidden to count either way.
     ignored: list[Array] = field(default_factory=list)
 
@@ -39,37 +48,48 @@ def read(path: Path) -> Array:
     return colour
 
 
+def labelled(colour: Array, landmarks: Array, teachers: Teachers) -> Face:
+    pose = pose_of(torch.tensor(landmarks)[None])[0].numpy()
+    return Face(landmarks, pose, teachers.direction(colour, landmarks, pose))
+
+
+def moved(face: Face, zoom: float, shift: Array | float = 0.0) -> Face:
+    """The face once its picture has been resized and then shifted."""
+    centre = (face.pose[:2] + 0.5) * zoom - 0.5 + shift
+    pose = np.array([*centre, face.pose[2] * zoom, face.pose[3]])
+    return replace(face, landmarks=(face.landmarks + 0.5) * zoom - 0.5 + shift, pose=pose)
+
+
 def reduce(picture: Picture, zoom: float) -> Picture:
     if zoom >= 1:
         return picture
-    grey = cv2.resize(picture.grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    faces = [(face + 0.5) * zoom - 0.5 for face in picture.faces]
-    return Picture(picture.name, grey, picture.complete, faces, [face * zoom for face in picture.ignored])
+    bgr = cv2.resize(picture.bgr, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    faces, ignored = [moved(face, zoom) for face in picture.faces], [face * zoom for face in picture.ignored]
+    return Picture(picture.name, bgr, picture.complete, faces, ignored)
 
 
-def portrait(name: str, colour: Array, landmarks: Array) -> Picture:
+def portrait(name: str, colour: Array, face: Face) -> Picture:
     """One face and its surroundings. Sizes vary, so that every pyramid phase is met."""
-    cx, cy, size, _ = pose_of(torch.tensor(landmarks)[None])[0].tolist()
-    left, top = max(0, round(cx - 1.4 * size)), max(0, round(cy - 1.4 * size))
-    crop = colour[top : round(cy + 1.4 * size), left : round(cx + 1.4 * size)]
-    picture = Picture(name, cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY), False, [landmarks - [left, top]])
-    return reduce(picture, 34 * 1.8 ** chance("size " + name) / size)
+    cx, cy, size, _ = face.pose
+    left, top = max(0, round(cx - 1.5 * size)), max(0, round(cy - 1.4 * size))
+    crop = colour[top : round(cy + 1.6 * size), left : round(cx + 1.5 * size)]
+    picture = Picture(name, crop, False, [moved(face, 1, -np.array([left, top]))])
+    return reduce(picture, 38 * 2 ** chance("size " + name) / size)
 
 
-def mtfl(folder: Path) -> Iterator[Picture]:
+def mtfl(folder: Path, teachers: Teachers) -> Iterator[Picture]:
     for listing in ("training.txt", "testing.txt"):
         for line in (folder / listing).read_text().splitlines():
             if fields := line.split():
                 name = fields[0].replace("\\", "/")
-                landmarks = np.array(fields[1:11], float).reshape(2, 5).T - 1
-                yield portrait(name, read(folder / name), landmarks)
+                colour, landmarks = read(folder / name), np.array(fields[1:11], float).reshape(2, 5).T - 1
+                yield portrait(name, colour, labelled(colour, landmarks, teachers))
 
 
-def celeba(folder: Path, attributes: Path, gallery_test: Path, labeller: Labeller) -> Iterator[Picture]:
-    """Everyone with a rarer look, and a fifth of the rest; never the gallery's test people."""
+def celeba(folder: Path, attributes: Path, gallery_test: Path, teachers: Teachers) -> Iterator[Picture]:
+    """Hats, eyeglasses and goatees, and a twentieth of the rest; never the gallery's test people."""
     _, header, *rows = (line.split() for line in attributes.read_text().splitlines())
-    rare = ("Eyeglasses", "Wearing_Hat", "Blurry", "Goatee", "Mustache", "Bald", "Pale_Skin")
-    columns = [1 + header.index(name) for name in rare]
+    columns = [1 + header.index(name) for name in ("Eyeglasses", "Wearing_Hat", "Goatee")]
     hard = {row[0] for row in rows if any(row[column] == "1" for column in columns)}
     with gallery_test.open() as labels:
         test_pictures = {Path(row["file"]).name for row in csv.DictReader(labels)}
@@ -78,47 +98,85 @@ def celeba(folder: Path, attributes: Path, gallery_test: Path, labeller: Labelle
     ]
     test_people = {person for _, person, picture in files if picture in test_pictures}
     for path, person, picture in files:
-        if int(person) > 8000 or person in test_people or (picture not in hard and chance(picture) > 0.2):
+        if int(person) > 8000 or person in test_people or (picture not in hard and chance(picture) > 0.05):
             continue
         colour = read(path)
-        landmarks = labeller.landmarks(colour, np.array([89, 122, 95, 125]))
+        landmarks = teachers.landmarks(colour, np.array([89, 122, 95, 125]))
         if landmarks is not None:
-            yield portrait(path.name, colour, landmarks)
+            yield portrait(path.name, colour, labelled(colour, landmarks, teachers))
 
 
-def wider(folder: Path, labeller: Labeller) -> Iterator[Picture]:
+def utkface(folder: Path, backgrounds: list[Path], teachers: Teachers) -> Iterator[Picture]:
+    """About as many of each of the set's groups. Its crops are tight, so each is laid over a background."""
+    left_out = set((folder / "utkface-leave-out.txt").read_text().split())
+    shares = {"0": 0.1, "1": 0.4, "2": 0.25, "3": 0.25, "4": 0.25}
+    for path in sorted(folder.rglob("*.jpg")):
+        name = path.name.split(".")[0]
+        if name in left_out or chance("share " + name) >= shares.get(name.split("_")[2], 0):
+            continue
+        rng = np.random.default_rng(zlib.crc32(name.encode()))
+        crop, background = read(path), read(backgrounds[rng.integers(len(backgrounds))])
+        landmarks = teachers.landmarks(crop, np.array([99.5, 95, 180, 200]))
+        if landmarks is not None:
+            yield _laid_over(name, crop, labelled(crop, landmarks, teachers), background, rng)
+
+
+def _laid_over(name: str, crop: Array, face: Face, background: Array, rng: np.random.Generator) -> Picture:
+    """Half of the faces are darker than their background, as against a window."""
+    side, extent = int(rng.integers(38, 76)), int(min(background.shape[:2]) * rng.uniform(0.4, 1))
+    top, left = (rng.integers(length - extent + 1) for length in background.shape[:2])
+    square = background[top : top + extent, left : left + extent]
+    canvas = cv2.resize(square, (3 * side, 3 * side), interpolation=cv2.INTER_AREA)
+    gain = 1.0 if rng.random() < 0.5 else rng.uniform(0.15, 0.6)
+    small = gain * cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+    y, x = np.abs((np.indices((side, side)) + 0.5) * 2 / side - 1)
+    power = rng.uniform(1.9, 3)
+    radius = ((x * rng.uniform(1, 1.15)) ** power + y**power) ** (1 / power)
+    opacity = ((1 - radius) * rng.uniform(5, 25)).clip(0, 1)[..., None]
+    middle = canvas[side : 2 * side, side : 2 * side]
+    middle[:] = (middle + opacity * (small - middle)).round()
+    return Picture(name, canvas, False, [moved(face, side / len(crop), side)])
+
+
+def wider(folder: Path, teachers: Teachers) -> Iterator[Picture]:
     paths = {path.stem: path for path in folder.rglob("*.jpg")}
     for split in ("train", "val"):
         labels = scipy.io.loadmat(next(folder.rglob(f"wider_face_{split}.mat")))
         keys = ("file_list", "face_bbx_list", "invalid_label_list")
         for event in zip(*(labels[key][:, 0] for key in keys), strict=True):
-            for (name,), boxes, invalid in zip(*(part[:, 0] for part in event), strict=True):
+            for (name,), corners, invalid in zip(*(part[:, 0] for part in event), strict=True):
                 if name in paths:
-                    yield _crowd(name, read(paths[name]), boxes.astype(float), invalid[:, 0], labeller)
+                    boxes = corners.astype(float)
+                    boxes[:, :2] += boxes[:, 2:] / 2
+                    picture = Picture(name, read(paths[name]), True)
+                    yield _with_boxes(picture, boxes, invalid[:, 0] == 0, teachers)
 
 
-def _crowd(name: str, colour: Array, boxes: Array, invalid: Array, labeller: Labeller) -> Picture:
-    picture = Picture(name, cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY), True)
-    boxes[:, :2] += boxes[:, 2:] / 2
-    heights = []
-    for box, unusable in zip(boxes, invalid, strict=True):
-        landmarks = None if unusable or box[3] < 26 else labeller.landmarks(colour, box)
+def masks(folder: Path, teachers: Teachers) -> Iterator[Picture]:
+    for record in map(json.loads, (folder / "truth.jsonl").read_text().splitlines()):
+        boxes = np.array(
+            [[face["cx"], face["cy"], face["size"], 1.1 * face["size"]] for face in record["faces"]]
+        )
+        picture = Picture(Path(record["file"]).name, read(folder / record["file"]), False)
+        yield _with_boxes(picture, boxes, np.ones(len(boxes), bool), teachers)
+
+
+def _with_boxes(picture: Picture, boxes: Array, usable: Array, teachers: Teachers) -> Picture:
+    for box, is_usable in zip(boxes, usable, strict=True):
+        landmarks = teachers.landmarks(picture.bgr, box) if is_usable and box[3] >= 23 else None
         if landmarks is None:
             picture.ignored.append(np.array([*box[:2], 0.9 * max(box[2:])]))
         else:
-            picture.faces.append(landmarks)
-            heights.append(box[3])
-    zoom = 44 / float(np.percentile(heights, 30)) if heights else 0
-    return reduce(picture, max(zoom, 0.4))
+            picture.faces.append(labelled(picture.bgr, landmarks, teachers))
+    zoom = 40 / np.percentile([face.pose[2] for face in picture.faces], 30) if picture.faces else 0
+    return reduce(picture, max(zoom, 450 / max(picture.bgr.shape)))
 
 
-def face_free(paths: list[Path], labeller: Labeller) -> Iterator[Picture]:
+def face_free(paths: list[Path], teachers: Teachers) -> Iterator[Picture]:
     for path in paths:
         colour = read(path)
-        zoom = min(1, 416 / max(colour.shape))
-        colour = cv2.resize(colour, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-        suspects = [box[[0, 1, 3]] for box in labeller.suspects(colour)]
-        yield Picture(path.name, cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY), True, ignored=suspects)
+        picture = reduce(Picture(path.name, colour, True), 416 / max(colour.shape))
+        yield replace(picture, ignored=[box[[0, 1, 3]] for box in teachers.suspects(picture.bgr)])
 
 
 def houses(folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Train the networks together, each on what the ones before it pass on."""
+"""Train the networks together, each on the negatives that the ones before it pass on."""
 
 import math
 import time
@@ -7,169 +7,172 @@ from typing import Any
 
 import torch
 from muon import Muon
-from torch import Tensor
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
 from torch.nn import functional
 
-from . import examples, lessons, networks, program, restart
-from .atlas import Atlas
-from .examples import Positives
-from .geometry import follow, shake
-from .lessons import Replay
+from . import networks, warm_start
+from .atlas import Atlas, draw
+from .batches import Batch, Replay, joined, make_batch
+from .examples import Group, groups_at, verifier_views
+from .mining import Miner
 
-MINE_EVERY = 12
-SEARCH_EVERY, SEARCHED_PICTURES = 1500, 2500
-PEAK_RATE = 4e-3
-#: Where in the schedule training joins when it starts from a model.
-RESTART_AT = 0.68
-REPORT_SECONDS = 30
+#: The verifier starts trained, and a high rate would undo that.
+PEAK_RATES = {"proposal": 5e-3, "refiner": 5e-3, "verifier": 1.8e-3}
+WARM_UP_STEPS = 100
+MINE_EVERY, MINED_VIEWS = 4, 24
+SAVE_EVERY = 100
+#: From this step, a negative above this logit is left out: by then most such are unlabelled faces.
+DOUBT_LABELS_FROM, DOUBTED_LOGIT = 6400, 1.5
 
 
-class Trainer:
-    def __init__(self, atlas: Atlas, batch: int) -> None:
-        """`batch` is the judge's fresh patches in a step; the smaller networks take more."""
-        self.atlas, self.batch = atlas, batch
-        self.nets = {name: net.to(atlas.device) for name, net in networks.build().items()}
-        for net in self.nets.values():
-            for weight in net.parameters():
-                if weight.ndim == 4:
-                    weight.data = weight.data.to(memory_format=torch.channels_last)
-        parameters = [parameter for net in self.nets.values() for parameter in net.parameters()]
-        hidden = [weight for weight in parameters if weight.ndim > 1 and len(weight) > networks.OUTPUTS]
+class Optimiser:
+    """Muon for the hidden layers, and Adam for the rest."""
+
+    def __init__(self, network: nn.Sequential) -> None:
+        hidden = [weight for weight in network[:-1].parameters() if weight.ndim > 1]
+        rest = [weight for weight in network.parameters() if not any(weight is other for other in hidden)]
         self.muon = Muon(list(hidden), decay=0.05)
-        rest = [parameter for parameter in parameters if not any(parameter is weight for weight in hidden)]
-        self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.005, fused=True)
-        self.replays = {"glance": Replay(4), "scout": Replay(5), "sieve": Replay(2), "judge": Replay(1)}
-        self.miner = examples.Miner(atlas, self.nets, seeds=64 * batch)
-        self.spread = torch.tensor([0.075, 0.075, 0.1, 0.2], device=atlas.device)
-        self.reach = torch.tensor([0.1, 0.1, 0.22, 0.27], device=atlas.device)
-        self.losses = {name: torch.zeros(2, device=atlas.device) for name in self.nets}
+        self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.005, foreach=True)
 
     def step(self, rate: float) -> None:
-        atlas, miner, n = self.atlas, self.miner, self.batch
-        seeds = examples.seeds_near_faces(atlas, 2 * n)
-        glanced = self._learn("glance", seeds, examples.random_places(atlas, 2 * n))
-
-        tracked = examples.poses_near_faces(atlas, n // 4, 1.4 * self.spread)
-        positives = glanced.first(7 * n // 4) + tracked
-        scouted = self._learn("scout", positives, miner.past_glance.draw(2 * n))
-
-        positives = scouted.first(7 * n // 8) + examples.poses_near_faces(atlas, n // 8, self.spread)
-        negatives = torch.cat([miner.past_scout.draw(3 * n // 4), self._shaken(miner.hard.draw(n // 4), 0.7)])
-        sieved = self._learn("sieve", positives, negatives)
-
-        positives = sieved.first(n // 8) + examples.poses_around_faces(atlas, 11 * n // 32, self.reach)
-        positives += examples.wrong_way_up(atlas, n // 32, self.spread)
-        shares = ((miner.past_sieve, 3), (miner.past_judge, 5), (miner.hard, 6), (miner.hardest, 2))
-        negatives = torch.cat([pool.draw(share * n // 32) for pool, share in shares])
-        self._learn("judge", positives, self._shaken(negatives, 0.35))
-
         self.adam.param_groups[0]["lr"] = 0.5 * rate
         self.adam.step()
         self.adam.zero_grad()
         self.muon.step(rate)
 
-    def search_for_false_alarms(self, faceswarm: Path | None) -> None:
-        """Until the networks are fit to search with, what passed the sieve stands in for false alarms."""
-        if faceswarm is None:
-            for pool in (self.miner.hard, self.miner.hardest):
-                pool.add(self.miner.past_sieve.draw(2))
+
+def losses(name: str, batch: Batch, logits: Tensor, geometry: Tensor) -> Tensor:
+    """Of classifying, of placing, and of the head's direction."""
+    classifying = functional.binary_cross_entropy_with_logits(logits, batch.is_face, batch.counts)
+    wanted, is_verifier = batch.geometry[:, : geometry.shape[1]], name == "verifier"
+    error = functional.smooth_l1_loss(geometry, wanted, reduction="none", beta=0.01 if is_verifier else 0.05)
+    placing = error[:, :3].sum(1) + (0.7 if is_verifier else 0.4) * error[:, 3:5].sum(1)
+    # A squared error makes the turn shorter where the roll is in doubt, which the search relies on.
+    placing = placing + 0.5 * batch.is_clear * (geometry[:, 3:5] - wanted[:, 3:5]).square().sum(1)
+    if is_verifier:
+        placing = 2 * batch.trust * (placing + 0.4 * error[:, 5:15].sum(1))
+    direction = 0.6 * error[:, 15:].sum(1) * (batch.trust / 0.35).clamp(max=1)
+    return torch.stack(
+        [classifying, 2 * (placing * batch.is_face).mean(), 2 * (direction * batch.is_face).mean()]
+    )
+
+
+class Trainer:
+    def __init__(self, atlas: Atlas, device: torch.device) -> None:
+        self.atlas = atlas
+        self.nets = {name: net.to(device) for name, net in networks.build().items()}
+        self.optimisers = {name: Optimiser(net) for name, net in self.nets.items()}
+        self.replays = {"proposal": Replay(), "refiner": Replay()}
+        self.miner = Miner(atlas, self.nets)
+        #: How often the refiner has lately missed each face. Hard faces are shown more.
+        self.difficulty = torch.full_like(atlas.face_weights, 0.15)
+        self.losses = {name: torch.zeros(3) for name in self.nets}
+
+    def batch(self, name: str, group: Group) -> tuple[Tensor, Batch]:
+        favour = (
+            (0.25 - self.difficulty).clamp(min=0.01)
+            if group.clear
+            else 0.15 + self.difficulty.clamp(max=0.45)
+        )
+        faces = draw(self.atlas.face_weights * favour, group.faces)
+        return faces, make_batch(self.atlas, name, group, faces, self.miner.negatives(name, group.faces))
+
+    def typical_inputs(self, step: int, name: str, batches: int) -> Tensor:
+        return torch.cat([self.batch(name, group)[1].inputs for group in groups_at(step, name) * batches])
+
+    def step(self, number: int, rate_share: float) -> None:
+        if number % MINE_EVERY == 0:
+            self.miner.mine(MINED_VIEWS)
+        for name, net in self.nets.items():
+            (faces, batch), *others = (self.batch(name, group) for group in groups_at(number, name))
+            batch = joined(batch, *(other for _, other in others))
+            if name in self.replays:
+                batch = self.replays[name].extend(batch)
+            elif number % 2:
+                batch = batch.mirrored()
+            logits, geometry = networks.run(net, batch.inputs)
+            if number >= DOUBT_LABELS_FROM and name != "proposal":
+                is_doubted = (
+                    (logits.detach() > DOUBTED_LOGIT) & (batch.is_face == 0) & (batch.geometry[:, 3] > 0.2)
+                )
+                batch = batch._replace(counts=batch.counts * ~is_doubted)
+            parts = losses(name, batch, logits, geometry)
+            torch.autograd.backward(parts.sum())
+            self.optimisers[name].step(rate_share * PEAK_RATES[name])
+            self.losses[name].lerp_(parts.detach(), 0.02)
+            if name == "refiner":
+                missed = (-logits.detach()[: len(faces)]).sigmoid()
+                self.difficulty[faces] = torch.lerp(self.difficulty[faces], missed, 0.2)
+
+    def start_from(self, weights: Path) -> None:
+        """From what `save_weights` wrote, or with only the verifier trained, from a grey model."""
+        tensors = load_file(weights)
+        if "judge.input" not in tensors:
+            nn.ModuleDict(self.nets).load_state_dict(tensors)
+            self.miner.mine(20 * MINED_VIEWS)
             return
-        places, scores = program.false_alarms(faceswarm, self.nets, self.atlas, SEARCHED_PICTURES)
-        self.miner.hard.add(places[: len(self.miner.hard.places)])
-        self.miner.hardest.add(places[scores > 0.55][: len(self.miner.hardest.places)])
-        print(f"{len(places)} false alarms, {int((scores > 0.55).sum())} of them sure", flush=True)
+        verifier = self.nets["verifier"]
+        warm_start.load_grey(verifier, tensors)
+        self.miner.mine(20 * MINED_VIEWS)
+        _, batch = self.batch("verifier", Group(512, verifier_views))
+        warm_start.fit_norms(verifier, lambda: networks.run(verifier, batch.inputs))
+
+    def save_weights(self, path: Path) -> None:
+        """In half precision, which is enough to train on from."""
+        tensors = nn.ModuleDict(self.nets).state_dict()
+        save_file(
+            {
+                key: (value.half() if value.ndim == 4 else value).contiguous()
+                for key, value in tensors.items()
+            },
+            path,
+        )
 
     def state(self) -> dict[str, Any]:
         return {
             "nets": {name: net.state_dict() for name, net in self.nets.items()},
-            "adam": self.adam.state_dict(),
-            "muon": self.muon.momenta,
-            "false_alarms": [vars(self.miner.hard), vars(self.miner.hardest)],
+            "optimisers": [(each.adam.state_dict(), each.muon.momenta) for each in self.optimisers.values()],
+            "pools": {name: vars(pool) for name, pool in self.miner.pools.items()},
+            "difficulty": self.difficulty,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         for name, net in self.nets.items():
             net.load_state_dict(state["nets"][name])
-        self.adam.load_state_dict(state["adam"])
-        self.muon.momenta = state["muon"]
-        for pool, saved in zip((self.miner.hard, self.miner.hardest), state["false_alarms"], strict=True):
-            vars(pool).update(saved)
-
-    def start_from(self, model: Path, faceswarm: Path) -> None:
-        restart.load(self.nets, model)
-        self.miner.mine()
-        for _ in range(3):
-            self.search_for_false_alarms(faceswarm)
-        self.miner.weigh_faces()
-        restart.fit_norms(self.nets, lambda: self.step(0))
-
-    def _shaken(self, places: Tensor, share: float) -> Tensor:
-        return torch.cat([places[:, :1], shake(places[:, 1:], share * self.spread)], 1)
-
-    def _learn(self, name: str, positives: Positives, negatives: Tensor) -> Positives:
-        """Adds one batch's gradient, and returns the positives moved along their hints."""
-        batch = self.replays[name].batch(lessons.prepare(self.atlas, name, positives, negatives))
-        logits, geometry = networks.run(self.nets[name], batch.inputs)
-        sorting = functional.binary_cross_entropy_with_logits(logits, batch.is_face, batch.counts)
-        judging = name == "judge"
-        error = functional.smooth_l1_loss(
-            geometry, batch.geometry, reduction="none", beta=0.01 if judging else 0.05
-        )
-        placing = error[:, :3].sum(1) + (0.7 if judging else 0.4) * error[:, 3:5].sum(1)
-        if judging:
-            placing = 2.0 * batch.trust * (placing + 0.4 * error[:, 5:].sum(1))
-        placing = 2 * (placing * batch.is_face).mean()
-        torch.autograd.backward(sorting + placing)
-        self.losses[name].lerp_(torch.stack([sorting, placing]).detach(), 0.03)
-        moved = follow(positives.poses, geometry.detach()[: len(positives.poses)])
-        return positives.moved(shake(moved, 0.15 * self.spread))
+        for optimiser, (adam, momenta) in zip(self.optimisers.values(), state["optimisers"], strict=True):
+            optimiser.adam.load_state_dict(adam)
+            torch._foreach_copy_(optimiser.muon.momenta, momenta)
+        for name, pool in self.miner.pools.items():
+            vars(pool).update(state["pools"][name])
+        self.difficulty = state["difficulty"]
 
 
-def learning_rate(progress: float) -> float:
-    return PEAK_RATE * min(progress / 0.01 + 0.01, 1.0, 1.002 - math.sqrt(max(0.0, progress - 0.4) / 0.6))
+def rate_share(step: int, steps: int) -> float:
+    """Level for the first half, so that a run can be lengthened until then."""
+    return min((step + 1) / WARM_UP_STEPS, 1.0, 1.002 - math.sqrt(max(0.0, 2 * step / steps - 1)))
 
 
-def train(work: Path, faceswarm: Path, steps: int, batch: int, minutes: float, start: Path | None) -> None:
-    """Train from nothing or from the model `start`, or resume `work/checkpoint.pt`.
-
-    The schedule is shortened to end within `minutes`.
-    """
-    started, checkpoint = time.monotonic(), work / "checkpoint.pt"
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def train(atlas: Atlas, checkpoint: Path, start: Path, steps: int) -> Trainer:
+    """Trains up to `steps`, going on from `checkpoint` if there is one."""
     torch.set_flush_denormal(True)
-    torch.set_float32_matmul_precision("high" if device.type == "cuda" else "highest")
-    torch.backends.cudnn.benchmark = True
     torch.manual_seed(0)
-    trainer = Trainer(Atlas(work, device), batch)
-    step, progress = 0, 0.0
+    trainer = Trainer(atlas, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+    first, started = 0, time.monotonic()
     if checkpoint.exists():
-        state = torch.load(checkpoint, map_location=device)
+        state = torch.load(checkpoint, map_location="cpu")
         trainer.restore(state)
-        step, progress = state["step"], state["progress"]
-        torch.manual_seed(step)
-    elif start is not None:
-        trainer.start_from(start, faceswarm)
-        step, progress = SEARCH_EVERY, RESTART_AT
-    trainer.miner.mine()
-    first, resumed_at, reported = step, progress, time.monotonic()
-    while progress < 1:
-        if step % MINE_EVERY == 0:
-            trainer.miner.mine()
-        if step < SEARCH_EVERY or step % SEARCH_EVERY == 0:
-            trainer.search_for_false_alarms(faceswarm if step >= SEARCH_EVERY else None)
-        if step >= SEARCH_EVERY and (step == first or step % (3 * SEARCH_EVERY) == 0):
-            trainer.miner.weigh_faces()
-        trainer.step(learning_rate(progress))
-        step, now = step + 1, time.monotonic()
-        by_clock = (1 - resumed_at) * (now - started) / 60 / minutes
-        progress = resumed_at + max((step - first) / steps, by_clock)
-        if now - reported > REPORT_SECONDS or progress >= 1:
-            reported = now
-            losses = {
-                name: [round(value, 3) for value in row.tolist()] for name, row in trainer.losses.items()
-            }
-            print(f"step {step} ({progress:.0%}), sorting and placing losses: {losses}", flush=True)
-            torch.save(
-                {**trainer.state(), "step": step, "progress": progress}, checkpoint.with_suffix(".new")
-            )
+        first = state["step"]
+    else:
+        trainer.start_from(start)
+    for step in range(first, steps):
+        if step % SAVE_EVERY == 0:
+            # So that a run that resumes does not draw the first batches again.
+            torch.manual_seed(step)
+        trainer.step(step, rate_share(step, steps))
+        if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
+            report = {name: [round(loss, 3) for loss in row.tolist()] for name, row in trainer.losses.items()}
+            print(f"step {step + 1}, {time.monotonic() - started:.0f} s, losses {report}", flush=True)
+            torch.save({**trainer.state(), "step": step + 1}, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
+    return trainer

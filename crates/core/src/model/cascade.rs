@@ -4,30 +4,70 @@ use super::stage::Stage;
 use super::verifier::Verifier;
 use crate::error::Error;
 use crate::kernels::Backend;
-use crate::network::ModelFile;
+use crate::network::file::{ModelFile, unusable};
 
 /// The `kind` in a model file's metadata.
 pub(crate) const KIND: &str = "guided";
+/// The names of the networks, in order, in files that do not list them.
+const FORMAT_1_AND_2_STAGES: &str = "glance,scout,sieve,judge";
+const MAX_STAGES: usize = 8;
 
 #[derive(Debug)]
 pub(crate) struct Cascade {
     /// Looks at upright patches all over the picture, for faces at any roll.
     pub proposal: Stage,
+    /// A second proposal network and its own refiners, or nothing. What they pass goes straight to the verifier.
+    pub second_proposer: Vec<Stage>,
     /// They score and steer the particles. There is at least one.
     pub refiners: Vec<Stage>,
     verifier: Stage,
+    pub context: Option<ContextWeights>,
     pub threshold: f32,
+}
+
+/// How a close call's log odds follow from the verifier's and from the last refiner's score.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ContextWeights([f32; 3]);
+
+impl ContextWeights {
+    pub fn weigh(self, log_odds: f32, refiner_score: f32) -> f32 {
+        let Self([verifier, refiner, offset]) = self;
+        verifier * log_odds + refiner * refiner_score + offset
+    }
 }
 
 impl Cascade {
     pub fn load(backend: Backend, file: &ModelFile<'_>) -> Result<Self, Error> {
-        let stage = |name| Stage::load(backend, file, name);
+        let names: Vec<_> = file.text("stages").unwrap_or(FORMAT_1_AND_2_STAGES).split(',').collect();
+        let ([proposal, refiners @ .., verifier], 3..=MAX_STAGES) = (&names[..], names.len()) else {
+            return Err(unusable("stages"));
+        };
+        let stage = |name: &&str| Stage::load(backend, file, name);
+        let second_names: Vec<_> =
+            file.text("second_proposer").into_iter().flat_map(|names| names.split(',')).collect();
+        if second_names.len() > MAX_STAGES {
+            return Err(unusable("second_proposer"));
+        }
+        let weight = |name: &str| file.number(&format!("context.{name}"), -100.0..=100.0);
+        let weights = || Ok(ContextWeights([weight("verifier")?, weight("refiner")?, weight("offset")?]));
+        let (proposal, second_proposer) =
+            (stage(proposal)?, second_names.iter().map(stage).collect::<Result<Vec<_>, _>>()?);
+        // Both look at the same cells, whose pitch only the first one's pass may dictate.
+        if second_proposer.first().is_some_and(|second| second.convolutional().is_some()) {
+            return Err(unusable("second_proposer"));
+        }
         Ok(Self {
-            proposal: stage("glance")?,
-            refiners: vec![stage("scout")?, stage("sieve")?],
-            verifier: stage("judge")?,
+            proposal,
+            second_proposer,
+            refiners: refiners.iter().map(stage).collect::<Result<_, _>>()?,
+            verifier: stage(verifier)?,
+            context: file.text("context.verifier").is_ok().then(weights).transpose()?,
             threshold: file.number("threshold", 0.0..=1.0)?,
         })
+    }
+
+    pub fn last_refiner(&self) -> &Stage {
+        self.refiners.last().expect("a cascade has a refiner")
     }
 
     pub fn verifier(&self) -> Verifier<'_> {
@@ -41,8 +81,7 @@ mod tests {
 
     use super::*;
     use crate::Model;
-    use crate::kernels::SAMPLE_BITS;
-    use crate::model::classifier::{PatchClassifier, Scratch};
+    use crate::network::{Activations, Network};
 
     const MODEL: &[u8] = faceswarm_models::DEFAULT;
 
@@ -50,22 +89,27 @@ mod tests {
     fn every_back_end_gives_pytorchs_outputs() {
         let reference: HashMap<String, Vec<Vec<i16>>> =
             serde_json::from_str(include_str!("../../../../models/default.reference.json")).unwrap();
-        assert_eq!(reference.len(), 4);
+        assert_eq!(reference.len(), 3);
         for ((name, rows), backend) in
             reference.iter().flat_map(|net| Backend::available().map(move |backend| (net, backend)))
         {
-            let stage = Stage::load(backend, &ModelFile::parse(MODEL).unwrap(), name).unwrap();
-            let side = stage.shape().grid.side();
+            let network = Network::<u8>::load_for(backend, &ModelFile::parse(MODEL).unwrap(), name).unwrap();
+            let [height, width, depth] = network.input_shape();
             let ripple = |k: usize| {
-                (0..side * side)
-                    .map(move |i| (i % side, i / side))
-                    .map(move |(x, y)| (k * x * x + 7 * x * y + 5 * k * y) / 4 % (40 * k))
+                let places =
+                    (0..height * width * depth).map(move |i| (i % (width * depth), i / (width * depth)));
+                places.map(move |(x, y)| {
+                    (128 - 20 * k + (k * x * x / 30 + x * y + 5 * k * y) / 4 % (40 * k)) as u8
+                })
             };
-            let patches: Vec<i16> =
-                (1..=rows.len()).flat_map(ripple).map(|grey| (grey as i16) << SAMPLE_BITS).collect();
-            let outputs: Vec<_> =
-                stage.run(backend, &patches, &mut Scratch::default()).map(<[i16]>::to_vec).collect();
-            assert_eq!(&outputs, rows, "{name} on {backend}");
+            let (inputs, mut activations) =
+                ((1..=rows.len()).flat_map(ripple).collect::<Vec<_>>(), Activations::default());
+            let outputs = network.run(&inputs, &mut activations).chunks(network.output_len());
+            assert_eq!(
+                &outputs.map(|row| &row[..rows[0].len()]).collect::<Vec<_>>(),
+                rows,
+                "{name} on {backend}"
+            );
         }
     }
 

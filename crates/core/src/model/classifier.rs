@@ -1,5 +1,6 @@
 //! The one interface that the networks and the SVM sit behind.
 
+use super::encoding::Chroma;
 use crate::kernels::{Backend, Grid};
 use crate::network::Activations;
 use crate::pose::Pose;
@@ -10,6 +11,7 @@ pub(crate) struct PatchShape {
     pub grid: Grid,
     /// The patch's side, in face sizes.
     pub span: f32,
+    pub has_colour: bool,
 }
 
 impl PatchShape {
@@ -17,6 +19,14 @@ impl PatchShape {
     pub fn step(&self, pose: &Pose) -> f32 {
         pose.size * self.span / self.grid.side() as f32
     }
+}
+
+/// A batch of patches, laid end to end.
+pub(crate) struct Patches<'a> {
+    /// [`Grid::padded_len`] samples for each.
+    pub luma: &'a mut [i16],
+    /// One for each 2×2 samples, if the shape has colour.
+    pub chroma: &'a mut [Chroma],
 }
 
 /// The buffers that one thread's classifiers share.
@@ -35,11 +45,11 @@ pub(crate) trait PatchClassifier: Sync {
     /// About how long one patch takes, in nanoseconds. It sets the batch size and when threads pay.
     fn cost(&self) -> usize;
 
-    /// `patches` holds [`Grid::padded_len`] samples for each output, and may be overwritten.
+    /// There is a patch for each output. They may be overwritten.
     fn classify(
         &self,
         backend: Backend,
-        patches: &mut [i16],
+        patches: Patches<'_>,
         scratch: &mut Scratch,
         outputs: &mut [Self::Output],
     );

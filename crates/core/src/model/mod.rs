@@ -2,6 +2,7 @@
 
 pub(crate) mod cascade;
 pub(crate) mod classifier;
+pub(crate) mod encoding;
 mod loading;
 pub(crate) mod stage;
 pub(crate) mod svm;

@@ -1,14 +1,15 @@
 //! One network of the cascade, with the patch that it looks at.
 
-use super::classifier::{PatchClassifier, PatchShape, Scratch};
+use super::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
+use super::encoding::{self, DEPTH};
 use crate::error::Error;
-use crate::kernels::{Backend, Grid};
+use crate::kernels::{Backend, Grid, Value};
 use crate::network::file::{ModelFile, unusable};
 use crate::network::{Network, to_real};
 use crate::observation::{Hint, Observation};
 
-/// A logit and five numbers of hint; a verifier adds five landmarks.
-const LEAST_OUTPUTS: usize = 16;
+/// Face sizes between the cells of a proposal network that must look at each on its own.
+const USUAL_PITCH: f32 = 0.5;
 /// All but the logit come out this many times too large, to use the integer range.
 const GEOMETRY_GAIN: f32 = 4.0;
 /// The longest shift, in face sizes, and the largest change of log size that a hint may ask for.
@@ -17,7 +18,9 @@ const MAX_HINT: f32 = 0.6;
 /// Says how like a face a patch is, and which way the face lies.
 #[derive(Debug)]
 pub(crate) struct Stage {
-    weights: Weights,
+    network: Encoded,
+    /// Values that a patch gives.
+    output_len: usize,
     /// About how long one patch takes, in nanoseconds.
     cost: usize,
     shape: PatchShape,
@@ -26,72 +29,107 @@ pub(crate) struct Stage {
     offset: f32,
 }
 
+/// A network, by the input that it takes.
 #[derive(Debug)]
-enum Weights {
-    Words(Network<i16>),
-    Bytes(Network<u8>),
+enum Encoded {
+    /// Standardised luma, in 16 bits or in 8.
+    GreyWords(Network<i16>),
+    GreyBytes(Network<u8>),
+    /// Blocks of tones and chromaticity.
+    Colour(Network<u8>),
+    StandardisedColour(Network<u8>),
 }
 
 impl Stage {
     pub fn load(backend: Backend, file: &ModelFile<'_>, name: &str) -> Result<Self, Error> {
-        // The divisors are about how many multiply-adds such layers do in a nanosecond.
-        let ([side, width, depth], outputs, nanos, weights) = if file.holds::<i8>(&format!("{name}.0.weight"))
-        {
-            let network = Network::load_for(backend, file, name)?;
-            (
-                network.input_shape(),
-                network.output_len(),
-                network.multiply_adds() / 160,
-                Weights::Bytes(network),
-            )
-        } else {
-            let network = Network::load_for(backend, file, name)?;
-            (
-                network.input_shape(),
-                network.output_len(),
-                network.multiply_adds() / 80,
-                Weights::Words(network),
-            )
-        };
-        let is_square =
-            side == width && depth == 1 && side.is_multiple_of(4) && (8..=Grid::MAX_SIDE).contains(&side);
-        if !is_square || outputs != LEAST_OUTPUTS {
+        let encoding = format!("{name}.encoding");
+        match file.text(&encoding).unwrap_or("grey") {
+            "grey" if file.holds::<i8>(&format!("{name}.0.weight")) => {
+                Self::new(backend, file, name, Encoded::GreyBytes)
+            }
+            "grey" => Self::new(backend, file, name, Encoded::GreyWords),
+            "colour" => Self::new(backend, file, name, Encoded::Colour),
+            "standardised-colour" => Self::new(backend, file, name, Encoded::StandardisedColour),
+            _ => Err(unusable(&encoding)),
+        }
+    }
+
+    fn new<V: Value>(
+        backend: Backend,
+        file: &ModelFile<'_>,
+        name: &str,
+        encoded: fn(Network<V>) -> Encoded,
+    ) -> Result<Self, Error> {
+        let network = Network::load_for(backend, file, name)?;
+        let ([height, width, depth], output_len) = (network.input_shape(), network.output_len());
+        // About 160 multiply-adds of bytes take a nanosecond.
+        let (nanos, has_one_output) =
+            (network.multiply_adds() / 160 * size_of::<V>(), network.output_extent() == [1, 1]);
+        let network = encoded(network);
+        let has_colour = matches!(network, Encoded::Colour(_) | Encoded::StandardisedColour(_));
+        let (side, wanted_depth) = if has_colour { (2 * height, DEPTH) } else { (height, 1) };
+        let is_square = height == width && side.is_multiple_of(4) && (8..=Grid::MAX_SIDE).contains(&side);
+        if !is_square || depth != wanted_depth || !has_one_output {
             return Err(unusable(name));
         }
         let number = |key: &str, range| file.number(&format!("{name}.{key}"), range);
         Ok(Self {
-            weights,
+            network,
+            output_len,
             cost: nanos + side * side / 2,
-            shape: PatchShape { grid: Grid::new(side), span: number("span", 0.5..=3.0)? },
+            shape: PatchShape { grid: Grid::new(side), span: number("span", 0.5..=3.0)?, has_colour },
             gain: number("gain", 0.01..=100.0)?,
             offset: number("offset", -100.0..=100.0)?,
         })
     }
 
-    /// Each patch's raw outputs.
+    /// Its network and the samples between that one's outputs, if neighbouring patches can share their work.
+    pub fn convolutional(&self) -> Option<(&Network<u8>, usize)> {
+        let Encoded::Colour(network) = &self.network else { return None };
+        let stride = network.stride()?.checked_mul(2)?;
+        (self.shape.grid.side() / 8..=self.shape.grid.side()).contains(&stride).then_some((network, stride))
+    }
+
+    /// Face sizes between the cells that it is to look at.
+    pub fn pitch(&self) -> f32 {
+        let PatchShape { grid, span, .. } = &self.shape;
+        self.convolutional().map_or(USUAL_PITCH, |(_, stride)| span * stride as f32 / grid.side() as f32)
+    }
+
+    /// Each patch's raw outputs: 16 or more.
     pub fn run<'a>(
         &self,
         backend: Backend,
-        patches: &[i16],
-        scratch: &'a mut Scratch,
-    ) -> impl Iterator<Item = &'a [i16]> {
-        let (extent, len) = ([self.shape.grid.side(); 2], self.shape.grid.padded_len());
-        let outputs = match &self.weights {
-            Weights::Bytes(network) => {
-                network.run_on(extent, patches.len() / len, &mut scratch.bytes, |inputs| {
-                    for (patch, input) in patches.chunks(len).zip(inputs.chunks_mut(len)) {
-                        backend.normalise_to_bytes(patch, input);
-                    }
-                })
-            }
-            Weights::Words(network) => {
-                network.run_on(extent, patches.len() / len, &mut scratch.words, |inputs| {
-                    inputs.copy_from_slice(patches);
-                    inputs.chunks_mut(len).for_each(|input| backend.normalise(input));
-                })
-            }
+        patches: &Patches<'_>,
+        Scratch { bytes, words }: &'a mut Scratch,
+    ) -> std::slice::Chunks<'a, i16> {
+        let (side, len, Patches { luma, chroma }) =
+            (self.shape.grid.side(), self.shape.grid.padded_len(), patches);
+        let batch = luma.len() / len;
+        let outputs = match &self.network {
+            Encoded::GreyWords(network) => network.run_on([side; 2], batch, words, |inputs| {
+                inputs.copy_from_slice(luma);
+                inputs.chunks_mut(len).for_each(|input| backend.normalise(input));
+            }),
+            Encoded::GreyBytes(network) => network.run_on([side; 2], batch, bytes, |inputs| {
+                luma.chunks(len)
+                    .zip(inputs.chunks_mut(len))
+                    .for_each(|(patch, input)| backend.normalise_to_bytes(patch, input));
+            }),
+            Encoded::Colour(network) => network.run_on([side / 2; 2], batch, bytes, |inputs| {
+                let rows = luma.chunks(2 * side).zip(chroma.chunks(side / 2));
+                for ((luma, chroma), out) in rows.zip(inputs.as_chunks_mut().0.chunks_mut(side / 2)) {
+                    encoding::encode_row(luma, chroma, out);
+                }
+            }),
+            Encoded::StandardisedColour(network) => network.run_on([side / 2; 2], batch, bytes, |inputs| {
+                let patches = luma.chunks(len).zip(chroma.chunks(len / 4));
+                for ((luma, chroma), out) in patches.zip(inputs.as_chunks_mut().0.chunks_mut(len / 4)) {
+                    encoding::encode_standardised(side, luma, chroma, out);
+                }
+            }),
         };
-        outputs.chunks(LEAST_OUTPUTS)
+        outputs.chunks(self.output_len)
     }
 
     pub fn observation(&self, outputs: &[i16]) -> Observation {
@@ -120,11 +158,11 @@ impl PatchClassifier for Stage {
     fn classify(
         &self,
         backend: Backend,
-        patches: &mut [i16],
+        patches: Patches<'_>,
         scratch: &mut Scratch,
         outputs: &mut [Observation],
     ) {
-        for (raw, output) in self.run(backend, patches, scratch).zip(outputs) {
+        for (raw, output) in self.run(backend, &patches, scratch).zip(outputs) {
             *output = self.observation(raw);
         }
     }

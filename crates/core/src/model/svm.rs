@@ -2,7 +2,7 @@
 
 use safetensors::tensor::{Dtype, TensorView};
 
-use super::classifier::{PatchClassifier, PatchShape, Scratch};
+use super::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
 use crate::error::Error;
 use crate::kernels::{Backend, Grid, MAX_EQUALISED_WEIGHT, SAMPLE_BITS, equalise};
 use crate::network::file::{ModelFile, unusable};
@@ -45,7 +45,7 @@ impl Svm {
         let largest = weights.iter().fold(1e-12, |largest, weight| weight.abs().max(largest));
         let unit = largest / f32::from(MAX_EQUALISED_WEIGHT);
         Ok(Self {
-            shape: PatchShape { grid: Grid::new(SIDE), span: SPAN },
+            shape: PatchShape { grid: Grid::new(SIDE), span: SPAN, has_colour: false },
             weights: weights.iter().map(|weight| (weight / unit).round() as i16).collect(),
             unit: unit / FULL_RANK,
             bias: tensor("bias", &[1])?[0],
@@ -90,8 +90,8 @@ impl PatchClassifier for Svm {
         700
     }
 
-    fn classify(&self, backend: Backend, patches: &mut [i16], _: &mut Scratch, margins: &mut [f32]) {
-        for (patch, margin) in patches.chunks(self.shape.grid.padded_len()).zip(margins) {
+    fn classify(&self, backend: Backend, patches: Patches<'_>, _: &mut Scratch, margins: &mut [f32]) {
+        for (patch, margin) in patches.luma.chunks(self.shape.grid.padded_len()).zip(margins) {
             *margin = backend.equalised_dot(&patch[..AREA], &self.weights) as f32 * self.unit + self.bias;
         }
     }
@@ -109,7 +109,12 @@ mod tests {
         let products = equalise(&patch[..AREA]).zip(&weights).map(|(rank, weight)| rank as f32 * weight);
         let expected = products.sum::<f32>() / FULL_RANK - 0.7;
         let mut margin = [0.0];
-        svm.classify(Backend::best(), &mut patch, &mut Scratch::default(), &mut margin);
+        svm.classify(
+            Backend::best(),
+            Patches { luma: &mut patch, chroma: &mut [] },
+            &mut Scratch::default(),
+            &mut margin,
+        );
         assert!((margin[0] - expected).abs() < 1e-3, "{margin:?} {expected}");
         assert_eq!(svm.threshold, 0.4);
     }

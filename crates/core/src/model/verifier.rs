@@ -1,15 +1,19 @@
-//! The cascade's last network, which gives a face's score, exact pose and landmarks.
+//! The cascade's last network, which gives a face's score, exact pose, landmarks and direction.
 
-use super::classifier::{PatchClassifier, PatchShape, Scratch};
+use super::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
 use super::stage::{Stage, geometry};
 use super::thumbnail::Thumbnail;
 use crate::kernels::Backend;
 use crate::observation::Observation;
 
+/// Where its outputs start, after the logit and the hint.
+const LANDMARKS: usize = 6;
+const DIRECTION: usize = 16;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Verifier<'a> {
     pub stage: &'a Stage,
-    /// Whether it is shown the mirror image, for a second score whose errors are partly its own.
+    /// Whether it is shown the mirror image. Its outputs are mirrored back.
     pub mirrored: bool,
 }
 
@@ -19,6 +23,8 @@ pub(crate) struct Verification {
     pub observation: Observation,
     /// In the frame of the pose that was looked at.
     pub landmarks: [[f32; 2]; 5],
+    /// Yaw and pitch in degrees, if the network gives them.
+    pub direction: Option<[f32; 2]>,
     pub thumbnail: Thumbnail,
 }
 
@@ -36,21 +42,36 @@ impl PatchClassifier for Verifier<'_> {
     fn classify(
         &self,
         backend: Backend,
-        patches: &mut [i16],
+        patches: Patches<'_>,
         scratch: &mut Scratch,
         outputs: &mut [Verification],
     ) {
         let grid = &self.shape().grid;
+        for (output, patch) in outputs.iter_mut().zip(patches.luma.chunks(grid.padded_len())) {
+            output.thumbnail = Thumbnail::of(patch, grid.side());
+        }
         if self.mirrored {
-            patches.chunks_mut(grid.side()).for_each(<[i16]>::reverse);
+            patches.luma.chunks_mut(grid.side()).for_each(<[i16]>::reverse);
+            patches.chroma.chunks_mut(grid.side() / 2).for_each(<[_]>::reverse);
         }
-        let raws = self.stage.run(backend, patches, scratch);
-        for ((raw, patch), output) in raws.zip(patches.chunks(grid.padded_len())).zip(outputs) {
-            *output = Verification {
-                observation: self.stage.observation(raw),
-                landmarks: std::array::from_fn(|i| [6, 7].map(|first| geometry(raw[first + 2 * i]))),
-                thumbnail: Thumbnail::of(patch, grid.side()),
-            };
+        for (raw, output) in self.stage.run(backend, &patches, scratch).zip(outputs) {
+            let pair = |first: usize| [raw[first], raw[first + 1]].map(geometry);
+            output.observation = self.stage.observation(raw);
+            output.landmarks = std::array::from_fn(|point| pair(LANDMARKS + 2 * point));
+            output.direction = (raw.len() > DIRECTION)
+                .then(|| pair(DIRECTION).map(|angle| angle.to_degrees().clamp(-90.0, 90.0)));
+            if self.mirrored {
+                output.mirror();
+            }
         }
+    }
+}
+
+impl Verification {
+    fn mirror(&mut self) {
+        let hint = &mut self.observation.hint;
+        (hint.shift[0], hint.turn[1]) = (-hint.shift[0], -hint.turn[1]);
+        self.landmarks = [1, 0, 2, 4, 3].map(|point| [-self.landmarks[point][0], self.landmarks[point][1]]);
+        self.direction = self.direction.map(|[yaw, pitch]| [-yaw, pitch]);
     }
 }

@@ -18,6 +18,7 @@ pub struct Network<V> {
     input_shape: [usize; 3],
     /// Each with the rows and columns of zeros that go around its input.
     layers: Vec<(Layer<V>, usize)>,
+    output_extent: [usize; 2],
     output_len: usize,
     multiply_adds: usize,
 }
@@ -49,7 +50,14 @@ impl<V: Value> Network<V> {
         if !is_sound || !(1..=MAX_LAYERS).contains(&strides.len()) {
             return Err(unusable(name));
         }
-        let mut network = Self { backend, input_shape, layers: Vec::new(), output_len: 0, multiply_adds: 0 };
+        let mut network = Self {
+            backend,
+            input_shape,
+            layers: Vec::new(),
+            output_extent: [0; 2],
+            output_len: 0,
+            multiply_adds: 0,
+        };
         let ([height, width, mut depth], mut in_use) = (input_shape, input_shape[2]);
         let mut extent = [height, width];
         for (index, (&stride, padding)) in strides.iter().zip(paddings).enumerate() {
@@ -68,6 +76,7 @@ impl<V: Value> Network<V> {
             let shape = layer.shape();
             extent = shape.output_extent(extent).ok_or_else(|| unusable(&key))?;
             (depth, in_use) = (shape.channels, stored.shape[0]);
+            network.output_extent = extent;
             network.output_len = (extent[0] * extent[1]).saturating_mul(depth);
             network.multiply_adds =
                 network.multiply_adds.saturating_add(network.output_len.saturating_mul(shape.fan_in()));
@@ -121,6 +130,18 @@ impl<V: Value> Network<V> {
     /// Height, width and channels.
     pub(crate) fn input_shape(&self) -> [usize; 3] {
         self.input_shape
+    }
+
+    /// Input pixels between neighbouring outputs on a larger extent, if each then equals that of its own window.
+    pub(crate) fn stride(&self) -> Option<usize> {
+        self.layers.iter().try_fold(1_usize, |stride, (layer, padding)| {
+            stride.checked_mul(layer.shape().stride).filter(|_| *padding == 0)
+        })
+    }
+
+    /// Height and width of the output for one input of its own size.
+    pub(crate) fn output_extent(&self) -> [usize; 2] {
+        self.output_extent
     }
 
     pub(crate) fn multiply_adds(&self) -> usize {
@@ -215,9 +236,13 @@ mod tests {
     /// Two channels that add up, and count, each pixel's 3×3 neighbourhood; then one that takes their difference.
     fn two_layers(padding: &[i32]) -> Vec<u8> {
         let integers = |values: &[i32]| {
-            (Dtype::I32, vec![values.len()], values.iter().flat_map(|value| value.to_le_bytes()).collect())
+            (
+                Dtype::I32,
+                vec![values.len()],
+                values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>(),
+            )
         };
-        let tensors: [(&str, (Dtype, Vec<usize>, Vec<u8>)); 9] = [
+        let tensors = [
             ("net.input", integers(&[2, 3, 1])),
             ("net.strides", integers(&[1, 1])),
             ("net.padding", integers(padding)),

@@ -1,6 +1,10 @@
 //! Scores poses on a frame: builds the pyramid under them, samples their patches and classifies them.
 
-mod patches;
+mod cells;
+mod chroma;
+mod frame;
 mod pyramid;
+mod sampler;
 
-pub(crate) use patches::{FrameScorer, Scorer};
+pub(crate) use cells::Cells;
+pub(crate) use frame::{FrameScorer, Scorer};

@@ -1,38 +1,26 @@
 //! The default search's steps: propose particles, refine them as a swarm, and verify where they land.
 
-use std::ops::Range;
-
 use rand::Rng;
 
 use super::context::SearchContext;
-use super::detection::{Detection, RESERVED_FACES, overlaps};
+use super::detection::RESERVED_FACES;
 use super::polish::{keep_distinct, polish};
 use super::swarm::{Best, Swarm, Tolerance, UpdateRule};
+use super::verify::Verified;
 use crate::model::stage::Stage;
-use crate::model::verifier::{Verification, Verifier};
 use crate::observation::Observation;
 use crate::pose::Pose;
+use crate::scorer::Cells;
 
-/// Seeds flown together. It bounds memory, however large the picture or the effort.
-pub(crate) const MAX_PARTICLES: usize = 8192;
-/// How much lower the proposal threshold is for large seeds.
-const LARGE_LENIENCY: f32 = 1.0;
-/// Particles this near would see the same, so only the better flies on.
-const DUPLICATE: Tolerance = Tolerance { distance: 0.1, ratio: 1.15, degrees: 20.0 };
-/// One verification serves for all the candidates this near.
-const SAME_CANDIDATE: Tolerance = Tolerance { distance: 0.25, ratio: 1.4, degrees: 40.0 };
-/// The verifier's pose is as good as it gets once its correction is this small.
-const CONVERGED: Tolerance = Tolerance { distance: 0.06, ratio: 1.08, degrees: 8.0 };
+/// Rectangles of cells whose particles fly together. It bounds memory, however large the picture or the effort.
+pub(crate) const RECTANGLES_AT_ONCE: usize = 32;
+/// Particles this near would see much the same, so only the better flies on.
+const DUPLICATE: Tolerance = Tolerance { distance: 0.2, ratio: 1.3, degrees: 35.0 };
 /// The last refiner looks again at a particle that it has moved further than this.
-const SHORT_STEP: Tolerance = Tolerance { distance: 0.15, ratio: 1.2, degrees: 25.0 };
-const MAX_REFINEMENTS: usize = 3;
-/// Candidates verified together. Few, so that a good one's second chance comes before a poor one's first.
-const BATCH: usize = 3;
-const MAX_VERIFICATIONS: usize = 3;
-/// How far below the threshold a candidate may be and still be verified again from the corrected pose.
-const RETRY_MARGIN: f32 = 3.0;
-/// A score this near the threshold is averaged with the mirror image's, which halves the false alarms.
-const CLOSE_CALL: Range<f32> = -1.0..3.0;
+const SHORT_STEP: Tolerance = Tolerance { distance: 0.2, ratio: 1.3, degrees: 30.0 };
+
+/// Its refiners are stricter than the first proposer's, so their margins count for more in the verifier's queue.
+const SECOND_PROPOSER_BONUS: f32 = 2.5;
 
 /// Its buffers are reused, so a warm search does not allocate.
 #[derive(Debug)]
@@ -41,163 +29,123 @@ pub(crate) struct CascadeSearch {
     observations: Vec<Observation>,
     /// Where particles landed, awaiting the verifier.
     candidates: Vec<Best>,
-    batch: Vec<Pose>,
-    verifications: Vec<Verification>,
-    mirrored: Vec<Verification>,
-    /// The distinct faces found since it was cleared.
-    pub detections: Vec<Detection>,
+    pub verified: Verified,
 }
 
 impl Default for CascadeSearch {
     fn default() -> Self {
         Self {
-            swarm: Swarm::default(),
-            observations: Vec::new(),
+            swarm: Swarm::with_capacity(16 * RESERVED_FACES),
+            observations: Vec::with_capacity(64 * RESERVED_FACES),
             candidates: Vec::with_capacity(16 * RESERVED_FACES),
-            batch: Vec::with_capacity(BATCH),
-            verifications: Vec::with_capacity(BATCH),
-            mirrored: Vec::with_capacity(1),
-            detections: Vec::with_capacity(RESERVED_FACES),
+            verified: Verified::default(),
         }
     }
 }
 
 impl CascadeSearch {
-    /// Makes particles of the promising `seeds` that are not on a known face. It favours those of size `large` or more.
-    pub fn propose(
-        &mut self,
-        context: &mut SearchContext<'_>,
-        seeds: impl Iterator<Item = Pose>,
-        large: f32,
-        rng: &mut impl Rng,
-    ) {
+    /// Starts a swarm on the cells. A second proposer has its own refiners, so its particles land at once.
+    pub fn propose(&mut self, context: &mut SearchContext<'_>, rectangles: &[Cells], rng: &mut impl Rng) {
         let SearchContext { model, tuning, space, .. } = *context;
-        self.swarm
-            .scatter(seeds.filter(|seed| !self.detections.iter().any(|found| overlaps(&found.pose, seed))));
-        self.observe(context, &model.proposal);
-        self.swarm.cull(|seed| if seed.size < large { 0.0 } else { -LARGE_LENIENCY });
-        self.swarm.split_unsure(tuning.doubt);
-        // Seeds are all upright and unmoved, so none has yet been anywhere worth following.
-        self.swarm.fly(&UpdateRule { social: 0.0, niche: None, ..tuning.rule }, &space, rng);
+        if let [proposer, refiners @ ..] = &model.second_proposer[..] {
+            // Rectangles come finest first.
+            let area = (space.x[1] + 1.0) * (space.y[1] + 1.0);
+            let too_fine = rectangles.partition_point(|cells| {
+                cells.origin.size < 2.0 * space.size[0]
+                    && area > tuning.second_proposer_cells * cells.pitch * cells.pitch
+            });
+            self.start_on_cells(context, proposer, &rectangles[too_fine..], rng);
+            self.pass_through(context, refiners, 0.0, rng);
+            let first = self.candidates.len();
+            self.swarm.land(None, &mut self.candidates);
+            self.candidates[first..]
+                .iter_mut()
+                .for_each(|candidate| candidate.score += SECOND_PROPOSER_BONUS);
+        }
+        self.start_on_cells(context, &model.proposal, rectangles, rng);
     }
 
-    /// Makes particles of poses that are near a face already.
-    pub fn start_at(&mut self, context: &SearchContext<'_>, starts: impl IntoIterator<Item = Pose>) {
-        self.swarm.scatter(starts.into_iter().map(|pose| context.space.confine(pose)));
+    /// Makes particles of the cells that pass, and moves them along their hints. Those that lead to a known face are left out.
+    fn start_on_cells(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        proposer: &Stage,
+        rectangles: &[Cells],
+        rng: &mut impl Rng,
+    ) {
+        let SearchContext { tuning, space, .. } = *context;
+        context.frame.scan(proposer, rectangles, &mut self.observations);
+        let cells = rectangles.iter().flat_map(Cells::poses).zip(self.observations.iter().copied());
+        self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
+            *score >= -tuning.leniency(cell.size / space.size[0]) && !self.verified.covers(&hint.target(cell))
+        }));
+        self.swarm.split_unsure(tuning.doubt);
+        // Cells are all upright and unmoved, so none has yet been anywhere worth following.
+        self.swarm.fly(&UpdateRule { guidance: tuning.rule.guidance, ..UpdateRule::ALONG_HINT }, &space, rng);
+        self.swarm.thin(&DUPLICATE);
+    }
+
+    /// One step with each of `refiners`.
+    fn pass_through(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        refiners: &[Stage],
+        leniency: f32,
+        rng: &mut impl Rng,
+    ) {
+        for refiner in refiners {
+            self.step(context, refiner, &context.tuning.rule, leniency, rng);
+            self.swarm.thin(&DUPLICATE);
+            // One network's scores are not on another's scale.
+            self.swarm.forget();
+        }
+    }
+
+    /// Adds particles at poses that are near a face already.
+    pub fn add_particles(&mut self, context: &SearchContext<'_>, starts: impl IntoIterator<Item = Pose>) {
+        self.swarm.extend(starts.into_iter().map(|pose| context.space.confine(pose)));
     }
 
     /// Flies the particles until they land as candidates, or fall more than `leniency` below a refiner's threshold.
     pub fn refine(&mut self, context: &mut SearchContext<'_>, leniency: f32, rng: &mut impl Rng) {
-        let SearchContext { model, tuning, space, .. } = *context;
-        let (last, earlier) = model.refiners.split_last().expect("a cascade has a refiner");
-        // One network's scores are not on another's scale.
+        let SearchContext { model, tuning, .. } = *context;
         self.swarm.forget();
-        for refiner in earlier {
+        self.pass_through(context, &model.refiners[..model.refiners.len() - 1], leniency, rng);
+        for _ in 1..tuning.steps {
+            self.step(context, model.last_refiner(), &tuning.rule, leniency, rng);
             self.swarm.thin(&DUPLICATE);
-            self.observe(context, refiner);
-            self.swarm.cull(|_| -leniency);
-            self.swarm.fly(&tuning.rule, &space, rng);
+            self.swarm.land(Some(&SHORT_STEP), &mut self.candidates);
         }
-        for step in 1..=MAX_REFINEMENTS {
-            self.swarm.thin(&DUPLICATE);
-            self.observe(context, last);
-            self.swarm.cull(|_| -leniency);
-            // A hint's target has not been scored yet, but is a better guess than any place that has.
-            self.swarm.fly(&UpdateRule::ALONG_HINT, &space, rng);
-            self.swarm.land((step < MAX_REFINEMENTS).then_some(&SHORT_STEP), &mut self.candidates);
-        }
+        // A hint's target has not been scored yet, but is a better guess than any place that has.
+        self.step(context, model.last_refiner(), &UpdateRule::ALONG_HINT, leniency, rng);
+        self.swarm.land(None, &mut self.candidates);
     }
 
-    fn observe(&mut self, context: &mut SearchContext<'_>, stage: &Stage) {
-        context.frame.score(stage, self.swarm.poses(), &mut self.observations);
+    fn step(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        refiner: &Stage,
+        rule: &UpdateRule,
+        leniency: f32,
+        rng: &mut impl Rng,
+    ) {
+        context.frame.score(refiner, self.swarm.poses(), &mut self.observations);
         self.swarm.observe(&self.observations);
+        self.swarm.cull(-leniency);
+        self.swarm.fly(rule, &context.space, rng);
     }
 
-    /// Verifies the distinct candidates, best first, keeping faces whose log odds reach `threshold`.
-    /// It stops after `budget` of them, and two more for each face found, so clutter cannot run up the cost.
-    pub fn verify(&mut self, context: &mut SearchContext<'_>, threshold: f32, mut budget: usize) {
-        self.candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
-        // Candidates that may be one face wait their turn, since finding it answers them all.
-        while budget > 0 && !self.candidates.is_empty() {
-            self.batch.clear();
-            self.candidates.retain(|Best { pose, .. }| {
-                let is_known =
-                    self.detections.iter().any(|found| found.log_odds > 0.0 && overlaps(&found.pose, pose));
-                if is_known || self.batch.iter().any(|listed| SAME_CANDIDATE.matches(listed, pose)) {
-                    return false;
-                }
-                let waits = budget == 0
-                    || self.batch.len() == BATCH
-                    || self.batch.iter().any(|listed| overlaps(listed, pose));
-                if !waits {
-                    self.batch.push(*pose);
-                    budget -= 1;
-                }
-                waits
-            });
-            let before = self.detections.len();
-            self.verify_batch(context, threshold);
-            budget = budget.saturating_add(2 * self.detections.len().saturating_sub(before));
-        }
-        self.candidates.clear();
-    }
-
-    /// Verifies one pose, and returns the log odds of the face that it keeps, if any.
-    pub fn verify_at(&mut self, context: &mut SearchContext<'_>, pose: Pose, threshold: f32) -> Option<f32> {
-        self.batch.clear();
-        self.batch.push(pose);
-        self.verify_batch(context, threshold)
+    /// See [`Verified::verify_all`].
+    pub fn verify(&mut self, context: &mut SearchContext<'_>, threshold: f32, budget: usize) {
+        self.verified.verify_all(context, &mut self.candidates, threshold, budget);
     }
 
     /// Makes the detections final: exact, distinct and surest first. A tracker has its next frame for that.
-    /// Below the usual effort the polish is left out, since it would be a tenth of the work or more.
+    /// Below the usual effort the polish is left out, since it would be a fifth of the work.
     pub fn finish(&mut self, context: &mut SearchContext<'_>) {
         if context.effort >= 1.0 {
-            self.detections
-                .iter_mut()
-                .for_each(|detection| polish(detection, context, &mut self.verifications));
+            self.verified.detections.iter_mut().for_each(|detection| polish(detection, context));
         }
-        keep_distinct(&mut self.detections);
-    }
-
-    fn verify_batch(&mut self, context: &mut SearchContext<'_>, threshold: f32) -> Option<f32> {
-        let (verifier, mut best) = (context.model.verifier(), None);
-        for round in 1..=MAX_VERIFICATIONS {
-            context.frame.score(&verifier, &self.batch, &mut self.verifications);
-            let mut verifications = self.verifications.iter();
-            self.batch.retain_mut(|pose| {
-                let Some(verification) = verifications.next() else { return false };
-                let mut detection = Detection::new(pose, verification);
-                if !CONVERGED.matches(pose, &detection.pose) && round < MAX_VERIFICATIONS {
-                    *pose = detection.pose;
-                    return detection.log_odds >= threshold - RETRY_MARGIN / round as f32;
-                }
-                if !context.space.admits(&detection.pose) {
-                    return false;
-                }
-                if CLOSE_CALL.contains(&(detection.log_odds - threshold)) {
-                    context.frame.score(
-                        &Verifier { mirrored: true, ..verifier },
-                        &[detection.pose],
-                        &mut self.mirrored,
-                    );
-                    detection.log_odds = detection.log_odds.midpoint(self.mirrored[0].observation.score);
-                }
-                if detection.log_odds >= threshold {
-                    best = Some(detection.log_odds.max(best.unwrap_or(f32::MIN)));
-                    merge(&mut self.detections, detection);
-                }
-                false
-            });
-        }
-        best
-    }
-}
-
-/// Adds `new` unless a surer detection is the same face, and drops those that it outdoes.
-fn merge(detections: &mut Vec<Detection>, new: Detection) {
-    if !detections.iter().any(|old| old.is_same_face(&new) && old.log_odds >= new.log_odds) {
-        detections.retain(|old| !old.is_same_face(&new));
-        detections.push(new);
+        keep_distinct(&mut self.verified.detections);
     }
 }

@@ -14,20 +14,23 @@ pub(crate) struct Detection {
     pub log_odds: f32,
     /// In the frame of `pose`.
     pub landmarks: [[f32; 2]; 5],
+    /// Yaw and pitch.
+    pub direction: Option<[f32; 2]>,
     pub thumbnail: Thumbnail,
 }
 
 impl Detection {
     pub fn new(seen_from: &Pose, verification: &Verification) -> Self {
-        let Verification { observation, landmarks, thumbnail } = *verification;
+        let Verification { observation, landmarks, direction, thumbnail } = *verification;
         let pose = observation.hint.target(seen_from);
         let landmarks = landmarks.map(|point| pose.to_face(seen_from.to_picture(point)));
-        Self { pose, log_odds: observation.score, landmarks, thumbnail }
+        Self { pose, log_odds: observation.score, landmarks, direction, thumbnail }
     }
 
     pub fn face(&self, id: Option<u64>) -> Face {
         let landmarks = Some(self.landmarks.map(|point| self.pose.to_picture(point)));
-        Face { landmarks, id, ..Face::new(self.pose, 1.0 / (1.0 + libm::expf(-self.log_odds))) }
+        let [yaw, pitch] = [0, 1].map(|angle| self.direction.map(|direction| direction[angle]));
+        Face { landmarks, id, yaw, pitch, ..Face::new(self.pose, 1.0 / (1.0 + libm::expf(-self.log_odds))) }
     }
 
     pub fn is_same_face(&self, other: &Self) -> bool {

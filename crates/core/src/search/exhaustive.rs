@@ -1,10 +1,18 @@
 //! The grid that an exhaustive scan visits.
 
 use super::space::Space;
-use crate::model::classifier::PatchShape;
 use crate::pose::Pose;
 
-/// Every pose of a space, in steps of one patch pixel, 10% of size and 10°, each times `coarseness`.
+/// From one pose of a grid to the next.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Steps {
+    /// In face sizes.
+    pub shift: f32,
+    pub size_ratio: f32,
+    pub degrees: f32,
+}
+
+/// Every pose of a space, in even steps.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Lattice {
     space: Space,
@@ -16,12 +24,13 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    pub fn new(space: Space, shape: &PatchShape, coarseness: f32) -> Self {
+    /// Each step is made `coarseness` times as long.
+    pub fn new(space: Space, Steps { shift, size_ratio, degrees }: Steps, coarseness: f32) -> Self {
         Self {
             space,
-            shift: coarseness * shape.step(&Pose { size: 1.0, ..Pose::default() }),
-            growth: coarseness * libm::logf(1.1),
-            degrees: coarseness * 10.0,
+            shift: coarseness * shift,
+            growth: coarseness * libm::logf(size_ratio),
+            degrees: coarseness * degrees,
         }
     }
 
@@ -73,15 +82,14 @@ fn spaced([low, high]: [f32; 2], step: f32) -> impl ExactSizeIterator<Item = f32
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kernels::Grid;
 
     fn lattice(max_roll: f32, coarseness: f32) -> Lattice {
         let space = Space { x: [0.0, 99.0], y: [0.0, 59.0], size: [20.0, 40.0], max_roll };
-        Lattice::new(space, &PatchShape { grid: Grid::new(10), span: 1.0 }, coarseness)
+        Lattice::new(space, Steps { shift: 0.1, size_ratio: 1.1, degrees: 10.0 }, coarseness)
     }
 
     #[test]
-    fn steps_are_one_patch_pixel_a_tenth_of_size_and_ten_degrees() {
+    fn steps_are_as_asked_in_place_size_and_roll() {
         let lattice = lattice(30.0, 1.0);
         assert_eq!(lattice.rolls().collect::<Vec<_>>(), [-30.0, -20.0, -10.0, 0.0, 10.0, 20.0, 30.0]);
         let sizes: Vec<_> = lattice.sizes().collect();

@@ -3,7 +3,7 @@
 use super::context::SearchContext;
 use super::detection::Detection;
 use super::swarm::Tolerance;
-use crate::model::verifier::Verification;
+use crate::model::verifier::Verifier;
 use crate::pose::{Pose, wrap_degrees};
 
 /// The verifier tends to agree with any size that is nearly right, so it looks from this factor off, both ways.
@@ -11,16 +11,17 @@ const BRACKET: f32 = 1.15;
 /// Two views that disagree by more than this say nothing of use.
 const AGREEMENT: Tolerance = Tolerance { distance: 0.15, ratio: 1.3, degrees: 20.0 };
 
-/// Corrects the pose and landmarks of `detection`, and leaves its score alone.
-pub(super) fn polish(
-    detection: &mut Detection,
-    context: &mut SearchContext<'_>,
-    verifications: &mut Vec<Verification>,
-) {
+/// Corrects the pose, landmarks and direction of `detection`, and leaves its score alone.
+pub(super) fn polish(detection: &mut Detection, context: &mut SearchContext<'_>) {
     let before = detection.pose;
-    let views = [BRACKET, 1.0 / BRACKET].map(|zoom| Pose { size: before.size * zoom, ..before });
-    context.frame.score(&context.model.verifier(), &views, verifications);
-    let [wide, close] = [0, 1].map(|view| Detection::new(&views[view], &verifications[view]));
+    // One view is mirrored, which cancels any leaning to one side.
+    let [wide, close] = [(BRACKET, false), (1.0 / BRACKET, true)].map(|(zoom, mirrored)| {
+        let view = Pose { size: before.size * zoom, ..before };
+        Detection::new(
+            &view,
+            &context.frame.score_one(&Verifier { mirrored, ..context.model.verifier() }, view),
+        )
+    });
     let pose = Pose {
         cx: wide.pose.cx.midpoint(close.pose.cx),
         cy: wide.pose.cy.midpoint(close.pose.cy),
@@ -31,6 +32,8 @@ pub(super) fn polish(
         return;
     }
     detection.pose = pose;
+    detection.direction =
+        wide.direction.zip(close.direction).map(|(a, b)| [a[0].midpoint(b[0]), a[1].midpoint(b[1])]);
     detection.landmarks = std::array::from_fn(|point| {
         let [a, b] = [&wide, &close].map(|view| view.pose.to_picture(view.landmarks[point]));
         pose.to_face([a[0].midpoint(b[0]), a[1].midpoint(b[1])])
@@ -70,6 +73,7 @@ mod tests {
             pose: Pose { cx, cy: 0.0, size: 100.0, roll: 0.0 },
             log_odds,
             landmarks,
+            direction: None,
             thumbnail: Default::default(),
         }
     }

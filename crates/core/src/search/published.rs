@@ -2,11 +2,10 @@
 
 use rand::Rng;
 
-use super::exhaustive::Lattice;
+use super::exhaustive::{Lattice, Steps};
 use super::space::Space;
 use super::swarm::{Best, Swarm, Tolerance, UpdateRule};
 use crate::face::Face;
-use crate::model::classifier::PatchClassifier;
 use crate::model::svm::{SIDE, SPAN, Svm, score_of};
 use crate::observation::Observation;
 use crate::pose::Pose;
@@ -14,6 +13,8 @@ use crate::scorer::FrameScorer;
 
 /// One patch pixel, in face sizes.
 const PIXEL: f32 = SPAN / SIDE as f32;
+/// The grid that the paper compares its swarm with.
+pub(crate) const SCAN_STEPS: Steps = Steps { shift: PIXEL, size_ratio: 1.1, degrees: 10.0 };
 const RULE: UpdateRule = UpdateRule {
     inertia: 0.6,
     cognitive: 1.49,
@@ -94,7 +95,7 @@ impl PublishedSearch {
         threshold: f32,
         rng: &mut impl Rng,
     ) -> Best {
-        let windows = Lattice::new(context.space, context.svm.shape(), 1.0).count() as f32;
+        let windows = Lattice::new(context.space, SCAN_STEPS, 1.0).count() as f32;
         let budget = (windows * BUDGET_SHARE).clamp(MIN_BUDGET, MAX_BUDGET) * effort;
         self.spent = 0;
         let mut best = self.scattered(context, rng);

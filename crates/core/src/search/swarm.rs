@@ -75,6 +75,17 @@ struct Particle {
     best: Best,
 }
 
+impl Particle {
+    fn at(pose: Pose) -> Self {
+        Self {
+            pose,
+            velocity: [0.0; 4],
+            observation: Observation::default(),
+            best: Best { pose, score: f32::NEG_INFINITY },
+        }
+    }
+}
+
 /// Its buffers are reused, so a warm swarm does not allocate.
 #[derive(Debug, Default)]
 pub(crate) struct Swarm {
@@ -83,15 +94,26 @@ pub(crate) struct Swarm {
 }
 
 impl Swarm {
+    pub fn with_capacity(particles: usize) -> Self {
+        Self { particles: Vec::with_capacity(particles), poses: Vec::with_capacity(particles) }
+    }
+
     /// Starts afresh with a particle at rest on each pose.
     pub fn scatter(&mut self, poses: impl IntoIterator<Item = Pose>) {
         self.particles.clear();
-        self.particles.extend(poses.into_iter().map(|pose| Particle {
-            pose,
-            velocity: [0.0; 4],
-            observation: Observation::default(),
-            best: Best { pose, score: f32::NEG_INFINITY },
-        }));
+        self.extend(poses);
+    }
+
+    /// The same for poses that have been looked at.
+    pub fn scatter_observed(&mut self, observed: impl IntoIterator<Item = (Pose, Observation)>) {
+        self.particles.clear();
+        self.particles.extend(
+            observed.into_iter().map(|(pose, observation)| Particle { observation, ..Particle::at(pose) }),
+        );
+    }
+
+    pub fn extend(&mut self, poses: impl IntoIterator<Item = Pose>) {
+        self.particles.extend(poses.into_iter().map(Particle::at));
     }
 
     /// Where the particles are now.
@@ -146,9 +168,9 @@ impl Swarm {
         }
     }
 
-    /// Drops the particles whose last score is below the `threshold` for their pose.
-    pub fn cull(&mut self, threshold: impl Fn(&Pose) -> f32) {
-        self.particles.retain(|particle| particle.observation.score >= threshold(&particle.pose));
+    /// Drops the particles whose last score is below `threshold`.
+    pub fn cull(&mut self, threshold: f32) {
+        self.particles.retain(|particle| particle.observation.score >= threshold);
     }
 
     /// Drops each particle that has come near one with a better last score.

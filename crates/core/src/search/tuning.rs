@@ -2,46 +2,60 @@
 
 use super::swarm::{Tolerance, UpdateRule};
 
-/// How the swarm spends its budget.
+/// How the search spends its budget.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Tuning {
-    /// Between the smallest seeds at effort 1, in face sizes.
-    pub spacing: f32,
-    /// What each larger layer of seeds multiplies the spacing by. Large faces matter most and cost least.
-    pub crowding: f32,
+    /// The size of the first layer's cells over the smallest face, at effort 1.
+    pub first_layer: f32,
+    /// Each layer's size over the last's.
+    pub layer_ratio: f32,
+    /// How much lower the proposal threshold is for each doubling of size. Large faces matter most and cost least.
+    pub leniency_per_octave: f32,
     /// How readily a particle that is unsure which way is up sends a twin the other way.
     pub doubt: f32,
-    /// Seeds for each candidate that the verifier may turn down.
-    pub seeds_per_candidate: f32,
-    /// How particles move, but for the last refiner's steps, which follow the hint alone.
+    /// The most times that the last refiner looks at a particle.
+    pub steps: usize,
+    /// How particles move, but for their first and last steps, which follow the hint alone.
     pub rule: UpdateRule,
-    /// Whether a steady track skips its swarm and goes straight to the verifier.
-    pub shortcut: bool,
-    /// Particles in a track's swarm at effort 1.
+    /// The most cells that the first layer may have for the model's second proposer to look at it too.
+    pub second_proposer_cells: f32,
+    /// Cells for each candidate that the verifier may turn down.
+    pub cells_per_rejection: f32,
+    /// Particles that start on and around a doubtful track's last best pose, at effort 1.
     pub warm_particles: usize,
+    /// Whether proposals from its neighbourhood join them.
+    pub proposes_nearby: bool,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            spacing: 0.5,
-            crowding: 0.85,
-            doubt: 1.6,
-            seeds_per_candidate: 150.0,
+            first_layer: 1.35,
+            layer_ratio: 1.8,
+            leniency_per_octave: 0.4,
+            doubt: 1.2,
+            steps: 4,
             rule: UpdateRule {
                 social: 0.2,
-                niche: Some(Tolerance { distance: 0.3, ratio: 1.4, degrees: 60.0 }),
+                niche: Some(Tolerance { distance: 0.5, ratio: 1.5, degrees: 60.0 }),
                 ..UpdateRule::ALONG_HINT
             },
-            shortcut: true,
-            warm_particles: 10,
+            second_proposer_cells: 420.0,
+            cells_per_rejection: 300.0,
+            warm_particles: 4,
+            proposes_nearby: true,
         }
     }
 }
 
 impl Tuning {
-    /// How many candidates from this many seeds the verifier looks at.
-    pub(crate) fn verifier_budget(&self, seeds: usize) -> usize {
-        (seeds as f32 / self.seeds_per_candidate).ceil() as usize
+    /// For a cell that is this many times the smallest face.
+    pub fn leniency(&self, size_ratio: f32) -> f32 {
+        self.leniency_per_octave * (size_ratio as u32).clamp(1, 8).ilog2() as f32
+    }
+
+    /// How many candidates from this many cells the verifier may turn down.
+    pub fn verifier_budget(&self, cells: usize) -> usize {
+        (cells as f32 / self.cells_per_rejection).ceil() as usize
     }
 }

@@ -1,40 +1,48 @@
 //! Tracking with the default model: follow each known face, sweep a share of the frame for
 //! newcomers, then match what was found to the tracks.
 
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
+use super::cut::CutDetector;
 use super::motion::Motion;
-use super::track::{TRACK_PRIOR, Track};
+use super::sweep::{Sweep, is_on_body};
+use super::track::{CLEAR_MARGIN, TRACK_PRIOR, Track};
 use crate::face::Face;
 use crate::pose::Pose;
-use crate::search::cascade::{CascadeSearch, MAX_PARTICLES};
+use crate::scorer::Cells;
+use crate::search::cascade::{CascadeSearch, RECTANGLES_AT_ONCE};
 use crate::search::context::SearchContext;
-use crate::search::detection::RESERVED_FACES;
-use crate::search::seeds::Seeds;
+use crate::search::detection::{Detection, RESERVED_FACES};
+use crate::search::grid::cells_near;
 use crate::search::space::Space;
 
-/// A sweep for newcomers covers the whole frame within this many frames, and within this many seconds.
-const SWEEP_FRAMES: f32 = 6.0;
-const SWEEP_SECONDS: f32 = 0.3;
-/// Where nothing has changed for two sweeps, only a share of the seeds fly, to catch what those missed.
-const CHANGED_FRAMES: u16 = 12;
-const STILL_SHARE: f32 = 0.15;
 /// Assumed between frames whose times do not advance.
 const USUAL_DT: f32 = 1.0 / 30.0;
 /// How much lower the refiners' thresholds are near a track.
-const LENIENCY: f32 = 2.5;
+const LENIENCY: f32 = 1.5;
+/// A newcomer within this many sizes of a surer face is taken for its chin, neck or hair, unless it is sure itself.
+const NEIGHBOURHOOD: f32 = 0.8;
+const SURE_MARGIN: f32 = 3.5;
+
+/// How a frame follows on the last.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Continuity {
+    /// It is the first, or the first of its size.
+    Start,
+    Cut,
+    Continuous,
+}
 
 #[derive(Debug)]
 pub(super) struct CascadeTracker {
     tracks: Vec<Track>,
     last_id: u64,
     last_time: f64,
-    /// The space that `seeds` were spread over, and how many of them this sweep has flown.
     space: Option<Space>,
-    seeds: Seeds,
-    swept: usize,
     motion: Motion,
+    cuts: CutDetector,
+    sweep: Sweep,
     search: CascadeSearch,
     rng: Pcg32,
     /// Cost, track and detection of each possible match.
@@ -49,9 +57,9 @@ impl CascadeTracker {
             last_id: 0,
             last_time: f64::NAN,
             space: None,
-            seeds: Seeds::default(),
-            swept: 0,
             motion: Motion::default(),
+            cuts: CutDetector::default(),
+            sweep: Sweep::default(),
             search: CascadeSearch::default(),
             rng: Pcg32::seed_from_u64(seed),
             matches: Vec::with_capacity(RESERVED_FACES),
@@ -61,28 +69,34 @@ impl CascadeTracker {
 
     /// The stages for a frame, in order.
     pub fn track(&mut self, context: &mut SearchContext<'_>, smoothing: f32, time: f64) {
-        let sweep_share = self.advance(context, time);
-        self.search.detections.clear();
+        let continuity = self.advance(context, time);
+        self.search.verified.detections.clear();
         self.follow_tracks(context);
-        self.look_for_newcomers(context, sweep_share);
+        self.look_for_newcomers(context, continuity);
         self.associate(context.threshold, smoothing);
+        self.start_tracks(context.threshold, continuity);
     }
 
-    /// Moves the clock on and ends the tracks that are over. Returns the share of a sweep that is due.
-    fn advance(&mut self, context: &SearchContext<'_>, time: f64) -> f32 {
+    /// Moves the clock on, and ends the tracks that are over.
+    fn advance(&mut self, context: &SearchContext<'_>, time: f64) -> Continuity {
         let dt =
             Some((time - self.last_time) as f32).filter(|dt| *dt >= 1e-4).map_or(USUAL_DT, |dt| dt.min(1e3));
         self.last_time = time;
-        let is_new_scene = self.space.replace(context.space) != Some(context.space);
-        if is_new_scene {
-            self.end_tracks();
-            self.swept = usize::MAX;
+        let is_start = self.space.replace(context.space) != Some(context.space);
+        if is_start {
             self.motion.restart(context.frame.image());
+            self.cuts.restart();
         }
         self.motion.update(context.frame.backend(), context.frame.image());
+        if self.cuts.is_cut(self.motion.levels()) || is_start {
+            self.end_tracks();
+            self.sweep.restart(context, &mut self.rng);
+            return if is_start { Continuity::Start } else { Continuity::Cut };
+        }
         self.tracks.iter_mut().for_each(|track| track.advance(dt));
         self.tracks.retain(|track| !track.is_over(&context.space));
-        if is_new_scene { 1.0 } else { (dt / SWEEP_SECONDS).clamp(1.0 / SWEEP_FRAMES, 1.0) }
+        self.sweep.advance(context, dt, &mut self.rng);
+        Continuity::Continuous
     }
 
     pub fn end_tracks(&mut self) {
@@ -97,50 +111,50 @@ impl CascadeTracker {
         self.tracks.iter().filter(|track| !track.in_view || track.id.is_none()).map(Track::likely_pose)
     }
 
+    /// The verifier looks where each track is expected. Only if it is in doubt does a warm swarm fly.
     fn follow_tracks(&mut self, context: &mut SearchContext<'_>) {
         let lowered = context.threshold - TRACK_PRIOR;
         // Faces in view go first, so that a hidden face's swarm does not settle for its neighbour.
         for in_view in [true, false] {
             for track in self.tracks.iter().filter(|track| track.in_view == in_view) {
-                if context.tuning.shortcut {
-                    let pose = if in_view { track.expected() } else { track.likely_pose() };
-                    let found = self.search.verify_at(context, pose, lowered);
-                    if in_view && found.is_some_and(|log_odds| log_odds >= context.threshold) {
-                        continue;
-                    }
+                let pose = if in_view { track.expected() } else { track.likely_pose() };
+                let found = self.search.verified.verify(context, pose, lowered);
+                if in_view && found.is_some_and(|log_odds| log_odds >= context.threshold) {
+                    continue;
                 }
-                let particles =
-                    context.tuning.warm_particles as f32 * context.effort * if in_view { 1.0 } else { 2.0 };
-                self.search
-                    .start_at(context, track.scatter(particles as usize, Pcg32::from_rng(&mut self.rng)));
+                if context.tuning.proposes_nearby && (found.is_none() || !in_view) {
+                    let nearby = cells_near(context, &pose, track.search_radius());
+                    self.search.propose(context, &[nearby], &mut self.rng);
+                }
+                let particles = (context.tuning.warm_particles as f32 * context.effort) as usize;
+                self.search.add_particles(context, track.scatter(particles, Pcg32::from_rng(&mut self.rng)));
                 self.search.refine(context, LENIENCY, &mut self.rng);
                 self.search.verify(context, lowered, 1 + usize::from(!in_view));
             }
         }
     }
 
-    fn look_for_newcomers(&mut self, context: &mut SearchContext<'_>, share: f32) {
-        if self.swept >= self.seeds.len() {
-            self.seeds.spread(&context.space, context.tuning, context.effort, &mut self.rng);
-            self.swept = 0;
-        }
-        let first = self.swept;
-        self.swept = self.seeds.len().min(first + (share * self.seeds.len() as f32).ceil() as usize);
-        let mut lottery = Pcg32::from_rng(&mut self.rng);
-        let is_due = |seed: &Pose| {
-            self.motion.has_changed(seed, CHANGED_FRAMES) || lottery.random::<f32>() < STILL_SHARE
-        };
-        let mut due = self.seeds.poses(first..self.swept).filter(is_due).peekable();
-        while due.peek().is_some() {
-            self.search.propose(context, due.by_ref().take(MAX_PARTICLES), f32::INFINITY, &mut self.rng);
+    fn look_for_newcomers(&mut self, context: &mut SearchContext<'_>, continuity: Continuity) {
+        let known = &self.search.verified.detections;
+        let due = self.sweep.take_due(&self.motion, |cell| {
+            known.iter().any(|face| face.log_odds > 0.0 && is_on_body(&face.pose, cell))
+        });
+        for rectangles in due.chunks(RECTANGLES_AT_ONCE) {
+            self.search.propose(context, rectangles, &mut self.rng);
             self.search.refine(context, 0.0, &mut self.rng);
         }
-        self.search.verify(context, context.threshold, context.tuning.verifier_budget(self.swept - first));
+        let budget = context.tuning.verifier_budget(due.iter().map(Cells::len).sum());
+        if continuity == Continuity::Continuous {
+            return self.search.verify(context, context.threshold, budget);
+        }
+        // The first frame of a shot is searched like a still, since its faces are reported at once.
+        self.search.verify(context, context.threshold, budget + 2);
+        self.search.finish(context);
     }
 
-    /// Pairs detections with tracks, best fit first. Sure detections left over start new tracks.
+    /// Pairs detections with tracks, best fit first.
     fn associate(&mut self, threshold: f32, smoothing: f32) {
-        let detections = &self.search.detections;
+        let detections = &self.search.verified.detections;
         self.matches.clear();
         for (t, track) in self.tracks.iter_mut().enumerate() {
             let fits = detections
@@ -164,10 +178,26 @@ impl CascadeTracker {
                 }
             }
         }
-        let strangers = detections
-            .iter()
-            .zip(&self.claimed)
-            .filter(|&(detection, claimed)| !claimed && detection.log_odds >= threshold);
-        self.tracks.extend(strangers.map(|(detection, _)| Track::new(detection, threshold)));
+    }
+
+    /// Detections that no track claimed start new ones, which later frames must confirm unless a shot begins.
+    fn start_tracks(&mut self, threshold: f32, continuity: Continuity) {
+        let detections = &self.search.verified.detections;
+        for (detection, _) in detections.iter().zip(&self.claimed).filter(|&(_, claimed)| !claimed) {
+            let margin = detection.log_odds - threshold;
+            let is_part_of = |other: &Detection| {
+                other.log_odds > detection.log_odds
+                    && other.pose.distance(&detection.pose) < NEIGHBOURHOOD * other.pose.size
+            };
+            if margin < 0.0 || (margin < SURE_MARGIN && detections.iter().any(is_part_of)) {
+                continue;
+            }
+            let mut track = Track::new(detection, threshold);
+            if continuity == Continuity::Start || (continuity == Continuity::Cut && margin >= CLEAR_MARGIN) {
+                self.last_id += 1;
+                track.id = Some(self.last_id);
+            }
+            self.tracks.push(track);
+        }
     }
 }

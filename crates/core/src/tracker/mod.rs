@@ -1,9 +1,11 @@
 //! Faces followed from frame to frame.
 
 mod cascade;
+mod cut;
 mod motion;
 mod paper;
 mod smoothing;
+mod sweep;
 mod track;
 
 use self::cascade::CascadeTracker;

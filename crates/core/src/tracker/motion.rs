@@ -14,6 +14,8 @@ const CHANGE: u16 = 4;
 #[derive(Debug, Default)]
 pub(super) struct Motion {
     cells: Vec<Cell>,
+    /// Each cell's grey level in the last frame.
+    levels: Vec<f32>,
     columns: usize,
     rows: usize,
     /// Pixels along a cell's side.
@@ -34,6 +36,12 @@ impl Motion {
         (self.columns, self.rows) = (frame.width() / self.pitch, frame.height() / self.pitch);
         self.cells.clear();
         self.cells.resize(self.columns * self.rows, Cell::default());
+        self.levels.clear();
+        self.levels.resize(self.cells.len(), 0.0);
+    }
+
+    pub fn levels(&self) -> &[f32] {
+        &self.levels
     }
 
     pub fn update(&mut self, backend: Backend, frame: ImageView<'_>) {
@@ -47,6 +55,7 @@ impl Motion {
                     .iter()
                     .map(|&pixel| u16::from(pixel))
                     .sum::<u16>();
+                self.levels[row * self.columns + column] = f32::from(sum) / RUN as f32;
                 *cell = if sum.abs_diff(cell.sum) > CHANGE * RUN as u16 {
                     Cell { sum, frames_still: 0 }
                 } else {

@@ -6,11 +6,11 @@ use crate::Pose;
 use crate::pose::wrap_degrees;
 
 /// The cut-off for a still face, in hertz.
-const RESTING_CUTOFF: f32 = 0.7;
+const RESTING_CUTOFF: f32 = 0.45;
 /// Face sizes a second that sensor noise alone can feign, and that so count as rest.
-const TREMOR: f32 = 0.08;
+const TREMOR: f32 = 0.12;
 /// Hertz added for each face size a second beyond that. It caps the lag at about 1/(2π × this) of a size.
-const SPEED_GAIN: f32 = 9.0;
+const SPEED_GAIN: f32 = 10.0;
 /// The cut-off for the estimate of speed.
 const SPEED_CUTOFF: f32 = 2.0;
 
@@ -18,7 +18,7 @@ const SPEED_CUTOFF: f32 = 2.0;
 pub(crate) struct Smoother {
     pose: Pose,
     last_input: Pose,
-    /// Per second: x and y in face sizes, log size, and radians.
+    /// In face sizes a second: of x and y, and of the edges as they grow and as they turn.
     velocity: [f32; 4],
     share: f32,
 }
@@ -36,8 +36,9 @@ impl Smoother {
             let moved = [
                 (pose.cx - last.cx) / pose.size,
                 (pose.cy - last.cy) / pose.size,
-                libm::logf(pose.size / last.size),
-                wrap_degrees(pose.roll - last.roll).to_radians(),
+                // Half, since that is how far the square's edges move.
+                0.5 * libm::logf(pose.size / last.size),
+                0.5 * wrap_degrees(pose.roll - last.roll).to_radians(),
             ];
             for (velocity, moved) in self.velocity.iter_mut().zip(moved) {
                 *velocity += share_at(SPEED_CUTOFF) * (moved / dt - *velocity);

@@ -11,7 +11,7 @@ use crate::search::space::Space;
 use crate::search::swarm::Tolerance;
 
 /// Log odds that a face gains from being where a track expects one.
-pub(super) const TRACK_PRIOR: f32 = 4.0;
+pub(super) const TRACK_PRIOR: f32 = 7.0;
 /// Seconds for which a hidden face keeps its id.
 const MAX_HIDDEN_SECONDS: f32 = 1.6;
 /// The prior alone holds a track only for a period of grace, lest it stay on a wall after its face has gone.
@@ -23,7 +23,7 @@ const MIN_CORRELATION: f32 = 0.5;
 /// How far faint observations may lead a track from its anchor. Step by step they would walk it onto a hat.
 const MAX_DRIFT: Tolerance = Tolerance { distance: 1.5, ratio: 1.25, degrees: 30.0 };
 /// Video gives a look-alike many chances to pass, so a newcomer must beat the threshold by this much on average.
-const CLEAR_MARGIN: f32 = 1.5;
+pub(super) const CLEAR_MARGIN: f32 = 1.5;
 /// What a newcomer's observations must add up to beyond that, and the most that one may add.
 const CONFIRMING_EVIDENCE: f32 = 3.0;
 const MAX_EVIDENCE_PER_FRAME: f32 = 2.0;
@@ -92,7 +92,7 @@ impl Track {
     }
 
     /// How far from its path the face may have strayed, in sizes.
-    fn search_radius(&self) -> f32 {
+    pub fn search_radius(&self) -> f32 {
         0.55 + 2.0 * self.unseen.min(0.75)
     }
 
@@ -115,6 +115,12 @@ impl Track {
     /// How badly `detection` fits this track, unless it cannot be this face at all.
     pub fn association_cost(&self, detection: &Detection, threshold: f32) -> Option<f32> {
         let pose = &detection.pose;
+        // Most pairs in a crowd are far apart, and this settles them cheaply.
+        let reach = (self.velocity[0].abs() + self.velocity[1].abs()) * self.unseen
+            + self.search_radius() * self.last.size;
+        if (pose.cx - self.last.cx).abs().max((pose.cy - self.last.cy).abs()) > reach {
+            return None;
+        }
         let off = |share: f32| self.coasted(share).distance(pose) / self.last.size;
         let strayed = [0.0, 0.25, 0.5, 0.75, 1.0].map(off).into_iter().fold(f32::MAX, f32::min);
         let growth = libm::logf(pose.size / self.last.size).abs();
@@ -168,7 +174,10 @@ impl Track {
         {
             *shown = self.smoother.follow(*shown, seen);
         }
-        (self.shown.log_odds, self.shown.thumbnail) = (detection.log_odds + TRACK_PRIOR, detection.thumbnail);
+        let directions = self.shown.direction.zip(detection.direction);
+        self.shown.direction = directions
+            .map(|(shown, seen)| [0, 1].map(|angle| self.smoother.follow(shown[angle], seen[angle])));
+        (self.shown.log_odds, self.shown.thumbnail) = (detection.log_odds, detection.thumbnail);
         if detection.log_odds >= threshold + CLEAR_MARGIN {
             self.grace = (self.grace + (1.0 + GRACE_RATE) * dt.min(0.2)).min(MAX_GRACE_SECONDS);
             self.anchor = pose;

@@ -1,28 +1,33 @@
 //! The swarm against an exhaustive scan of the same space, on frames held in memory.
 
 mod row;
+mod verdict;
+
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use image::GrayImage;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
 pub use self::row::Row;
 use self::row::Trace;
+pub use self::verdict::verdict;
 use faceswarm_core::Space;
 use faceswarm_core::baseline::{Scan, kernels_of, on_scalar_kernels};
-use faceswarm_core::{Detector, GrayView, Model, Settings, Tracker};
-use faceswarm_media::source::Source;
+use faceswarm_core::{Detector, ImageView, Model, Settings, Tracker};
+use faceswarm_media::source::{Frame, Source};
 
 /// The most pixels held in memory.
 const MAX_PIXELS: usize = 2 << 30;
-/// The nominal time that the exhaustive scan gets unless a number of frames is asked for.
-const SCAN_SECONDS: f64 = 20.0;
+/// The nominal time that the exhaustive scan gets unless a number of frames is asked for. Most CPUs take a few times that.
+const SCAN_SECONDS: f64 = 0.5;
+/// The frames that the scalar kernels, which are slow, are timed on, and that a coarse grid is checked on.
+const SAMPLE_FRAMES: usize = 20;
 /// The grids tried as the swarm's rival, as multiples of the exhaustive scan's steps.
 const COARSENESSES: [f32; 10] = [12.0, 10.0, 8.0, 6.0, 5.0, 4.0, 3.0, 2.5, 2.0, 1.5];
 
 /// Decoded frames with their times, so that decoding is never timed.
-pub struct Clip(Vec<(GrayImage, f64)>);
+pub struct Clip(Vec<Frame>);
 
 #[derive(Debug, Serialize)]
 pub struct Comparison {
@@ -56,7 +61,7 @@ impl Clip {
         let fitting = MAX_PIXELS / (size.0 * size.1);
         ensure!(
             most <= fitting,
-            "{most} frames of this size are past the limit of 2 GiB; set --frames to {fitting} or less"
+            "{most} frames of this size are past the limit of 2 gigapixels in memory; set --frames to {fitting} or less"
         );
         let mut frames = Vec::new();
         while frames.len() < most
@@ -66,13 +71,13 @@ impl Clip {
                 (frame.width(), frame.height()) == size,
                 "the frames differ in size; give them one with --size"
             );
-            frames.push((frame.to_gray(), frame.time));
+            frames.push(frame.clone());
         }
         Ok(Self(frames))
     }
 
-    fn frame(&self, index: usize) -> GrayView<'_> {
-        GrayView::try_from(&self.0[index].0).expect("sources check their frames' sizes")
+    fn frame(&self, index: usize) -> ImageView<'_> {
+        self.0[index].view()
     }
 }
 
@@ -94,22 +99,24 @@ pub fn compare(
     let scan_at = |coarseness| Scan::new(model, settings, space, coarseness);
     let affordable = (SCAN_SECONDS / scan_at(1.0).nominal_seconds()).round() as usize;
     let count = scan_frames.unwrap_or(affordable).clamp(1, length);
-    let sample: Vec<usize> = (0..count).map(|index| (2 * index + 1) * length / (2 * count)).collect();
+    let spread = |count: usize| (0..count).map(move |index| (2 * index + 1) * length / (2 * count));
+    let sample: Vec<usize> = spread(count).collect();
     let windows: u64 =
         COARSENESSES.iter().chain(&[1.0]).map(|&coarseness| scan_at(coarseness).windows()).sum();
     progress.set_length(windows.saturating_mul(count as u64));
-    let scan = |coarseness| {
+    let scan = |coarseness, frames: &[usize]| {
         let (mut scan, mut trace) = (scan_at(coarseness), Trace::default());
-        sample.iter().for_each(|&index| {
-            trace.time(index, || scan.search(clip.frame(index).into(), &|windows| progress.inc(windows)))
+        frames.iter().for_each(|&index| {
+            trace.time(index, || scan.search(clip.frame(index), &|windows| progress.inc(windows)))
         });
         trace
     };
 
     let warm = follow(clip, Tracker::new(model, settings)?);
     let detectors = [Detector::new(model, settings)?, Detector::new(&on_scalar_kernels(model), settings)?];
-    let [cold, scalar] = detect_in_turn(clip, detectors);
-    let exhaustive = scan(1.0);
+    let scalar_frames = spread(SAMPLE_FRAMES).chain(spread(count)).collect();
+    let [cold, scalar, cold_beside_scalar] = detect_in_turn(clip, detectors, &scalar_frames);
+    let exhaustive = scan(1.0, &sample);
     let mut rows = vec![
         warm.row("swarm-warm", None, &exhaustive),
         cold.row("swarm-cold", None, &exhaustive),
@@ -118,8 +125,17 @@ pub fn compare(
     ];
     let to_match = cold.shared_with(&exhaustive);
     if to_match > 0 {
-        let mut grids = COARSENESSES.into_iter().map(|coarseness| (coarseness, scan(coarseness)));
-        let fair = grids.find(|(_, trace)| trace.shared_with(&exhaustive) >= to_match);
+        // On a frame or two, some very coarse grid is lucky. So it must also keep up on further frames.
+        let keeps_up = |coarseness| {
+            let affordable = (0.25 * SCAN_SECONDS / scan_at(coarseness).nominal_seconds()) as usize;
+            let frames: Vec<_> = spread(affordable.min(SAMPLE_FRAMES).min(length)).collect();
+            progress.inc_length(scan_at(coarseness).windows() * frames.len() as u64);
+            let wanted = cold.on_frames(&frames);
+            20 * scan(coarseness, &frames).shared_with(&wanted) >= 19 * wanted.face_count()
+        };
+        let mut grids = COARSENESSES.into_iter().map(|coarseness| (coarseness, scan(coarseness, &sample)));
+        let fair = grids
+            .find(|(coarseness, trace)| trace.shared_with(&exhaustive) >= to_match && keeps_up(*coarseness));
         let (coarseness, trace) =
             fair.as_ref().map_or((1.0, &exhaustive), |(coarseness, trace)| (*coarseness, trace));
         rows.insert(3, trace.row("coarse-grid", Some(coarseness), &exhaustive));
@@ -138,25 +154,36 @@ pub fn compare(
             threads: settings.threads,
         },
         scan_faces: exhaustive.face_count(),
-        vector_speedup: rows[1].fps / rows[2].fps,
+        vector_speedup: cold_beside_scalar.fps() / scalar.fps(),
         rows,
     })
 }
 
 fn follow(clip: &Clip, mut tracker: Tracker) -> Trace {
     let mut trace = Trace::default();
-    for (index, &(_, time)) in clip.0.iter().enumerate() {
-        trace.time(index, || (tracker.track(clip.frame(index), time).to_vec(), tracker.evaluations()));
+    for (index, &Frame { time, .. }) in clip.0.iter().enumerate() {
+        trace.time(index, || (tracker.track_image(clip.frame(index), time).to_vec(), tracker.evaluations()));
     }
     trace
 }
 
-/// Taking turns on each frame, the detectors meet the same load on the machine.
-fn detect_in_turn(clip: &Clip, mut detectors: [Detector; 2]) -> [Trace; 2] {
-    let mut traces = <[Trace; 2]>::default();
+/// The first detector on every frame; the second on `shared` ones; and the first on those alone.
+/// Taking turns, they meet the same load on the machine.
+fn detect_in_turn(
+    clip: &Clip,
+    [mut first, mut second]: [Detector; 2],
+    shared: &BTreeSet<usize>,
+) -> [Trace; 3] {
+    let mut traces = <[Trace; 3]>::default();
     for index in 0..clip.0.len() {
-        for (detector, trace) in detectors.iter_mut().zip(&mut traces) {
-            trace.time(index, || (detector.detect(clip.frame(index)).to_vec(), detector.evaluations()));
+        let mut detect = |trace: usize, detector: &mut Detector| {
+            traces[trace]
+                .time(index, || (detector.detect_image(clip.frame(index)).to_vec(), detector.evaluations()));
+        };
+        detect(0, &mut first);
+        if shared.contains(&index) {
+            detect(1, &mut second);
+            detect(2, &mut first);
         }
     }
     traces

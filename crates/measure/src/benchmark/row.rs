@@ -43,6 +43,16 @@ impl Trace {
         self.faces.insert(frame, faces);
     }
 
+    pub fn fps(&self) -> f64 {
+        1e3 * self.milliseconds.len() as f64 / self.milliseconds.iter().sum::<f64>()
+    }
+
+    /// Its faces on those frames alone.
+    pub fn on_frames(&self, frames: &[usize]) -> Self {
+        let faces = self.faces.iter().filter(|(frame, _)| frames.contains(frame));
+        Self { faces: faces.map(|(&frame, faces)| (frame, faces.clone())).collect(), ..Self::default() }
+    }
+
     pub fn face_count(&self) -> usize {
         self.faces.values().map(Vec::len).sum()
     }
@@ -67,7 +77,7 @@ impl Trace {
         let wanted = reference.face_count();
         Row {
             search,
-            fps: rounded(1e3 * frames as f64 / sorted.iter().sum::<f64>(), 5),
+            fps: rounded(self.fps(), 5),
             p50_ms: percentile(50),
             p90_ms: percentile(90),
             p99_ms: percentile(99),

@@ -1,0 +1,117 @@
+//! Turns candidates into detections: the verifier looks again from its own correction until that is small.
+
+use std::ops::Range;
+
+use super::context::SearchContext;
+use super::detection::{Detection, RESERVED_FACES, overlaps};
+use super::swarm::{Best, Tolerance};
+use crate::model::verifier::Verifier;
+use crate::pose::{Pose, wrap_degrees};
+
+/// One verification serves for all the candidates this near.
+const SAME_CANDIDATE: Tolerance = Tolerance { distance: 0.25, ratio: 1.4, degrees: 40.0 };
+/// The verifier's pose is as good as it gets once its correction is this small.
+const CONVERGED: Tolerance = Tolerance { distance: 0.08, ratio: 1.12, degrees: 10.0 };
+const MAX_ROUNDS: usize = 3;
+/// How far below the threshold a candidate may be and still be verified again from the corrected pose.
+const RETRY_MARGIN: f32 = 3.0;
+/// The refiner's margin from which a candidate that is turned down is tried upside down too.
+const PROMISING: f32 = 3.5;
+/// Log odds in this range are weighed again, with the mirror image and the surroundings.
+const CLOSE_CALL: Range<f32> = -3.5..4.0;
+
+/// The distinct faces found since it was cleared. Its buffers are reused.
+#[derive(Debug)]
+pub(crate) struct Verified {
+    pub detections: Vec<Detection>,
+    /// The candidates that the verifier has turned down in this call.
+    rejected: Vec<Pose>,
+}
+
+impl Default for Verified {
+    fn default() -> Self {
+        Self {
+            detections: Vec::with_capacity(RESERVED_FACES),
+            rejected: Vec::with_capacity(4 * RESERVED_FACES),
+        }
+    }
+}
+
+impl Verified {
+    /// Whether `pose` is on a face that has been found, and that is more likely than not.
+    pub fn covers(&self, pose: &Pose) -> bool {
+        self.detections.iter().any(|found| overlaps(&found.pose, pose) && found.log_odds > 0.0)
+    }
+
+    /// Verifies the distinct `candidates`, best first, and keeps the faces whose log odds reach `threshold`.
+    /// It stops once `budget` have been turned down, and one more for each face, so clutter cannot run up the cost.
+    pub fn verify_all(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        candidates: &mut Vec<Best>,
+        threshold: f32,
+        mut budget: usize,
+    ) {
+        candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
+        self.rejected.clear();
+        for Best { pose, score } in candidates.drain(..) {
+            if self.rejected.len() >= budget {
+                break;
+            }
+            if self.covers(&pose) || self.rejected.iter().any(|tried| SAME_CANDIDATE.matches(tried, &pose)) {
+                continue;
+            }
+            let before = self.detections.len();
+            if self.verify(context, pose, threshold).is_none() && score >= PROMISING {
+                // A beard passes for hair. The second try must be the surer, since it doubles clutter's chances.
+                self.verify(context, Pose { roll: wrap_degrees(pose.roll + 180.0), ..pose }, threshold + 2.0);
+            }
+            if self.detections.len() > before && self.covers(&pose) {
+                budget = budget.saturating_add(1);
+            } else {
+                self.rejected.push(pose);
+            }
+        }
+    }
+
+    /// Verifies one pose, and returns the log odds of the face there, if they reach `threshold`.
+    pub fn verify(&mut self, context: &mut SearchContext<'_>, mut pose: Pose, threshold: f32) -> Option<f32> {
+        let mut round = 1;
+        let mut detection = loop {
+            let detection = Detection::new(&pose, &context.frame.score_one(&context.model.verifier(), pose));
+            if round == MAX_ROUNDS || CONVERGED.matches(&pose, &detection.pose) {
+                break detection;
+            }
+            if detection.log_odds < threshold - RETRY_MARGIN / round as f32 {
+                return None;
+            }
+            (pose, round) = (detection.pose, round + 1);
+        };
+        if !context.space.admits(&detection.pose) {
+            return None;
+        }
+        if CLOSE_CALL.contains(&detection.log_odds) {
+            detection.log_odds = second_opinion(context, &detection);
+        }
+        (detection.log_odds >= threshold).then(|| self.merge(detection))?;
+        Some(detection.log_odds)
+    }
+
+    /// Adds `new` unless a surer detection is the same face, and drops those that it outdoes.
+    fn merge(&mut self, new: Detection) {
+        if !self.detections.iter().any(|old| old.is_same_face(&new) && old.log_odds >= new.log_odds) {
+            self.detections.retain(|old| !old.is_same_face(&new));
+            self.detections.push(new);
+        }
+    }
+}
+
+/// The mirror image's errors are partly its own, and the last refiner sees more of the surroundings.
+fn second_opinion(SearchContext { frame, model, .. }: &mut SearchContext<'_>, detection: &Detection) -> f32 {
+    let mirrored = frame.score_one(&Verifier { mirrored: true, ..model.verifier() }, detection.pose);
+    let log_odds = detection.log_odds.midpoint(mirrored.observation.score);
+    match model.context {
+        Some(context) => context.weigh(log_odds, frame.score_one(model.last_refiner(), detection.pose).score),
+        None => log_odds,
+    }
+}
