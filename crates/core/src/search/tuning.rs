@@ -31,7 +31,7 @@ impl Default for Tuning {
     fn default() -> Self {
         Self {
             first_layer: 1.35,
-            layer_ratio: 1.8,
+            layer_ratio: 1.65,
             leniency_per_octave: 0.4,
             doubt: 1.2,
             steps: 4,

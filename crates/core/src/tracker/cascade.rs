@@ -145,7 +145,7 @@ impl CascadeTracker {
         }
         let budget = context.tuning.verifier_budget(due.iter().map(Cells::len).sum());
         if continuity == Continuity::Continuous {
-            return self.search.verify(context, context.threshold, budget);
+            return self.search.verify(context, context.threshold, budget + 1);
         }
         // The first frame of a shot is searched like a still, since its faces are reported at once.
         self.search.verify(context, context.threshold, budget + 2);
