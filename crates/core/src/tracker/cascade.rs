@@ -40,6 +40,8 @@ pub(super) struct CascadeTracker {
     last_id: u64,
     last_time: f64,
     space: Option<Space>,
+    /// Whether the last frame was the first of a shot.
+    pub is_new_shot: bool,
     motion: Motion,
     cuts: CutDetector,
     sweep: Sweep,
@@ -57,6 +59,7 @@ impl CascadeTracker {
             last_id: 0,
             last_time: f64::NAN,
             space: None,
+            is_new_shot: false,
             motion: Motion::default(),
             cuts: CutDetector::default(),
             sweep: Sweep::default(),
@@ -70,6 +73,7 @@ impl CascadeTracker {
     /// The stages for a frame, in order.
     pub fn track(&mut self, context: &mut SearchContext<'_>, smoothing: f32, time: f64) {
         let continuity = self.advance(context, time);
+        self.is_new_shot = continuity != Continuity::Continuous;
         self.search.verified.detections.clear();
         self.follow_tracks(context);
         self.look_for_newcomers(context, continuity);

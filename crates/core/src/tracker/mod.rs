@@ -107,6 +107,12 @@ impl Tracker {
         self.cascade.unreported().chain(self.paper.hidden())
     }
 
+    /// Whether the last frame began a shot: it was the first, changed size, or came after a hard cut.
+    /// The `paper` model does not look for cuts, and always says no.
+    pub fn is_new_shot(&self) -> bool {
+        self.cascade.is_new_shot
+    }
+
     /// Every pose that the swarms looked at in the last frame.
     pub fn particles(&self) -> &[Pose] {
         self.scorer.trace()
