@@ -32,3 +32,14 @@ fn the_usual_video_formats_are_written_and_others_refused() {
     command("folder").fails(2, "out.mp4");
     command("missing/a.mp4").fails(1, "make its folder");
 }
+
+#[test]
+fn draw_none_leaves_the_picture_as_it_was() {
+    let scratch = Scratch::new();
+    scratch.save("face.png", &portrait());
+    for marks in ["none", "all"] {
+        scratch.run(&format!("run face.png --headless --draw {marks} --output {marks}.png")).succeeds();
+        assert_eq!(scratch.picture(&format!("{marks}.png")) == portrait(), marks == "none");
+    }
+    scratch.run("run face.png --draw some").fails(2, "`all` or `none`");
+}

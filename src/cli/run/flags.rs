@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use faceswarm_core::Settings;
-use faceswarm_media::sink::overlay::Style;
+use faceswarm_media::sink::overlay::{Draw, Style};
 use faceswarm_media::source::Size;
 
 use crate::cli::search_flags::SearchFlags;
@@ -47,6 +47,9 @@ pub(crate) struct Run {
     /// Hide faces in the window and in --output; a face that is missed is not hidden
     #[arg(long)]
     pub(super) blur: bool,
+    /// The marks on each face in the window and in --output: `all` or `none`
+    #[arg(long, value_name = "MARKS", default_value = "all")]
+    pub(super) draw: Draw,
     /// Draw the swarm's particles in the window and in --output
     #[arg(long)]
     pub(super) particles: bool,
@@ -90,6 +93,6 @@ impl Run {
     }
 
     pub(super) fn style(&self) -> Style {
-        Style { blur: self.blur, particles: self.particles, mirror: false }
+        Style { draw: self.draw, blur: self.blur, particles: self.particles, mirror: false }
     }
 }

@@ -1,5 +1,7 @@
 //! What is drawn over a picture: boxes with an "up" mark, ids, landmarks, where the nose points, particles and blur.
 
+use std::str::FromStr;
+
 use faceswarm_core::{Face, Pose};
 
 use super::{Canvas, Processed, blur, hiding};
@@ -8,8 +10,30 @@ use super::{Canvas, Processed, blur, hiding};
 const COLOURS: [u32; 6] = [0x3ddc84, 0xffc53d, 0x56b4ff, 0xff7ab6, 0xf2f2f2, 0xff8a4c];
 const PARTICLE_COLOUR: u32 = 0x9ff5ff;
 
+/// Which marks each face gets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Draw {
+    /// Its box, id, landmarks and head direction.
+    #[default]
+    All,
+    None,
+}
+
+impl FromStr for Draw {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_lowercase().as_str() {
+            "all" => Ok(Self::All),
+            "none" => Ok(Self::None),
+            _ => Err("give `all` or `none`"),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Style {
+    pub draw: Draw,
     pub blur: bool,
     pub particles: bool,
     pub mirror: bool,
@@ -42,7 +66,7 @@ pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles:
         canvas.line(centre, shown(particle.to_picture([0.0, -0.12])), 0.5 * pen, PARTICLE_COLOUR, 0.45);
         canvas.line(centre, centre, 1.7 * pen, PARTICLE_COLOUR, 0.9);
     }
-    for face in faces {
+    for face in faces.iter().filter(|_| style.draw == Draw::All) {
         let colour = track_colour(face.id);
         let pen = pen.min(face.pose.size / 30.0).max(1.0);
         let outline = [
@@ -143,7 +167,7 @@ mod tests {
             (width, height, mirror) in (1..40u32, 1..40u32, any::<bool>()),
         ) {
             let (mut canvas, pose) = (Canvas::from_rgb(&RgbImage::new(width, height)), Pose { cx, cy, size, roll });
-            draw(&mut canvas, &[face(pose)], &[pose], &[pose], Style { blur: mirror, particles: true, mirror });
+            draw(&mut canvas, &[face(pose)], &[pose], &[pose], Style { blur: mirror, particles: true, mirror, ..Style::default() });
             prop_assert!(canvas.pixels.iter().all(|pixel| pixel >> 24 == 0));
         }
     }
