@@ -8,6 +8,8 @@
 pub const DEFAULT: &[u8] = include_bytes!("default.safetensors");
 /// The published detector's linear SVM.
 pub const PAPER: &[u8] = include_bytes!("paper.safetensors");
+/// The identity network.
+pub const IDENTITY: &[u8] = include_bytes!("identity.safetensors");
 /// The gallery's networks.
 pub const GALLERY: &[u8] = include_bytes!("gallery.safetensors");
 /// The gallery's SVD bases and published SVMs.

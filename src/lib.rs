@@ -19,8 +19,11 @@
 //! ```
 //!
 //! The default features build the `faceswarm` program. For the library alone, which needs no
-//! system package, turn them off; add `image` for views of that crate's pictures.
+//! system package, turn them off; add `image` for views of that crate's pictures, and `identity` to
+//! know a person again.
 
 #![warn(missing_docs)]
 
 pub use faceswarm_core::{Detector, Error, Face, GrayView, ImageView, Model, Pose, Rect, Settings, Tracker};
+#[cfg(feature = "identity")]
+pub use faceswarm_core::{Embedding, Recogniser};

@@ -50,9 +50,3 @@ def tensors(name: str, network: nn.Sequential, shape: tuple[int, int, int]) -> d
         out[f"{name}.{index}.weight"] = weight.to(torch.int16)
         out[f"{name}.{index}.bias"] = bias.round().to(torch.int32)
     return out
-
-
-def real_layer(tensors: dict[str, Tensor], key: str) -> tuple[Tensor, Tensor]:
-    """The weights (channels last) and biases that a layer's integers stand for."""
-    bias = (tensors[f"{key}.bias"] / 2**WEIGHT_BITS - 0.5) / 2**ACTIVATION_BITS
-    return tensors[f"{key}.weight"] / 2**WEIGHT_BITS, bias

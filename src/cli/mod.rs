@@ -3,12 +3,14 @@
 mod bench;
 #[cfg(feature = "camera")]
 mod cameras;
+mod compare;
 mod completions;
 mod console;
 mod detect;
 mod eval;
 #[cfg(feature = "gallery")]
 mod gallery;
+mod portrait;
 mod report;
 mod run;
 mod search_flags;
@@ -53,6 +55,7 @@ enum Command {
     Eval(eval::Eval),
     Train(train::Train),
     Report(report::Report),
+    Compare(compare::Compare),
     #[cfg(feature = "gallery")]
     Gallery(gallery::Gallery),
     Completions(completions::Completions),
@@ -98,6 +101,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Eval(command)) => command.execute(),
         Some(Command::Train(command)) => command.execute(),
         Some(Command::Report(command)) => command.execute(),
+        Some(Command::Compare(command)) => command.execute(),
         #[cfg(feature = "gallery")]
         Some(Command::Gallery(command)) => command.execute(),
         Some(Command::Completions(command)) => command.execute(Arguments::command()),

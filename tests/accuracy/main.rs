@@ -7,6 +7,7 @@ mod common;
 
 mod an_hour;
 mod budget;
+mod identity;
 mod scenes;
 mod sets;
 mod stills;

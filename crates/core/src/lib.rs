@@ -29,6 +29,8 @@ pub(crate) mod scorer;
 pub(crate) mod search;
 
 pub(crate) mod detector;
+#[cfg(feature = "identity")]
+pub mod identity;
 pub(crate) mod tracker;
 
 pub mod baseline;
@@ -37,6 +39,8 @@ pub use detector::Detector;
 pub use error::Error;
 pub use face::Face;
 pub use gray_view::GrayView;
+#[cfg(feature = "identity")]
+pub use identity::{Embedding, Recogniser};
 pub use image_view::ImageView;
 pub use model::Model;
 pub use pose::{Pose, Rect, wrap_degrees};

@@ -17,6 +17,8 @@ NOISE = torch.randn(1 << 22, generator=torch.Generator().manual_seed(0))
 #: Luma, Cb and Cr of the commonest masks: white, blue, black and green.
 MASK_COLOURS = torch.tensor([[205.0, 2, -2], [175, 20, -22], [35, 1, 0], [165, 2, -20]])
 
+Change = Callable[[Patches, Tensor, Tensor], Patches]
+
 
 class Dice:
     """Random numbers shaped (n, 1, 1), to broadcast over a batch of patches."""
@@ -146,7 +148,7 @@ def degrade(patches: Patches, span: float, poses: Tensor, occluded: float, gentl
     )
     u, v = (origin[..., None, None] + across + along).unbind(1)
     severity = 0.4 if gently else 1
-    changes: list[tuple[Callable[[Patches, Tensor, Tensor], Patches], float]] = [
+    changes: list[tuple[Change, float]] = [
         (wear_mask, 0.05 * severity),
         (occlude, occluded * severity),
         (backlight, 0.1 * severity),
@@ -154,13 +156,18 @@ def degrade(patches: Patches, span: float, poses: Tensor, occluded: float, gentl
         # Some stay as they are, since a mined negative is hardest just as it was found.
         (expose, 0.7),
     ]
+    apply(changes, patches, u, v)
+    return sometimes_grey(patches, 0.55 if gently else 0.25)
+
+
+def apply(changes: list[tuple[Change, float]], patches: Patches, u: Tensor, v: Tensor) -> None:
+    """Makes each change to its share of `patches`, in place."""
     for change, share in changes:
-        chosen = (torch.rand(len(poses)) < share).nonzero()[:, 0]
+        chosen = (torch.rand(len(u)) < share).nonzero()[:, 0]
         if len(chosen) >= 4:
             some = Patches(*(planes.index_select(0, chosen) for planes in patches))
             for planes, changed in zip(patches, change(some, u[chosen], v[chosen]), strict=True):
                 planes.index_copy_(0, chosen, changed)
-    return sometimes_grey(patches, 0.55 if gently else 0.25)
 
 
 def sometimes_grey(patches: Patches, share: float = 0.25) -> Patches:

@@ -56,27 +56,16 @@ class Group(NamedTuple):
     clear: bool = False
 
 
-#: From which step each mix holds. A small network cannot learn hard faces at every roll, and when asked
-#: to it learns roll poorly. So it goes on with hard faces near upright, and clear ones at any roll.
-CURRICULUM = {
-    0: {
-        "proposal": [Group(96, partial(proposal_views, natural=0.55))],
-        "refiner": [Group(64, partial(refiner_views, lost=0.14))],
-        "verifier": [Group(48, verifier_views)],
-    },
-    3800: {
-        "proposal": [
-            Group(64, partial(proposal_views, natural=0.92)),
-            Group(96, partial(proposal_views, natural=0), clear=True),
-        ],
-        "refiner": [
-            Group(48, partial(refiner_views, lost=0.04)),
-            Group(32, partial(refiner_views, lost=0.7), clear=True),
-        ],
-        "verifier": [Group(48, verifier_views)],
-    },
+#: A small network cannot learn hard faces at every roll, and when asked to it learns roll poorly.
+#: So it gets hard faces mostly near upright, and clear ones at any roll.
+GROUPS = {
+    "proposal": [
+        Group(80, partial(proposal_views, natural=0.88)),
+        Group(112, partial(proposal_views, natural=0), clear=True),
+    ],
+    "refiner": [
+        Group(64, partial(refiner_views, lost=0.05)),
+        Group(48, partial(refiner_views, lost=0.7), clear=True),
+    ],
+    "verifier": [Group(80, verifier_views), Group(32, verifier_views, clear=True)],
 }
-
-
-def groups_at(step: int, name: str) -> list[Group]:
-    return CURRICULUM[max(first for first in CURRICULUM if first <= step)][name]

@@ -40,13 +40,13 @@ class Differences(nn.Module):
         return torch.cat([3 * (tones - 0.95 * tones.mean((1, 2, 3), keepdim=True)), weight[:, 4:]], 1)
 
 
-def chain(outputs: int, *layers: tuple[int, int, int]) -> nn.Sequential:
-    """Convolutions of (channels, kernel, stride). One that covers its input is a dense layer."""
+def chain(outputs: int, *layers: tuple[int, ...]) -> nn.Sequential:
+    """Convolutions of (channels, kernel, stride), and perhaps padding. One that covers its input is dense."""
     modules: list[nn.Module] = []
     inputs = DEPTH
-    for channels, kernel, stride in layers:
+    for channels, kernel, stride, *padding in layers:
         modules += [
-            nn.Conv2d(inputs, channels, kernel, stride, bias=False),
+            nn.Conv2d(inputs, channels, kernel, stride, sum(padding), bias=False),
             nn.BatchNorm2d(channels),
             nn.ReLU(True),
         ]
@@ -59,9 +59,9 @@ def chain(outputs: int, *layers: tuple[int, int, int]) -> nn.Sequential:
 
 
 def build() -> dict[str, nn.Sequential]:
-    proposal = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (48, 3, 2), (48, 3, 1), (48, 1, 1))
+    proposal = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (64, 3, 2), (96, 3, 1), (64, 1, 1))
     parametrize.register_parametrization(proposal[0], "weight", Differences())
-    refiner = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (48, 3, 1), (48, 3, 1), (96, 3, 1), (48, 1, 1))
+    refiner = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (48, 3, 1), (64, 3, 1), (128, 3, 1), (64, 1, 1))
     trunk = (16, 2, 1), (48, 3, 2), (64, 3, 1), (64, 3, 1), (80, 3, 1)
     return {
         "proposal": proposal,
@@ -70,14 +70,29 @@ def build() -> dict[str, nn.Sequential]:
     }
 
 
-def run(network: nn.Sequential, inputs: Tensor) -> tuple[Tensor, Tensor]:
-    """The logits and the geometry, with a row for each output position of each input."""
+@torch.no_grad()
+def load_widened(nets: nn.Module, tensors: dict[str, Tensor]) -> None:
+    """Loads networks that may have fewer channels. Nothing reads the new ones at first, so the outputs hold."""
+    for key, own in nets.state_dict().items():
+        stored = tensors[key]
+        if own.ndim == 4:
+            own.mul_(stored.std() / own.std())[: len(stored)] = 0
+        own[tuple(slice(length) for length in stored.shape)] = stored
+
+
+def forward(network: nn.Sequential, inputs: Tensor) -> Tensor:
+    """A row for each output position of each input."""
     *hidden, last = network
     inputs = inputs.to(next(last.parameters()).device)
     with precision.reduced(inputs.device):
         for layer in hidden:
             inputs = _apply(layer, inputs)
-    out = _apply(last, inputs.float()).permute(0, 2, 3, 1).flatten(0, 2).cpu()
+    return _apply(last, inputs.float()).permute(0, 2, 3, 1).flatten(0, 2).cpu()
+
+
+def run(network: nn.Sequential, inputs: Tensor) -> tuple[Tensor, Tensor]:
+    """The logits and the geometry."""
+    out = forward(network, inputs)
     return out[:, 0], out[:, 1:] / GEOMETRY_GAIN
 
 

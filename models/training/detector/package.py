@@ -8,7 +8,6 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from .examples import CURRICULUM
 from .networks import STAGES
 from .quantise import convolve, quantise
 from .train import Trainer
@@ -33,7 +32,7 @@ def write_model(trainer: Trainer, second_proposer: Path, model: Path) -> None:
     with safe_open(second_proposer, "pt") as file:
         metadata |= file.metadata()
     for name, stage in STAGES.items():
-        inputs = trainer.typical_inputs(max(CURRICULUM), name, CALIBRATION_BATCHES)
+        inputs = trainer.typical_inputs(name, CALIBRATION_BATCHES)
         tensors |= quantise(name, trainer.nets[name].eval(), inputs)
         metadata |= {
             f"{name}.encoding": "standardised-colour" if stage.standardised else "colour",

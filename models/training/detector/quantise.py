@@ -109,10 +109,14 @@ def quantise(name: str, network: nn.Sequential, inputs: Tensor) -> dict[str, Ten
         f"{name}.input": torch.tensor([height, width, depth], dtype=torch.int32),
         f"{name}.strides": torch.tensor([stride for *_, stride in layers], dtype=torch.int32),
     }
+    paddings = [int(layer.padding[0]) for layer in network if isinstance(layer, nn.Conv2d)]
+    if any(paddings):
+        tensors[f"{name}.padding"] = torch.tensor(paddings, dtype=torch.int32)
     coarse, step = (exact / INPUT_STEP + INPUT_MIDDLE).round().clamp(0, 255), torch.tensor([INPUT_STEP])
     for index, (real_weight, real_bias, stride) in enumerate(layers):
         key, is_last = f"{name}.{index}", index + 1 == len(layers)
         weight, bias = real_weight.permute(0, 2, 3, 1).float(), real_bias.float()
+        exact, coarse = (functional.pad(each, [0, 0, *[paddings[index]] * 4]) for each in (exact, coarse))
         sums = some_windows(exact, weight, stride) @ weight.flatten(1).T + bias
         layer = fit_layer(
             some_windows(coarse, weight, stride), sums, (weight * step).flatten(1), lanes_of(weight), is_last
@@ -125,5 +129,5 @@ def quantise(name: str, network: nn.Sequential, inputs: Tensor) -> dict[str, Ten
         if not is_last:
             exact, coarse = exact.relu(), coarse.clamp(0, 255)
     errors = (coarse * step - exact).flatten(1).square().mean(0).sqrt()[:6].tolist()
-    print(f"{name}: RMS error of the logit and the hint {[round(error, 3) for error in errors]}", flush=True)
+    print(f"{name}: RMS error of the first outputs {[round(error, 3) for error in errors]}", flush=True)
     return tensors

@@ -15,6 +15,9 @@ import torch
 from .geometry import pose_of
 from .teachers import Array, Teachers
 
+#: Where these sets have their face: cx, cy, width and height.
+CELEBA_BOX, UTKFACE_BOX = np.array([89, 122, 95, 125]), np.array([99.5, 95, 180, 200])
+
 
 @dataclass
 class Face:
@@ -77,46 +80,61 @@ def portrait(name: str, colour: Array, face: Face) -> Picture:
     return reduce(picture, 38 * 2 ** chance("size " + name) / size)
 
 
-def mtfl(folder: Path, teachers: Teachers) -> Iterator[Picture]:
+def mtfl_files(folder: Path) -> Iterator[tuple[str, Array]]:
+    """Each picture's name and landmarks."""
     for listing in ("training.txt", "testing.txt"):
         for line in (folder / listing).read_text().splitlines():
             if fields := line.split():
-                name = fields[0].replace("\\", "/")
-                colour, landmarks = read(folder / name), np.array(fields[1:11], float).reshape(2, 5).T - 1
-                yield portrait(name, colour, labelled(colour, landmarks, teachers))
+                yield fields[0].replace("\\", "/"), np.array(fields[1:11], float).reshape(2, 5).T - 1
 
 
-def celeba(folder: Path, attributes: Path, gallery_test: Path, teachers: Teachers) -> Iterator[Picture]:
-    """Hats, eyeglasses and goatees, and a twentieth of the rest; never the gallery's test people."""
-    _, header, *rows = (line.split() for line in attributes.read_text().splitlines())
-    columns = [1 + header.index(name) for name in ("Eyeglasses", "Wearing_Hat", "Goatee")]
-    hard = {row[0] for row in rows if any(row[column] == "1" for column in columns)}
+def mtfl(folder: Path, teachers: Teachers) -> Iterator[Picture]:
+    for name, landmarks in mtfl_files(folder):
+        colour = read(folder / name)
+        yield portrait(name, colour, labelled(colour, landmarks, teachers))
+
+
+def celeba_files(folder: Path, gallery_test: Path) -> list[tuple[Path, str, str]]:
+    """Each file with its person and picture; never the gallery's test people."""
     with gallery_test.open() as labels:
         test_pictures = {Path(row["file"]).name for row in csv.DictReader(labels)}
     files = [
         (path, path.name.split("_")[0], path.name.split("_")[1]) for path in sorted(folder.glob("*.jpg"))
     ]
     test_people = {person for _, person, picture in files if picture in test_pictures}
-    for path, person, picture in files:
-        if int(person) > 8000 or person in test_people or (picture not in hard and chance(picture) > 0.05):
+    return [file for file in files if int(file[1]) <= 8000 and file[1] not in test_people]
+
+
+def celeba(folder: Path, attributes: Path, gallery_test: Path, teachers: Teachers) -> Iterator[Picture]:
+    """Hats, eyeglasses and goatees, and a twentieth of the rest."""
+    _, header, *rows = (line.split() for line in attributes.read_text().splitlines())
+    columns = [1 + header.index(name) for name in ("Eyeglasses", "Wearing_Hat", "Goatee")]
+    hard = {row[0] for row in rows if any(row[column] == "1" for column in columns)}
+    for path, _, picture in celeba_files(folder, gallery_test):
+        if picture not in hard and chance(picture) > 0.05:
             continue
         colour = read(path)
-        landmarks = teachers.landmarks(colour, np.array([89, 122, 95, 125]))
+        landmarks = teachers.landmarks(colour, CELEBA_BOX)
         if landmarks is not None:
             yield portrait(path.name, colour, labelled(colour, landmarks, teachers))
 
 
+def utkface_files(folder: Path) -> list[tuple[Path, str]]:
+    """Each file that no test set uses, with its name: age, gender, group and date, joined by `_`."""
+    left_out = set((folder / "utkface-leave-out.txt").read_text().split())
+    files = [(path, path.name.split(".")[0]) for path in sorted(folder.rglob("*.jpg"))]
+    return [(path, name) for path, name in files if name not in left_out]
+
+
 def utkface(folder: Path, backgrounds: list[Path], teachers: Teachers) -> Iterator[Picture]:
     """About as many of each of the set's groups. Its crops are tight, so each is laid over a background."""
-    left_out = set((folder / "utkface-leave-out.txt").read_text().split())
     shares = {"0": 0.1, "1": 0.4, "2": 0.25, "3": 0.25, "4": 0.25}
-    for path in sorted(folder.rglob("*.jpg")):
-        name = path.name.split(".")[0]
-        if name in left_out or chance("share " + name) >= shares.get(name.split("_")[2], 0):
+    for path, name in utkface_files(folder):
+        if chance("share " + name) >= shares.get(name.split("_")[2], 0):
             continue
         rng = np.random.default_rng(zlib.crc32(name.encode()))
         crop, background = read(path), read(backgrounds[rng.integers(len(backgrounds))])
-        landmarks = teachers.landmarks(crop, np.array([99.5, 95, 180, 200]))
+        landmarks = teachers.landmarks(crop, UTKFACE_BOX)
         if landmarks is not None:
             yield _laid_over(name, crop, labelled(crop, landmarks, teachers), background, rng)
 
@@ -138,7 +156,8 @@ def _laid_over(name: str, crop: Array, face: Face, background: Array, rng: np.ra
     return Picture(name, canvas, False, [moved(face, side / len(crop), side)])
 
 
-def wider(folder: Path, teachers: Teachers) -> Iterator[Picture]:
+def wider_files(folder: Path) -> Iterator[tuple[Path, Array, Array]]:
+    """Each picture with its boxes (cx, cy, width, height), and which of them are usable."""
     paths = {path.stem: path for path in folder.rglob("*.jpg")}
     for split in ("train", "val"):
         labels = scipy.io.loadmat(next(folder.rglob(f"wider_face_{split}.mat")))
@@ -148,8 +167,12 @@ def wider(folder: Path, teachers: Teachers) -> Iterator[Picture]:
                 if name in paths:
                     boxes = corners.astype(float)
                     boxes[:, :2] += boxes[:, 2:] / 2
-                    picture = Picture(name, read(paths[name]), True)
-                    yield _with_boxes(picture, boxes, invalid[:, 0] == 0, teachers)
+                    yield paths[name], boxes, invalid[:, 0] == 0
+
+
+def wider(folder: Path, teachers: Teachers) -> Iterator[Picture]:
+    for path, boxes, usable in wider_files(folder):
+        yield _with_boxes(Picture(path.stem, read(path), True), boxes, usable, teachers)
 
 
 def masks(folder: Path, teachers: Teachers) -> Iterator[Picture]:

@@ -11,19 +11,20 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import networks, warm_start
+from . import networks
 from .atlas import Atlas, draw
 from .batches import Batch, Replay, joined, make_batch
-from .examples import Group, groups_at, verifier_views
+from .examples import GROUPS, Group
 from .mining import Miner
 
-#: The verifier starts trained, and a high rate would undo that.
-PEAK_RATES = {"proposal": 5e-3, "refiner": 5e-3, "verifier": 1.8e-3}
+PEAK_RATES = {"proposal": 3e-3, "refiner": 3e-3, "verifier": 2e-3}
 WARM_UP_STEPS = 100
 MINE_EVERY, MINED_VIEWS = 4, 24
-SAVE_EVERY = 100
-#: From this step, a negative above this logit is left out: by then most such are unlabelled faces.
-DOUBT_LABELS_FROM, DOUBTED_LOGIT = 6400, 1.5
+SAVE_EVERY = 250
+#: A negative above this logit is left out, since most such are unlabelled faces.
+DOUBTED_LOGIT = 1.5
+
+OptimiserState = tuple[dict[str, Any], list[Tensor]]
 
 
 class Optimiser:
@@ -40,6 +41,13 @@ class Optimiser:
         self.adam.step()
         self.adam.zero_grad()
         self.muon.step(rate)
+
+    def state(self) -> OptimiserState:
+        return self.adam.state_dict(), self.muon.momenta
+
+    def restore(self, state: OptimiserState) -> None:
+        self.adam.load_state_dict(state[0])
+        torch._foreach_copy_(self.muon.momenta, state[1])
 
 
 def losses(name: str, batch: Batch, logits: Tensor, geometry: Tensor) -> Tensor:
@@ -78,21 +86,21 @@ class Trainer:
         faces = draw(self.atlas.face_weights * favour, group.faces)
         return faces, make_batch(self.atlas, name, group, faces, self.miner.negatives(name, group.faces))
 
-    def typical_inputs(self, step: int, name: str, batches: int) -> Tensor:
-        return torch.cat([self.batch(name, group)[1].inputs for group in groups_at(step, name) * batches])
+    def typical_inputs(self, name: str, batches: int) -> Tensor:
+        return torch.cat([self.batch(name, group)[1].inputs for group in GROUPS[name] * batches])
 
     def step(self, number: int, rate_share: float) -> None:
         if number % MINE_EVERY == 0:
             self.miner.mine(MINED_VIEWS)
         for name, net in self.nets.items():
-            (faces, batch), *others = (self.batch(name, group) for group in groups_at(number, name))
+            (faces, batch), *others = (self.batch(name, group) for group in GROUPS[name])
             batch = joined(batch, *(other for _, other in others))
             if name in self.replays:
                 batch = self.replays[name].extend(batch)
             elif number % 2:
                 batch = batch.mirrored()
             logits, geometry = networks.run(net, batch.inputs)
-            if number >= DOUBT_LABELS_FROM and name != "proposal":
+            if name != "proposal":
                 is_doubted = (
                     (logits.detach() > DOUBTED_LOGIT) & (batch.is_face == 0) & (batch.geometry[:, 3] > 0.2)
                 )
@@ -105,18 +113,11 @@ class Trainer:
                 missed = (-logits.detach()[: len(faces)]).sigmoid()
                 self.difficulty[faces] = torch.lerp(self.difficulty[faces], missed, 0.2)
 
-    def start_from(self, weights: Path) -> None:
-        """From what `save_weights` wrote, or with only the verifier trained, from a grey model."""
-        tensors = load_file(weights)
-        if "judge.input" not in tensors:
-            nn.ModuleDict(self.nets).load_state_dict(tensors)
-            self.miner.mine(20 * MINED_VIEWS)
-            return
-        verifier = self.nets["verifier"]
-        warm_start.load_grey(verifier, tensors)
+    def start_from(self, weights: Path | None) -> None:
+        """From what `save_weights` wrote, or from nothing."""
+        if weights:
+            networks.load_widened(nn.ModuleDict(self.nets), load_file(weights))
         self.miner.mine(20 * MINED_VIEWS)
-        _, batch = self.batch("verifier", Group(512, verifier_views))
-        warm_start.fit_norms(verifier, lambda: networks.run(verifier, batch.inputs))
 
     def save_weights(self, path: Path) -> None:
         """In half precision, which is enough to train on from."""
@@ -132,7 +133,7 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         return {
             "nets": {name: net.state_dict() for name, net in self.nets.items()},
-            "optimisers": [(each.adam.state_dict(), each.muon.momenta) for each in self.optimisers.values()],
+            "optimisers": [each.state() for each in self.optimisers.values()],
             "pools": {name: vars(pool) for name, pool in self.miner.pools.items()},
             "difficulty": self.difficulty,
         }
@@ -140,9 +141,8 @@ class Trainer:
     def restore(self, state: dict[str, Any]) -> None:
         for name, net in self.nets.items():
             net.load_state_dict(state["nets"][name])
-        for optimiser, (adam, momenta) in zip(self.optimisers.values(), state["optimisers"], strict=True):
-            optimiser.adam.load_state_dict(adam)
-            torch._foreach_copy_(optimiser.muon.momenta, momenta)
+        for optimiser, stored in zip(self.optimisers.values(), state["optimisers"], strict=True):
+            optimiser.restore(stored)
         for name, pool in self.miner.pools.items():
             vars(pool).update(state["pools"][name])
         self.difficulty = state["difficulty"]
@@ -153,7 +153,7 @@ def rate_share(step: int, steps: int) -> float:
     return min((step + 1) / WARM_UP_STEPS, 1.0, 1.002 - math.sqrt(max(0.0, 2 * step / steps - 1)))
 
 
-def train(atlas: Atlas, checkpoint: Path, start: Path, steps: int) -> Trainer:
+def train(atlas: Atlas, checkpoint: Path, start: Path | None, steps: int) -> Trainer:
     """Trains up to `steps`, going on from `checkpoint` if there is one."""
     torch.set_flush_denormal(True)
     torch.manual_seed(0)

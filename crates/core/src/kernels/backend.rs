@@ -92,13 +92,13 @@ impl Backend {
 
     /// Turns samples into `(sample − mean) / sqrt(variance + 9)`, with `ACTIVATION_BITS` fractional bits.
     pub fn normalise(self, patch: &mut [i16]) {
-        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_SIDE.pow(2));
+        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_NORMALISED_SIDE.pow(2));
         dispatch!(self, normalise(patch))
     }
 
     /// The same in 32nds, with 128 added, clamped to bytes.
     pub fn normalise_to_bytes(self, patch: &[i16], out: &mut [u8]) {
-        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_SIDE.pow(2));
+        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_NORMALISED_SIDE.pow(2));
         assert_eq!(out.len(), patch.len());
         dispatch!(self, normalise_to_bytes(patch, out))
     }

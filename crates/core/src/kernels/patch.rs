@@ -23,8 +23,9 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Above this, a patch's sum of squares would overflow.
-    pub const MAX_SIDE: usize = 44;
+    pub const MAX_SIDE: usize = 64;
+    /// Above this, the sum of a whole patch's squares would overflow.
+    pub const MAX_NORMALISED_SIDE: usize = 44;
 
     /// A grid of `side` by `side` samples.
     pub fn new(side: usize) -> Self {

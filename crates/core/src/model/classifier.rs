@@ -29,6 +29,14 @@ pub(crate) struct Patches<'a> {
     pub chroma: &'a mut [Chroma],
 }
 
+impl Patches<'_> {
+    /// Swaps left and right in patches of this `side`, which is a multiple of 4.
+    pub fn mirror(&mut self, side: usize) {
+        self.luma.chunks_mut(side).for_each(<[i16]>::reverse);
+        self.chroma.chunks_mut(side / 2).for_each(<[_]>::reverse);
+    }
+}
+
 /// The buffers that one thread's classifiers share.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {

@@ -49,9 +49,18 @@ pub(crate) fn encode_row(luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]
     encode_with(tables, luma, chroma, out, |sample| tables.tone_bytes[index(sample)]);
 }
 
-/// Encodes a square patch with its tones standardised by those of its middle, so that a window behind the face
-/// does not count.
+/// Encodes square patches, each with its tones standardised by those of its middle, so that a window behind the
+/// face does not count.
 pub(crate) fn encode_standardised(side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
+    let blocks = side * side / 4;
+    for ((luma, chroma), out) in
+        luma.chunks(4 * blocks).zip(chroma.chunks(blocks)).zip(out.chunks_mut(blocks))
+    {
+        encode_standardised_patch(side, luma, chroma, out);
+    }
+}
+
+fn encode_standardised_patch(side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
     let (tables, middle) = (&*TABLES, side / 4..side - side / 4);
     let (mut sum, mut squares) = (0, 0);
     for row in luma.chunks(side).take(middle.end).skip(middle.start) {

@@ -62,13 +62,12 @@ impl Stage {
     ) -> Result<Self, Error> {
         let network = Network::load_for(backend, file, name)?;
         let ([height, width, depth], output_len) = (network.input_shape(), network.output_len());
-        // About 160 multiply-adds of bytes take a nanosecond.
-        let (nanos, has_one_output) =
-            (network.multiply_adds() / 160 * size_of::<V>(), network.output_extent() == [1, 1]);
+        let (nanos, has_one_output) = (network.nanos(), network.output_extent() == [1, 1]);
         let network = encoded(network);
         let has_colour = matches!(network, Encoded::Colour(_) | Encoded::StandardisedColour(_));
         let (side, wanted_depth) = if has_colour { (2 * height, DEPTH) } else { (height, 1) };
-        let is_square = height == width && side.is_multiple_of(4) && (8..=Grid::MAX_SIDE).contains(&side);
+        let is_square =
+            height == width && side.is_multiple_of(4) && (8..=Grid::MAX_NORMALISED_SIDE).contains(&side);
         if !is_square || depth != wanted_depth || !has_one_output {
             return Err(unusable(name));
         }
@@ -123,10 +122,7 @@ impl Stage {
                 }
             }),
             Encoded::StandardisedColour(network) => network.run_on([side / 2; 2], batch, bytes, |inputs| {
-                let patches = luma.chunks(len).zip(chroma.chunks(len / 4));
-                for ((luma, chroma), out) in patches.zip(inputs.as_chunks_mut().0.chunks_mut(len / 4)) {
-                    encoding::encode_standardised(side, luma, chroma, out);
-                }
+                encoding::encode_standardised(side, luma, chroma, inputs.as_chunks_mut().0);
             }),
         };
         outputs.chunks(self.output_len)

@@ -42,7 +42,7 @@ impl PatchClassifier for Verifier<'_> {
     fn classify(
         &self,
         backend: Backend,
-        patches: Patches<'_>,
+        mut patches: Patches<'_>,
         scratch: &mut Scratch,
         outputs: &mut [Verification],
     ) {
@@ -51,8 +51,7 @@ impl PatchClassifier for Verifier<'_> {
             output.thumbnail = Thumbnail::of(patch, grid.side());
         }
         if self.mirrored {
-            patches.luma.chunks_mut(grid.side()).for_each(<[i16]>::reverse);
-            patches.chroma.chunks_mut(grid.side() / 2).for_each(<[_]>::reverse);
+            patches.mirror(grid.side());
         }
         for (raw, output) in self.stage.run(backend, &patches, scratch).zip(outputs) {
             let pair = |first: usize| [raw[first], raw[first + 1]].map(geometry);

@@ -144,8 +144,9 @@ impl<V: Value> Network<V> {
         self.output_extent
     }
 
-    pub(crate) fn multiply_adds(&self) -> usize {
-        self.multiply_adds
+    /// About how long one input takes, at 160 multiply-adds of bytes a nanosecond.
+    pub(crate) fn nanos(&self) -> usize {
+        self.multiply_adds / 160 * size_of::<V>()
     }
 }
 

@@ -1,0 +1,8 @@
+//! Who a face is: a vector that is near for two pictures of one person.
+
+mod embedding;
+mod network;
+mod recogniser;
+
+pub use embedding::Embedding;
+pub use recogniser::{Measurement, Recogniser, measure};

@@ -1,0 +1,68 @@
+//! The identity network, and the patch that it looks at.
+
+use super::embedding::Embedding;
+use crate::error::Error;
+use crate::kernels::{Backend, Grid};
+use crate::model::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
+use crate::model::encoding::{self, DEPTH};
+use crate::network::file::{ModelFile, unusable};
+use crate::network::{Network, to_real};
+
+const NAME: &str = "identity";
+
+/// Gives a vector whose direction says who a face is, and whose length says how sure that is.
+#[derive(Debug)]
+pub(super) struct IdentityNetwork {
+    network: Network<u8>,
+    shape: PatchShape,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Vector(pub [f32; Embedding::LEN]);
+
+impl Default for Vector {
+    fn default() -> Self {
+        Self([0.0; Embedding::LEN])
+    }
+}
+
+impl IdentityNetwork {
+    pub fn load(file: &ModelFile<'_>) -> Result<Self, Error> {
+        let network = Network::load(file, NAME)?;
+        let [height, width, depth] = network.input_shape();
+        let side = height.saturating_mul(2);
+        let is_square = height == width && side.is_multiple_of(4) && (8..=Grid::MAX_SIDE).contains(&side);
+        if !is_square || depth != DEPTH || network.output_len() != Embedding::LEN {
+            return Err(unusable(NAME));
+        }
+        let span = file.number("identity.span", 0.5..=3.0)?;
+        Ok(Self { network, shape: PatchShape { grid: Grid::new(side), span, has_colour: true } })
+    }
+}
+
+impl PatchClassifier for IdentityNetwork {
+    type Output = Vector;
+
+    fn shape(&self) -> &PatchShape {
+        &self.shape
+    }
+
+    fn cost(&self) -> usize {
+        2 * self.network.nanos()
+    }
+
+    /// The mean for each patch and its mirror image, whose errors are partly their own.
+    fn classify(&self, _: Backend, patches: Patches<'_>, scratch: &mut Scratch, outputs: &mut [Vector]) {
+        let (side, mut patches) = (self.shape.grid.side(), patches);
+        let raw = self.network.run_on([side / 2; 2], 2 * outputs.len(), &mut scratch.bytes, |inputs| {
+            for half in inputs.chunks_mut(inputs.len() / 2) {
+                encoding::encode_standardised(side, patches.luma, patches.chroma, half.as_chunks_mut().0);
+                patches.mirror(side);
+            }
+        });
+        let (plain, mirrored) = raw.as_chunks::<{ Embedding::LEN }>().0.split_at(outputs.len());
+        for ((output, plain), mirrored) in outputs.iter_mut().zip(plain).zip(mirrored) {
+            output.0 = std::array::from_fn(|i| to_real(plain[i]).midpoint(to_real(mirrored[i])));
+        }
+    }
+}

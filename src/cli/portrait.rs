@@ -1,0 +1,56 @@
+//! The person that a photo is of, for the commands that are given one.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use faceswarm_core::{Detector, Embedding, Face, Model, Recogniser, Settings};
+use faceswarm_media::files::picture;
+use faceswarm_media::say;
+
+/// Another face with this share of the chosen one's prominence might have been the one that was meant.
+const RIVAL: f32 = 0.7;
+
+pub(crate) struct Portraits {
+    detector: Detector,
+    recogniser: Recogniser,
+}
+
+impl Portraits {
+    pub fn new() -> Self {
+        let detector = Detector::new(&Model::default(), &Settings::default());
+        Self {
+            detector: detector.expect("the default settings are sound"),
+            recogniser: Recogniser::default(),
+        }
+    }
+
+    pub fn threshold(&self) -> f32 {
+        self.recogniser.threshold()
+    }
+
+    /// The embedding of the large face near the middle of `photo`.
+    pub fn embed(&mut self, photo: &Path) -> Result<Embedding> {
+        let (picture, name) = (picture::load(photo)?, photo.display());
+        let extent = [picture.width(), picture.height()].map(|side| side as f32);
+        let mut faces = self.detector.detect_image(picture.view()).to_vec();
+        faces.sort_by(|a, b| prominence(b, extent).total_cmp(&prominence(a, extent)));
+        let face = faces.first().with_context(|| format!("no face was found in {name}"))?;
+        if faces.get(1).is_some_and(|next| prominence(next, extent) > RIVAL * prominence(face, extent)) {
+            let (count, x, y) = (faces.len(), face.pose.cx, face.pose.cy);
+            say!(
+                "{name} shows {count} faces; the one at {x:.0},{y:.0} is taken, so crop it to choose another"
+            );
+        }
+        self.recogniser.embed(picture.view(), face).with_context(|| {
+            format!(
+                "the face in {name} is too small, blurred or turned away to be known; try a clearer photo"
+            )
+        })
+    }
+}
+
+/// Its size, which counts for less the further it is from the middle.
+fn prominence(face: &Face, [width, height]: [f32; 2]) -> f32 {
+    let off_centre = (face.pose.cx / width - 0.5).hypot(face.pose.cy / height - 0.5);
+    face.pose.size / (1.0 + 3.0 * off_centre)
+}
