@@ -11,6 +11,7 @@ mod eval;
 #[cfg(feature = "gallery")]
 mod gallery;
 mod portrait;
+mod redact;
 mod report;
 mod run;
 mod search_flags;
@@ -48,6 +49,7 @@ struct Arguments {
 enum Command {
     Run(run::Run),
     Detect(detect::Detect),
+    Redact(redact::Redact),
     /// List the cameras that can capture, with their modes
     #[cfg(feature = "camera")]
     Cameras,
@@ -95,6 +97,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Some(Command::Run(command)) => command.execute(),
         Some(Command::Detect(command)) => command.execute(),
+        Some(Command::Redact(command)) => command.execute(),
         #[cfg(feature = "camera")]
         Some(Command::Cameras) => cameras::execute(),
         Some(Command::Bench(command)) => command.execute(),

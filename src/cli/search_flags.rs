@@ -17,7 +17,7 @@ pub(crate) struct SearchFlags {
     /// `default`, `paper` (the published SVM), or a model file
     #[arg(long, default_value = "default")]
     pub model: PathBuf,
-    /// Smallest face to look for [default: in video a tenth of the shorter side; in pictures 24 or a fiftieth]
+    /// Smallest face to look for [default: in video a tenth of the shorter side; in pictures 24 or a fiftieth; much less to hide faces]
     #[arg(long, value_name = "PX", allow_negative_numbers = true)]
     pub min_face: Option<f32>,
     /// Largest face to look for [default: one that fills the frame]
@@ -26,7 +26,7 @@ pub(crate) struct SearchFlags {
     /// Largest tilt either way, 0 to 180 [default: from the model]
     #[arg(long, value_name = "DEG", allow_negative_numbers = true)]
     pub max_roll: Option<f32>,
-    /// Least score to report, 0 to 1 [default: from the model]
+    /// Least score to report, 0 to 1 [default: from the model; much less to hide faces]
     #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
     pub threshold: Option<f32>,
     /// Multiplies the search budget

@@ -18,6 +18,7 @@ use faceswarm_log::{LogWriter, Record, RunRecord};
 use faceswarm_media::files::output::{self, Outputs};
 use faceswarm_media::files::text::Text;
 use faceswarm_media::files::walk;
+use faceswarm_media::sink::overlay::{Draw, Style};
 use faceswarm_media::{say, signals};
 use rayon::prelude::*;
 
@@ -32,7 +33,7 @@ Examples:
   faceswarm detect photo.jpg
   faceswarm detect - < photo.jpg
   faceswarm detect holiday/ --log faces.csv --crops faces/
-  faceswarm detect holiday/ --blur --output hidden/ --log /dev/null
+  faceswarm detect holiday/ --blur --draw none --output hidden/ --log /dev/null
   find . -name '*.jpg' -mtime -7 | faceswarm detect --files-from -";
 
 /// Find the faces in still pictures and folders of them
@@ -54,9 +55,12 @@ pub(crate) struct Detect {
     /// Save each face here, upright
     #[arg(long, value_name = "DIR")]
     crops: Option<PathBuf>,
-    /// Hide the faces in --output; a face that is missed is not hidden
+    /// Hide the faces in --output, small and faint ones too; `faceswarm redact` is the surer way
     #[arg(long)]
     blur: bool,
+    /// The marks on each face in --output: `all` or `none`
+    #[arg(long, value_name = "MARKS", default_value = "all")]
+    draw: Draw,
     /// Replace outputs that already exist
     #[arg(long)]
     overwrite: bool,
@@ -90,21 +94,23 @@ impl Detect {
         if !self.logs_to_stdout() {
             outputs.reserve(&self.log)?;
         }
-        let writer = PictureWriter {
-            outputs: &outputs,
-            copies: self.output.as_deref(),
-            crops: self.crops.as_deref(),
-            blur: self.blur,
-        };
-        known.iter().flatten().try_for_each(|job| writer.check(job))?;
-
         let is_single = self.files_from.is_none() && matches!(&self.paths[..], [only] if !only.is_dir());
-        let is_watched = self.logs_to_stdout() && std::io::stdout().is_terminal();
-        let log = Mutex::new(OrderedLog::new(self.start_log(&outputs)?, !(is_single || is_watched)));
         if !is_single {
             // A thread for each picture beats threads within one.
             settings.threads = 1;
         }
+        let writer = PictureWriter {
+            outputs: &outputs,
+            copies: self.output.as_deref(),
+            crops: self.crops.as_deref(),
+            style: Style { blur: self.blur, draw: self.draw, ..Style::default() },
+            model: &model,
+            settings: &settings,
+        };
+        known.iter().flatten().try_for_each(|job| writer.check(job))?;
+
+        let is_watched = self.logs_to_stdout() && std::io::stdout().is_terminal();
+        let log = Mutex::new(OrderedLog::new(self.start_log(&outputs)?, !(is_single || is_watched)));
         let detector = || Detector::new(&model, &settings).expect("the settings were checked");
         let jobs = (0..).zip(known.into_iter().chain(later)).take_while(|_| !stop.load(Relaxed));
         let process = |detector: &mut Detector, (number, job)| {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use faceswarm_core::Face;
+use faceswarm_core::{Detector, Face, ImageView, Model, Pose, Settings};
 use faceswarm_media::files::output::{self, Outputs};
 use faceswarm_media::files::picture;
 use faceswarm_media::sink::overlay::{self, Style};
-use faceswarm_media::sink::{Canvas, crops};
+use faceswarm_media::sink::{Canvas, crops, hiding};
 use image::RgbImage;
 
 use super::jobs::{Job, with_ending};
@@ -16,7 +16,10 @@ pub(super) struct PictureWriter<'a> {
     pub outputs: &'a Outputs,
     pub copies: Option<&'a Path>,
     pub crops: Option<&'a Path>,
-    pub blur: bool,
+    pub style: Style,
+    /// For the search of its own that `--blur` makes.
+    pub model: &'a Model,
+    pub settings: &'a Settings,
 }
 
 impl PictureWriter<'_> {
@@ -38,10 +41,23 @@ impl PictureWriter<'_> {
         }
         if let Some(path) = self.copy_path(job) {
             let mut canvas = Canvas::from_rgb(picture);
-            overlay::draw(&mut canvas, faces, &[], &[], Style { blur: self.blur, ..Style::default() });
+            overlay::draw(&mut canvas, faces, &self.unreported(picture)?, &[], self.style);
             self.save(&path, &canvas.to_rgb())?;
         }
         Ok(())
+    }
+
+    /// The small and faint faces, which are hidden but not logged.
+    fn unreported(&self, picture: &RgbImage) -> Result<Vec<Pose>> {
+        if !self.style.blur {
+            return Ok(Vec::new());
+        }
+        let (width, height) = (picture.width() as usize, picture.height() as usize);
+        let mut detector =
+            Detector::new(self.model, &hiding::picture_settings(self.settings, [width, height]))?;
+        let found = detector.detect_image(ImageView::rgb(picture, width, height, 3 * width)?);
+        let is_hidden = |face: &&Face| hiding::is_worth_hiding(face, self.settings, [width, height]);
+        Ok(found.iter().filter(is_hidden).map(|face| face.pose).collect())
     }
 
     fn copy_path(&self, job: &Job) -> Option<PathBuf> {

@@ -6,7 +6,9 @@ mod frame_info;
 mod input_info;
 mod kill_switch;
 mod lines;
+mod probe;
 mod process;
+pub mod rewrite;
 mod transcript;
 
 pub(crate) use decoder::{Decoded, Decoder, Ending, Input};

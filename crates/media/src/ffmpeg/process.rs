@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
 use ffmpeg_sidecar::child::FfmpegChild;
@@ -29,6 +30,21 @@ pub(crate) fn spawn(command: &mut FfmpegCommand) -> Result<FfmpegChild> {
         io::ErrorKind::NotFound => NotInstalled.into(),
         _ => anyhow!("cannot start ffmpeg: {error}"),
     })
+}
+
+/// The major and minor version. A build that has none is taken for the newest.
+pub(super) fn version() -> [u32; 2] {
+    static VERSION: LazyLock<Option<[u32; 2]>> = LazyLock::new(|| {
+        let name = ffmpeg_sidecar::version::ffmpeg_version().ok()?;
+        let mut numbers = name.trim_start_matches('n').split(['.', '-']).map(str::parse);
+        Some([numbers.next()?.ok()?, numbers.next()?.ok()?])
+    });
+    VERSION.unwrap_or([u32::MAX; 2])
+}
+
+/// The option for every frame once, at its own time.
+pub(super) fn passthrough() -> [&'static str; 2] {
+    [if version() >= [5, 1] { "-fps_mode" } else { "-vsync" }, "passthrough"]
 }
 
 /// A name that ffmpeg takes for a file, even with a colon in it or a dash in front.

@@ -1,4 +1,5 @@
-//! The rule for what `--blur` hides. In each frame, that is:
+//! The rule for what is hidden: how hard faces are looked for (the settings here),
+//! and the circle that covers each ([`Head`]). `redact` adds a second pass. In its one pass, `--blur` hides:
 //!
 //! - every reported face;
 //! - every place that the tracker has not reported but suspects;
@@ -8,8 +9,9 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use anyhow::Result;
-use faceswarm_core::{Face, Pose};
+use faceswarm_core::{Face, Pose, Settings};
 
+pub use super::blur::{Cover, Head, Plane, Sample};
 use super::processed::{Processed, ProcessedCopy, Sink};
 
 const LINGER_SECONDS: f64 = 1.0;
@@ -18,6 +20,45 @@ const HINDSIGHT_FRAMES: usize = 15;
 /// further back, since the face may have moved.
 const HINDSIGHT_SCALE: f32 = 1.1;
 const HINDSIGHT_GROWTH: f32 = 0.04;
+
+/// In pixels. Below it a face is a few dots.
+const SMALLEST_FACE: f32 = 16.0;
+/// Both are far below a model's own, since a patch of wall hidden costs less than a face shown. A tracker's is
+/// the higher, as it gives a look-alike a chance in every frame.
+const TRACKER_THRESHOLD: f32 = 0.25;
+const DETECTOR_THRESHOLD: f32 = 0.04;
+
+/// For a tracker that hides faces in frames of this size. Whatever the user has left open errs towards finding more.
+pub fn tracker_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
+    with_defaults(asked, width.min(height) as f32 / 24.0, TRACKER_THRESHOLD, 1.0)
+}
+
+/// The same for a detector that searches some frames of a video in full. See [`is_worth_hiding`].
+pub fn frame_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
+    with_defaults(asked, width.min(height) as f32 / 36.0, DETECTOR_THRESHOLD, 2.0)
+}
+
+/// The same for a still picture, which has one chance and time to spare.
+pub fn picture_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
+    with_defaults(asked, width.min(height) as f32 / 100.0, DETECTOR_THRESHOLD, 4.0)
+}
+
+/// Of a detector's faces. Unless the user has set the threshold, a faint one needs a higher score the more of
+/// the picture it would cost, and if it is far from upright, as few faces and most look-alikes are.
+pub fn is_worth_hiding(face: &Face, asked: &Settings, [width, height]: [usize; 2]) -> bool {
+    let area = (10.0 * face.pose.size / width.min(height) as f32).max(1.0).powi(2);
+    let tilt = if face.pose.roll.abs() > 45.0 { 10.0 } else { 1.0 };
+    asked.threshold.is_some() || face.score >= (DETECTOR_THRESHOLD * area * tilt).min(0.5)
+}
+
+fn with_defaults(settings: &Settings, min_face: f32, threshold: f32, effort: f32) -> Settings {
+    let mut settings = settings.clone();
+    let min_face = min_face.max(SMALLEST_FACE).min(settings.max_face.unwrap_or(f32::MAX));
+    settings.min_face.get_or_insert(min_face);
+    settings.threshold.get_or_insert(threshold);
+    settings.effort = (effort * settings.effort).min(100.0);
+    settings
+}
 
 /// The places to hide in one frame.
 pub(super) fn places<'a>(faces: &'a [Face], unreported: &'a [Pose]) -> impl Iterator<Item = &'a Pose> {

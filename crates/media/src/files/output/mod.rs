@@ -1,14 +1,16 @@
 //! The one way to write a file. It never replaces an input, and replaces anything else only with leave.
 //!
 //! A command makes one [`Outputs`], tells it every input, and reserves the outputs that were named.
-//! Only then does it write, in one of three ways:
+//! Only then does it write, in one of four ways:
 //!
 //! | Way | For | An earlier file goes |
 //! |---|---|---|
 //! | [`Outputs::write`] | Pictures, pages, models | Once the new one is complete |
 //! | [`Outputs::stream`] | Logs | At the first write |
 //! | [`Outputs::recording`] | What ffmpeg writes | Once the run has succeeded |
+//! | [`Outputs::draft`] | What ffmpeg writes, if a part is of no use | Once the new one is complete |
 
+mod draft;
 mod guard;
 mod lock;
 mod place;
@@ -19,6 +21,7 @@ mod stream;
 mod tests;
 mod whole;
 
+pub use draft::Draft;
 pub use guard::{Clash, Outputs};
 pub use place::create_folder;
 pub use recording::Recording;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, RgbImage};
 
+use super::draft::Draft;
 use super::guard::Outputs;
 use super::place;
 use crate::files::walk;
@@ -36,15 +37,7 @@ impl Outputs {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let target = place::resolved(path);
-    // Opened as any file is: a temporary file's own permissions would keep everyone else out.
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut draft =
-        tempfile::Builder::new().prefix(".faceswarm-").make_in(place::folder_of(&target), create)?;
-    draft.as_file_mut().write_all(bytes)?;
-    if let Ok(earlier) = target.metadata() {
-        place::prepare_replacement(draft.as_file(), &earlier)?;
-    }
-    draft.persist(target)?;
-    Ok(())
+    let mut draft = Draft::beside(path)?;
+    draft.file.write_all(bytes)?;
+    draft.put_in_place()
 }

@@ -23,7 +23,7 @@ pub(super) fn decode(format: ImageFormat, bytes: impl BufRead + Seek) -> Result<
     Ok(picture)
 }
 
-pub(super) fn limits() -> Limits {
+pub fn limits() -> Limits {
     let mut limits = Limits::default();
     limits.max_alloc = Some(MAX_DECODED_BYTES);
     limits

@@ -1,22 +1,22 @@
 //! HEIC and AVIF, which are both HEIF files.
 
 use anyhow::{Result, anyhow};
-use image::RgbImage;
 use image::metadata::Orientation;
+use image::{DynamicImage, RgbImage, RgbaImage};
 
 use super::common::damaged;
 use super::libheif::{Container, Failure, PATH_VARIABLE};
-use crate::pixels::{Picture, check_picture_size};
+use crate::pixels::check_picture_size;
 
 /// Whether a file that starts with these bytes holds HEIF pictures. An MP4 starts the same, with other brands.
-pub(super) fn is_heif(start: &[u8]) -> bool {
+pub fn is_heif(start: &[u8]) -> bool {
     const BRANDS: [&[u8; 4]; 7] = [b"mif1", b"msf1", b"heic", b"heix", b"hevc", b"avif", b"avis"];
     let [length, [b'f', b't', b'y', b'p'], brands @ ..] = start.as_chunks::<4>().0 else { return false };
     let count = (u32::from_be_bytes(*length) as usize / 4).saturating_sub(2);
     brands.iter().take(count).any(|brand| BRANDS.contains(&brand))
 }
 
-pub(super) struct Heif {
+pub struct Heif {
     container: Container,
     ids: Vec<u32>,
     has_own_orientation: bool,
@@ -33,17 +33,22 @@ impl Heif {
         self.ids.len()
     }
 
-    pub fn decode(&self, index: usize) -> Result<Picture> {
+    /// Upright, at 8 bits.
+    pub fn decode(&self, index: usize, with_alpha: bool) -> Result<DynamicImage> {
         let [width, height] = self.container.size(self.ids[index]).map_err(explain)?;
         check_picture_size(width, height)?;
-        let (width, height, rgb) = self.container.decode(self.ids[index]).map_err(explain)?;
+        let (width, height, bytes) = self.container.decode(self.ids[index], with_alpha).map_err(explain)?;
         check_picture_size(width as usize, height as usize)?;
-        let mut picture =
-            Picture::from(RgbImage::from_raw(width, height, rgb).expect("three bytes for each pixel"));
+        let mut picture = if with_alpha {
+            RgbaImage::from_raw(width, height, bytes).map(DynamicImage::from)
+        } else {
+            RgbImage::from_raw(width, height, bytes).map(DynamicImage::from)
+        }
+        .expect("a byte for each channel of each pixel");
         // libheif has applied the file's own orientation, which a phone repeats in EXIF. Some converters
         // write only the EXIF one.
         if !self.has_own_orientation {
-            picture.orient(self.exif_orientation(index).unwrap_or(Orientation::NoTransforms));
+            picture.apply_orientation(self.exif_orientation(index).unwrap_or(Orientation::NoTransforms));
         }
         Ok(picture)
     }
@@ -56,17 +61,23 @@ impl Heif {
 }
 
 /// Whether the `meta` box holds a rotation or a mirroring, which libheif before 1.16 does not tell.
-fn has_own_orientation(mut boxes: &[u8]) -> bool {
+fn has_own_orientation(file: &[u8]) -> bool {
+    // If it is unknown, the standard holds, and EXIF is ignored.
+    meta_box(file)
+        .is_none_or(|meta| meta.windows(8).any(|head| matches!(head, b"\0\0\0\x09irot" | b"\0\0\0\x09imir")))
+}
+
+/// The box that describes the file's pictures.
+pub fn meta_box(mut boxes: &[u8]) -> Option<&[u8]> {
     while let Some((length, _)) = boxes.split_first_chunk()
         && let Some((first, rest)) = boxes.split_at_checked((u32::from_be_bytes(*length) as usize).max(8))
     {
         if &first[4..8] == b"meta" {
-            return first.windows(8).any(|head| matches!(head, b"\0\0\0\x09irot" | b"\0\0\0\x09imir"));
+            return Some(first);
         }
         boxes = rest;
     }
-    // Unknown, so the standard holds, and EXIF is ignored.
-    true
+    None
 }
 
 fn explain(failure: Failure) -> anyhow::Error {

@@ -24,6 +24,7 @@ const NAMES: &[&str] = &["heif.dll", "libheif.dll"];
 
 const COLORSPACE_RGB: c_int = 1;
 const CHROMA_INTERLEAVED_RGB: c_int = 10;
+const CHROMA_INTERLEAVED_RGBA: c_int = 11;
 const CHANNEL_INTERLEAVED: c_int = 10;
 const ERROR_PLUGIN_LOADING: c_int = 11;
 const SUBERROR_UNSUPPORTED_CODEC: c_int = 3000;
@@ -181,24 +182,25 @@ impl Container {
         Ok(sides.map(|side| side.max(0) as usize))
     }
 
-    /// Its width, height and RGB bytes, cropped, turned and mirrored as the file says.
-    pub fn decode(&self, id: u32) -> Result<(u32, u32, Vec<u8>), Failure> {
+    /// Its width, height and RGB or RGBA bytes, cropped, turned and mirrored as the file says.
+    pub fn decode(&self, id: u32, with_alpha: bool) -> Result<(u32, u32, Vec<u8>), Failure> {
+        let (chroma, channels) =
+            if with_alpha { (CHROMA_INTERLEAVED_RGBA, 4) } else { (CHROMA_INTERLEAVED_RGB, 3) };
         let (call, handle) = (self.call, self.handle(id)?);
         let (mut image, mut stride) = (Owned(null_mut(), call.heif_image_release), 0);
         // SAFETY: the handle is alive, null means no options, and the image is used only if it was made.
         let (width, height, plane) = unsafe {
-            (call.heif_decode_image)(handle.0, &mut image.0, COLORSPACE_RGB, CHROMA_INTERLEAVED_RGB, null())
-                .check()?;
+            (call.heif_decode_image)(handle.0, &mut image.0, COLORSPACE_RGB, chroma, null()).check()?;
             (
                 (call.heif_image_get_width)(image.0, CHANNEL_INTERLEAVED),
                 (call.heif_image_get_height)(image.0, CHANNEL_INTERLEAVED),
                 (call.heif_image_get_plane_readonly)(image.0, CHANNEL_INTERLEAVED, &mut stride),
             )
         };
-        if plane.is_null() || width <= 0 || height <= 0 || stride / 3 < width {
+        if plane.is_null() || width <= 0 || height <= 0 || stride / channels < width {
             return Err(Failure::Refused("it decodes to no RGB pixels".into()));
         }
-        let (row_bytes, stride) = (3 * width as usize, stride as usize);
+        let (row_bytes, stride) = ((channels * width) as usize, stride as usize);
         let mut rgb = Vec::with_capacity(row_bytes * height as usize);
         for y in 0..height as usize {
             // SAFETY: the plane has `height` rows, `stride` apart, and a row is no longer than that.

@@ -1,8 +1,8 @@
 //! Still pictures, upright as a viewer shows them. The content decides the format, not the name.
 
 pub(crate) mod animation;
-mod common;
-mod heif;
+pub mod common;
+pub mod heif;
 pub mod jpeg;
 mod libheif;
 mod pages;

@@ -59,7 +59,9 @@ impl Pages {
         ensure!(!start.is_empty(), "the file is empty");
         if heif::is_heif(start) {
             let heif = Heif::new(read_whole(bytes, length)?)?;
-            return Ok(Self::of(name, heif.count(), move |index| heif.decode(index)));
+            return Ok(Self::of(name, heif.count(), move |index| {
+                heif.decode(index, false).map(Picture::from)
+            }));
         }
         let big_tiff =
             (start.starts_with(b"II+\0") || start.starts_with(b"MM\0+")).then_some(ImageFormat::Tiff);

@@ -1,0 +1,76 @@
+//! What the networks see in each frame.
+
+use anyhow::Result;
+use faceswarm_core::{Detector, Face, Model, Pose, Settings, Tracker};
+use faceswarm_media::sink::hiding;
+use faceswarm_media::source::Frame;
+
+/// Between the searches of a whole frame. It is less than a track is followed for, each way.
+const FULL_SEARCH_SECONDS: f64 = 0.5;
+/// The first frame of a shot gets this much more effort, since the shot may be short.
+const NEW_SHOT_EFFORT: f32 = 2.0;
+/// A cover that lags shows the edge of a face.
+const SMOOTHING: f32 = 0.3;
+
+/// The tracker on every frame, and on some the search of a still picture, for smaller and fainter faces.
+pub(super) struct Detections {
+    model: Model,
+    asked: Settings,
+    tracker: Tracker,
+    next_full_search: f64,
+    pub is_new_shot: bool,
+    pub evaluations: u64,
+    /// Only the tracker's have an id.
+    pub faces: Vec<Face>,
+}
+
+impl Detections {
+    pub fn new(model: &Model, asked: &Settings, extent: [usize; 2]) -> Result<Self> {
+        let mut tracking = hiding::tracker_settings(asked, extent);
+        tracking.smoothing = SMOOTHING;
+        Ok(Self {
+            model: model.clone(),
+            asked: asked.clone(),
+            tracker: Tracker::new(model, &tracking)?,
+            next_full_search: 0.0,
+            is_new_shot: false,
+            evaluations: 0,
+            faces: Vec::new(),
+        })
+    }
+
+    pub fn search(&mut self, frame: &Frame) -> Result<()> {
+        self.tracker.track_image(frame.view(), frame.time).clone_into(&mut self.faces);
+        (self.is_new_shot, self.evaluations) = (self.tracker.is_new_shot(), self.tracker.evaluations());
+        if self.is_new_shot || frame.time >= self.next_full_search {
+            self.next_full_search = frame.time + FULL_SEARCH_SECONDS;
+            self.search_in_full(frame)?;
+        }
+        Ok(())
+    }
+
+    fn search_in_full(&mut self, frame: &Frame) -> Result<()> {
+        let (extent, tracked) = ([frame.width(), frame.height()], self.faces.len());
+        let mut settings = hiding::frame_settings(&self.asked, extent);
+        // With a seed of its own, each search of a still scene looks in other places.
+        settings.seed = settings.seed.wrapping_add(frame.number);
+        if self.is_new_shot {
+            settings.effort = (NEW_SHOT_EFFORT * settings.effort).min(100.0);
+        }
+        let mut detector = Detector::new(&self.model, &settings)?;
+        for face in detector.detect_image(frame.view()) {
+            let is_tracked = self.faces[..tracked].iter().any(|known| is_same_face(&known.pose, &face.pose));
+            if !is_tracked && hiding::is_worth_hiding(face, &self.asked, extent) {
+                self.faces.push(*face);
+            }
+        }
+        self.evaluations += detector.evaluations();
+        Ok(())
+    }
+}
+
+/// Whether two places in one frame, or a place and where a track is expected, are taken for one face.
+pub(super) fn is_same_face(one: &Pose, other: &Pose) -> bool {
+    let (smaller, larger) = (one.size.min(other.size), one.size.max(other.size));
+    one.distance(other) < 0.45 * larger && larger < 1.7 * smaller
+}

@@ -1,0 +1,100 @@
+//! Painting one frame: the faces that are hidden, around those that are spared, and then the regions.
+
+use faceswarm_core::{Face, Pose};
+use faceswarm_media::ffmpeg::rewrite::{PlaneShape, RawFrame, Samples};
+use faceswarm_media::sink::hiding::{Cover, Head, Plane, Sample};
+use image::DynamicImage;
+
+use crate::sighting::{is_detected, is_sure};
+
+/// Half the width and height of the oval that other covers keep off a spared face, in its sizes.
+const SPARED_OVAL: [f32; 2] = [0.46, 0.58];
+/// The share of the oval's radius over which they fade in.
+const SPARED_FADE: f32 = 0.15;
+/// A sure face is hidden within this many sizes of its centre even where a spared one overlaps it.
+const ALWAYS_HIDDEN: f32 = 0.45;
+
+pub(crate) struct Painting {
+    pub cover: Cover,
+    /// Of the picture that was searched, whose pixels everything here is in.
+    pub size: [u32; 2],
+    pub hidden: Vec<Face>,
+    pub spared: Vec<Face>,
+    pub regions: Vec<[f32; 4]>,
+}
+
+impl Painting {
+    pub fn onto_frame(&self, frame: &mut RawFrame) {
+        match &mut frame.samples {
+            Samples::Narrow(samples) => self.onto_planes(samples, &frame.planes),
+            Samples::Wide(samples) => self.onto_planes(samples, &frame.planes),
+        }
+    }
+
+    /// Its samples are of 8 or 16 bits. Alpha is left as it is.
+    pub fn onto_picture(&self, picture: &mut DynamicImage) {
+        let shape =
+            PlaneShape { width: picture.width() as usize, height: picture.height() as usize, black: 0.0 };
+        let step = usize::from(picture.color().channel_count());
+        for channel in 0..step - usize::from(picture.has_alpha()) {
+            match picture {
+                DynamicImage::ImageLuma8(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                DynamicImage::ImageLumaA8(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                DynamicImage::ImageRgb8(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                DynamicImage::ImageRgba8(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                DynamicImage::ImageLuma16(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                DynamicImage::ImageLumaA16(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                DynamicImage::ImageRgb16(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                DynamicImage::ImageRgba16(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
+                _ => unreachable!("floating-point pictures are converted on loading"),
+            }
+        }
+    }
+
+    fn onto_planes<T: Sample>(&self, mut samples: &mut [T], planes: &[PlaneShape]) {
+        for &shape in planes {
+            let (plane, rest) = samples.split_at_mut(shape.width * shape.height);
+            self.onto(plane, shape, 1);
+            samples = rest;
+        }
+    }
+
+    fn onto<T: Sample>(
+        &self,
+        samples: &mut [T],
+        PlaneShape { width, height, black }: PlaneShape,
+        step: usize,
+    ) {
+        let scale = [width as f32 / self.size[0] as f32, height as f32 / self.size[1] as f32];
+        let mut plane = Plane { samples, width, height, step, scale, black };
+        for face in &self.hidden {
+            let head = Head { centre: [face.pose.cx, face.pose.cy], size: face.pose.size };
+            // Only a face that is detected in this frame is known to be what lies in its place.
+            let is_near = |spared: &&Face| {
+                is_detected(spared) && spared.pose.distance(&face.pose) < spared.pose.size + head.size
+            };
+            let near: Vec<_> = self.spared.iter().filter(is_near).map(|spared| spared.pose).collect();
+            if near.is_empty() {
+                plane.cover(head.bounds(), self.cover, |point| head.share(point));
+            } else {
+                let core = if is_sure(face) { ALWAYS_HIDDEN * head.size } else { 0.0 };
+                plane.cover(head.bounds(), self.cover, |point @ [x, y]| {
+                    let is_in_core = (x - head.centre[0]).hypot(y - head.centre[1]) < core;
+                    let allowed = near.iter().map(|spared| outside(spared, point)).fold(1.0, f32::min);
+                    if is_in_core { 1.0 } else { head.share(point) * allowed }
+                });
+            }
+        }
+        for &[left, top, right, bottom] in &self.regions {
+            // A sample of a coarser plane that is partly inside is covered too.
+            let [across, down] = scale.map(|scale| (0.5 / scale - 0.5).max(0.0));
+            plane.cover([left - across, top - down, right + across, bottom + down], self.cover, |_| 1.0);
+        }
+    }
+}
+
+/// 0 on a spared face, and 1 clear of it.
+fn outside(spared: &Pose, point: [f32; 2]) -> f32 {
+    let [right, down] = spared.to_face(point);
+    (((right / SPARED_OVAL[0]).hypot(down / SPARED_OVAL[1]) - 1.0) / SPARED_FADE).clamp(0.0, 1.0)
+}

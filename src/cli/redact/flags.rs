@@ -1,0 +1,74 @@
+//! The flags of `redact`.
+
+use std::path::PathBuf;
+
+use faceswarm_media::sink::hiding::Cover;
+use faceswarm_redact::Region;
+
+use crate::cli::console::ranged;
+use crate::cli::search_flags::SearchFlags;
+
+const EXAMPLES: &str = "\
+Examples:
+  faceswarm redact clip.mp4 --output safe.mp4
+  faceswarm redact photos/ --output safe/ --style mosaic
+  faceswarm redact clip.mp4 --output safe.mp4 --keep reporter.jpg --review check.html --log faces.jsonl
+  faceswarm redact clip.mp4 --output safe.mp4 --overwrite --replay faces.jsonl --hide 40,60,100,120@3.5-7";
+
+/// Hide the faces in videos and pictures, and change nothing else
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Redact {
+    /// Videos, pictures, and folders of them at any depth
+    #[arg(value_name = "PATH", required = true)]
+    pub(super) paths: Vec<PathBuf>,
+    /// The copy to write, or a folder for the copies
+    #[arg(long, value_name = "PATH")]
+    pub(super) output: PathBuf,
+    /// What covers a face
+    #[arg(long, value_enum, default_value_t = Style::Blur)]
+    pub(super) style: Style,
+    /// Spare the person in this photo; may be repeated
+    #[arg(long, value_name = "PHOTO")]
+    pub(super) keep: Vec<PathBuf>,
+    /// Spare the track with this number on the review page; may be repeated
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    pub(super) keep_id: Vec<u64>,
+    /// Also cover this rectangle, from its top left corner, between these times; may be repeated
+    #[arg(long, value_name = "X,Y,W,H@START-END", allow_hyphen_values = true)]
+    pub(super) hide: Vec<Region>,
+    /// Write an HTML page on which to check the result; it shows the faces
+    #[arg(long, value_name = "PAGE")]
+    pub(super) review: Option<PathBuf>,
+    /// Write every place that was found as JSON Lines, for --replay; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    pub(super) log: Option<PathBuf>,
+    /// Take the faces from this log, and do not search
+    #[arg(long, value_name = "LOG")]
+    pub(super) replay: Option<PathBuf>,
+    /// A video's quality, from 0 (best and largest) to 51
+    #[arg(long, default_value_t = 18.0, value_parser = ranged(0.0, 51.0), allow_negative_numbers = true)]
+    pub(super) crf: f32,
+    /// Replace outputs that already exist
+    #[arg(long)]
+    pub(super) overwrite: bool,
+    #[command(flatten)]
+    pub(super) search: SearchFlags,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(super) enum Style {
+    Blur,
+    Mosaic,
+    Solid,
+}
+
+impl From<Style> for Cover {
+    fn from(style: Style) -> Self {
+        match style {
+            Style::Blur => Self::Blur,
+            Style::Mosaic => Self::Mosaic,
+            Style::Solid => Self::Solid,
+        }
+    }
+}
