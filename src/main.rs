@@ -1,7 +1,11 @@
 //! The `faceswarm` program.
 
 mod cli;
+mod events;
+mod framing;
+mod people;
 mod pipeline;
+mod presence;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -28,11 +29,12 @@ class Run:
         lines = map(json.loads, self.log.read_text(encoding="utf-8").splitlines())
         return [line for line in lines if line["type"] == "frame"]
 
+    def search_ms(self) -> float:
+        return statistics.mean(float(frame["search_ms"]) for frame in self.frames())
+
     def summary(self) -> str:
-        frames = self.frames()
-        search = statistics.mean(frame["search_ms"] for frame in frames)
-        seen = statistics.mean(bool(frame["faces"]) for frame in frames)
-        return f"search {search:.2f} ms, a face in {seen:.0%} of frames"
+        seen = statistics.mean(bool(frame["faces"]) for frame in self.frames())
+        return f"search {self.search_ms():.2f} ms, a face in {seen:.0%} of frames"
 
     def spread(self, field: str) -> str:
         cuts = statistics.quantiles((frame[field] for frame in self.frames() if field in frame), n=100)
@@ -49,7 +51,13 @@ class Bench:
         log = self.work / "log.jsonl"
         command = [str(word) for word in (self.program, *arguments, "--log", log, "--overwrite")]
         started = time.perf_counter()
-        process = subprocess.Popen(command, stdin=stdin, stderr=subprocess.PIPE, env=os.environ | environment)
+        process = subprocess.Popen(
+            command,
+            stdin=stdin,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env=os.environ | environment,
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         if status:
@@ -154,6 +162,55 @@ def piped_y4m(bench: Bench) -> Iterator[Row]:
         )
 
 
+@contextmanager
+def one_core() -> Iterator[None]:
+    """For every program started meanwhile, and for the ffmpeg that it starts."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def follow(bench: Bench) -> Iterator[Row]:
+    raw = bench.loop(FACE, "1920x1080", "clip.y4m", "-pix_fmt yuv420p")
+    encoded = bench.convert(str(raw), "clip.mp4", "-preset veryfast")
+    for work, source, output in (("y4m to y4m", raw, "-"), ("H.264 to H.264", encoded, bench.work / "a.mp4")):
+        with one_core():
+            run = bench.run("follow", source, "--headless", "--output-size", "1280x720", "--output", output)
+        rate = len(run.frames()) / run.seconds
+        yield f"`follow`, 1080p to 720p on one core, {work}", f"{rate:.0f} frames a second; {run.summary()}"
+
+
+def follow_camera(bench: Bench) -> Iterator[Row]:
+    camera = bench.camera(FACE, "MJPG", "1920x1080")
+    flags = "--headless --size 1920x1080 --output-size 1280x720 --output - --frames 450"
+    with one_core():
+        run = bench.run("follow", *flags.split(), stdin=None, **camera)
+    frames = run.frames()
+    rate = (len(frames) - 1) / (frames[-1]["time"] - frames[0]["time"])
+    yield (
+        "`follow`, 1080p to 720p on one core, MJPEG camera at 30 fps to y4m",
+        f"{rate:.1f} frames a second, {run.cpu_seconds / run.seconds:.0%} of the core; {run.summary()}",
+    )
+
+
+def people(bench: Bench) -> Iterator[Row]:
+    blackouts = "-vf drawbox=t=fill:c=black:enable='between(t,3,6)+between(t,9,12)+between(t,16,19)'"
+    for scene, options in (("three people", ""), ("the same with three blackouts", blackouts)):
+        clip = bench.convert("video/three-people.avi", "clip.y4m", options)
+        pairs = [
+            [bench.run("run", clip, "--headless", *flags).search_ms() for flags in ([], ["--people"])]
+            for _ in range(5)
+        ]
+        ratios = sorted(with_people / plain for plain, with_people in pairs)
+        yield (
+            f"Search time of `run --people` against `run`, {scene}",
+            f"{ratios[2]:.2f}× ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+        )
+
+
 def start_up(bench: Bench) -> Iterator[Row]:
     picture = bench.convert(FACE, "one.jpg", "-frames:v 1 -s 640x480 -q:v 3")
     runs = [bench.run("detect", picture) for _ in range(30)]
@@ -201,6 +258,9 @@ USUAL: list[Callable[[Bench], Iterator[Row]]] = [
     headless_camera,
     window_camera,
     piped_y4m,
+    follow,
+    follow_camera,
+    people,
     start_up,
     large_photos,
     folder,

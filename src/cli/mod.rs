@@ -8,6 +8,7 @@ mod completions;
 mod console;
 mod detect;
 mod eval;
+mod follow;
 #[cfg(feature = "gallery")]
 mod gallery;
 mod portrait;
@@ -53,6 +54,7 @@ enum Command {
     /// List the cameras that can capture, with their modes
     #[cfg(feature = "camera")]
     Cameras,
+    Follow(follow::Follow),
     Bench(bench::Bench),
     Eval(eval::Eval),
     Train(train::Train),
@@ -100,6 +102,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Redact(command)) => command.execute(),
         #[cfg(feature = "camera")]
         Some(Command::Cameras) => cameras::execute(),
+        Some(Command::Follow(command)) => command.execute(),
         Some(Command::Bench(command)) => command.execute(),
         Some(Command::Eval(command)) => command.execute(),
         Some(Command::Train(command)) => command.execute(),

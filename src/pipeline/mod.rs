@@ -1,4 +1,4 @@
-//! The threads of `run`, and the loop that `gallery add` shares.
+//! The threads of `run` and `follow`, and the loop that `gallery add` shares.
 //!
 //! ```text
 //! source ──frames──▶ worker ──newest frame─▶ window (main thread)
@@ -6,6 +6,7 @@
 //! ```
 //!
 //! The log gets every processed frame before anything else does. The window may skip some.
+//! With a framer, the window and the sinks get its crop in place of the frame.
 
 mod face_source;
 mod found;
@@ -15,16 +16,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 pub(crate) use face_source::FaceSource;
-use faceswarm_log::{EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, milliseconds};
+use faceswarm_log::{
+    EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, logged_time, milliseconds,
+};
 use faceswarm_media::controls::Controls;
 use faceswarm_media::files::output::Recording;
 use faceswarm_media::handoff::Outlet;
+use faceswarm_media::pixels::Region;
 use faceswarm_media::sink::hiding::LastSeen;
 use faceswarm_media::sink::{Processed, ProcessedCopy, Sink};
 use faceswarm_media::source::{Event, Frame, Source};
 use found::Found;
 use indicatif::ProgressBar;
 pub(crate) use replay::Replay;
+
+use crate::framing::Framer;
+use crate::people::Identifier;
 
 /// The longest that a request to stop goes unnoticed.
 const POLL_TIMEOUT: Duration = Duration::from_millis(100);
@@ -33,6 +40,8 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(250);
 pub(crate) struct Pipeline<'a> {
     pub source: Source,
     pub faces: FaceSource,
+    pub identifier: Option<Identifier>,
+    pub framer: Option<Framer>,
     pub log: Option<LogWriter>,
     /// So that a replay can hide all that this run does.
     pub logs_unreported: bool,
@@ -61,6 +70,8 @@ impl<'a> Pipeline<'a> {
         Self {
             source,
             faces,
+            identifier: None,
+            framer: None,
             log: None,
             logs_unreported: false,
             sinks: Vec::new(),
@@ -69,6 +80,11 @@ impl<'a> Pipeline<'a> {
             is_live: false,
             progress: ProgressBar::hidden(),
         }
+    }
+
+    /// Whether any face may have a person.
+    pub fn has_persons(&self) -> bool {
+        self.identifier.is_some() || matches!(&self.faces, FaceSource::Replay(replay) if replay.has_persons)
     }
 
     pub fn run_headless(self, controls: &Controls) -> Result<Summary> {
@@ -99,6 +115,7 @@ impl<'a> Pipeline<'a> {
         (summary.dropped, summary.damaged, summary.elapsed) =
             (self.source.dropped(), self.source.damaged(), started.elapsed());
         drop(self.source);
+        self.identifier.iter().for_each(Identifier::note_end);
         for sink in &mut self.sinks {
             outcome = outcome.and(sink.finish());
         }
@@ -147,8 +164,18 @@ impl<'a> Pipeline<'a> {
                 }
             };
             self.faces.find(frame, &mut found);
+            self.identifier.iter_mut().for_each(|identifier| found.identify(identifier, frame));
+            let crop =
+                self.framer.as_mut().map(|framer| framer.aim(found.in_frame(frame), found.is_new_shot));
             if let Some(log) = &mut self.log {
-                describe(frame, &found, self.logs_unreported, controls.take_window_latency(), &mut record);
+                describe(
+                    frame,
+                    &found,
+                    crop,
+                    self.logs_unreported,
+                    controls.take_window_latency(),
+                    &mut record,
+                );
                 log.write(&record)?;
             }
             last_time = frame.time;
@@ -158,11 +185,9 @@ impl<'a> Pipeline<'a> {
             controls.count_frame(frame, found.search_ms, dropped, damaged);
 
             last_seen.update(&found.faces, frame.time, &mut found.unreported);
-            let processed = Processed {
-                frame,
-                faces: &found.faces,
-                unreported: &found.unreported,
-                particles: self.faces.particles(),
+            let processed = match self.framer.as_mut().zip(crop) {
+                Some((framer, crop)) => framer.crop(frame, crop)?,
+                None => Processed { particles: self.faces.particles(), ..found.in_frame(frame) },
             };
             if let Some(window) = window {
                 let mut copy =
@@ -189,15 +214,18 @@ impl<'a> Pipeline<'a> {
 fn describe(
     frame: &Frame,
     found: &Found,
+    crop: Option<Region>,
     with_unreported: bool,
     window_latency: Option<Duration>,
     record: &mut Record,
 ) {
     let Record::Frame(record) = record else { return };
-    (record.frame, record.time) = (frame.number, (frame.time * 1e6).round() / 1e6);
+    (record.frame, record.time) = (frame.number, logged_time(frame.time));
     (record.width, record.height) = (frame.width() as u32, frame.height() as u32);
     record.faces.clear();
-    record.faces.extend(found.faces.iter().map(FaceRecord::from));
+    let faces = found.in_frame(frame).faces_and_persons();
+    record.faces.extend(faces.map(|(face, person)| FaceRecord { person, ..face.into() }));
+    record.crop = crop.map(Into::into);
     record.unreported = with_unreported.then(|| found.unreported.iter().map(Into::into).collect());
     (record.evaluations, record.search_ms) = (found.evaluations, found.search_ms);
     record.latency_ms = Some(milliseconds(frame.arrived.elapsed()));

@@ -19,14 +19,15 @@ pub(crate) struct Replay {
     /// Before this frame, one that the log lacks is known to have no face.
     empty_before: u64,
     last_id: u64,
+    pub(super) has_persons: bool,
     /// For `--blur`: it searches wherever the log does not say all that there is to hide.
-    backup: Option<Tracker>,
+    pub backup: Option<Tracker>,
     has_warned: bool,
 }
 
 impl Replay {
     /// Reads the whole log, so that its lines may be in any order and a bad one is found before any work is done.
-    pub fn open(path: &Path, backup: Option<Tracker>) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self> {
         let (log, name) = (LogReader::open(path)?, path.display().to_string());
         let omits_empty_frames = log.omits_empty_frames();
         let (mut frames, mut runs) = (BTreeMap::<u64, FrameRecord>::new(), 0);
@@ -42,8 +43,10 @@ impl Replay {
             ensure!(runs <= 1, "{name} holds more than one run; give --replay the log of this video alone");
         }
         let empty_before = frames.keys().next_back().copied().filter(|_| omits_empty_frames).unwrap_or(0);
-        let ids = frames.values().flat_map(|frame| &frame.faces).filter_map(|face| face.id);
-        Ok(Self { name, empty_before, last_id: ids.max().unwrap_or(0), frames, backup, has_warned: false })
+        let faces = || frames.values().flat_map(|frame| &frame.faces);
+        let last_id = faces().filter_map(|face| face.id).max().unwrap_or(0);
+        let has_persons = faces().any(|face| face.person.is_some());
+        Ok(Self { name, empty_before, last_id, has_persons, frames, backup: None, has_warned: false })
     }
 
     pub(super) fn play(&mut self, frame: &Frame, found: &mut Found) {
@@ -70,6 +73,7 @@ impl Replay {
             face.landmarks = face.landmarks.map(|points| points.map(|point| scale.point(point)));
             face
         }));
+        found.persons.extend(record.faces.iter().map(|logged| logged.person));
         found.unreported.extend(record.unreported.iter().flatten().map(|place| scale.pose(place.pose())));
         (found.evaluations, found.search_ms) = (record.evaluations, record.search_ms);
     }

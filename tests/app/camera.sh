@@ -1,4 +1,4 @@
-# Runs in the virtual machine under busybox; camera.rs checks what it leaves in /out.
+# Runs in the virtual machine under busybox; virtual_machine.rs checks what it leaves in /out.
 # Each scenario leaves NAME.said, NAME.status and usually NAME.jsonl.
 program=$1
 
@@ -21,6 +21,18 @@ try cameras cameras
 record yuyv 10 --frames 12
 record mjpeg /dev/video11 --frames 12 --crops mjpeg
 record named feedmjpeg --frames 1
+
+# What one program writes to a loopback device, another opens as a camera.
+begin following
+"$program" follow 10 --headless --min-face 120 --output-size 320x240 --output /dev/video12 --log following.jsonl 2>following.said &
+pid=$!; more_frames following
+record followed 12 --min-face 60 --frames 2 --crops followed
+try second-writer run demo --headless --frames 1 --size 64x48 --output /dev/video12
+stop following
+start sending demo --size 321x240 --fps 5 --min-face 200 --draw none --output /dev/video12
+record sent 12 --frames 1
+stop sending
+try no-loopback run demo --headless --frames 1 --size 64x48 --output /dev/video0
 
 start stalled 10
 kill -STOP $(cat /run/feed10); since=$(hundredths)

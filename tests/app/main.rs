@@ -4,12 +4,15 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod events;
 #[path = "../fuzz/every_parser.rs"]
 mod every_parser;
+mod follow;
 mod formats;
 mod logs;
 mod losing_nothing;
 mod outputs;
+mod people;
 mod pictures;
 mod replay_and_blur;
 mod servers;

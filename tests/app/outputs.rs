@@ -43,3 +43,34 @@ fn draw_none_leaves_the_picture_as_it_was() {
     }
     scratch.run("run face.png --draw some").fails(2, "`all` or `none`");
 }
+
+#[test]
+fn y4m_on_standard_output_has_the_true_colours_size_and_rate() {
+    let scratch = Scratch::new();
+    // The wide one is taken for BT.709, and the other for BT.601.
+    for width in [33, 1280] {
+        let colour = [200, 90, 40];
+        scratch.save("in.png", &image::RgbImage::from_pixel(width, 9, colour.into()));
+        let line = "faceswarm run in.png --fps 29.97 --headless --output - | tee out.y4m | \
+                    faceswarm run - --headless --output out.png --overwrite";
+        scratch.shell(line).succeeds();
+        assert!(scratch.read("out.y4m").starts_with(&format!("YUV4MPEG2 W{width} H9 F30000:1001 ")));
+        let is_true =
+            |pixel: &image::Rgb<u8>| (0..3).all(|channel| pixel[channel].abs_diff(colour[channel]) <= 3);
+        assert!(scratch.picture("out.png").pixels().all(is_true), "{width}");
+        scratch.ffmpeg("-xerror -i out.y4m -f null -");
+    }
+}
+
+#[test]
+fn a_closed_video_pipe_ends_the_run_unless_there_is_more_to_write() {
+    let scratch = Scratch::new();
+    scratch.shell("faceswarm run demo --headless --size 320x240 --output - | head -c 9").succeeds();
+    scratch
+        .shell("faceswarm run demo --headless --size 320x240 --frames 30 --log log --output - | head -c 9")
+        .succeeds();
+    assert_eq!(frames(&scratch.read("log")).len(), 30);
+    scratch.run("run demo --headless --output - --log -").fails(2, "cannot both be `-`");
+    scratch.run("run 971 --headless --output /dev/video971").fails(2, "the camera itself");
+    scratch.run("run demo --headless --output /dev/video971").fails(1, "cannot write to /dev/video971");
+}

@@ -73,6 +73,12 @@ fn cameras_are_opened_read_and_outlived() {
         ("unreduced-rate", 0, "at 30 fps"),
         ("fractional-rate", 1, "at 29.97 fps) or through ffmpeg (this needs the ffmpeg program"),
         ("grey", 1, "GREY at 15 fps) or through ffmpeg"),
+        ("following", 0, "opened camera 10"),
+        ("followed", 0, "opened camera 12 (Spare) as 320x240 YUYV at 15 fps"),
+        ("second-writer", 1, "another program is writing to it"),
+        ("sending", 0, ""),
+        ("sent", 0, "as 322x240 YUYV at 5 fps"),
+        ("no-loopback", 1, "not a v4l2loopback device"),
         ("damaged", 0, "skipping a damaged frame"),
     ] {
         let said = out.read(&format!("{name}.said"));
@@ -90,9 +96,14 @@ fn cameras_are_opened_read_and_outlived() {
         assert_holds(frames(&log(name)).last().unwrap(), &ON_CAMERA);
     }
     assert!(records(&log("damaged")).last().unwrap()["damaged"].as_u64() >= Some(3));
-    let crop = out.picture(&format!("mjpeg/{}", out.names_in("mjpeg")[0]));
-    let [red, _, blue] = crop.get_pixel(crop.width() / 2, crop.height() / 2).0;
-    assert!(red > blue + 30, "the skin has lost its colour");
+    for folder in ["mjpeg", "followed"] {
+        let crop = out.picture(&format!("{folder}/{}", out.names_in(folder)[0]));
+        let [red, _, blue] = crop.get_pixel(crop.width() / 2, crop.height() / 2).0;
+        assert!(red > blue + 30, "the skin has lost its colour in {folder}");
+    }
+    // So large a face needs the whole picture, which is halved.
+    assert_holds(&frames(&log("followed"))[1], &Pose { cx: 150.0, cy: 110.0, size: 90.0, ..ON_CAMERA });
+    assert_eq!(poses(&frames(&log("sent"))[0]).len(), 3);
 
     assert!(out.read("rows-1408.format").contains("1408"), "the rows were not padded");
     let [plain, padded] =

@@ -111,7 +111,7 @@ fn only_an_earlier_report_is_replaced_unasked() {
 #[test]
 fn a_name_that_promises_another_format_is_refused() {
     let folder = tempdir().unwrap();
-    for name in ["x.csv", "x.CSV", "x.json", "x.pdf"] {
+    for name in ["x.xlsx", "x.TSV", "x.json", "x.pdf"] {
         report(folder.path(), &recording("clip.mp4"))
             .args(["--output", name])
             .fails(2, "end --output in .html");
@@ -240,5 +240,67 @@ fn head_direction_is_drawn_when_the_log_has_it() {
     for (heading, height) in [("Head direction: yaw", " 20.0h0"), ("Head direction: pitch", " 120.0h0")] {
         let chart = page.split("<section>").find(|section| section.contains(heading)).unwrap();
         assert_eq!((chart.matches("h0").count(), chart.matches(height).count()), (1, 1), "{chart}");
+    }
+}
+
+/// 20 seconds at 10 frames a second. Person 1 is tracks 1, 3 and 4, and track 5 is never known.
+fn recording_of_people() -> String {
+    let tracks = [
+        (1, 0..20, Some(1), 10),
+        (2, 10..200, Some(2), -5),
+        (3, 40..60, Some(1), 20),
+        (4, 100..140, Some(1), 45),
+        (5, 150..153, None, 0),
+    ];
+    let frame = |number: u32| {
+        let in_view = tracks.iter().filter(|track| track.1.contains(&number));
+        let faces = in_view.map(|(id, frames, person, yaw)| {
+            let person = person.filter(|_| number > frames.start + 2);
+            json!({"id": id, "person": person, "cx": 9, "cy": 9, "size": 9, "yaw": yaw, "pitch": -2.5})
+        });
+        json!({"type": "frame", "frame": number, "time": f64::from(number) / 10.0, "faces": faces.collect::<Vec<_>>()})
+    };
+    let lines = [json!({"type": "run", "format": 1})]
+        .into_iter()
+        .chain((0..200).map(frame))
+        .chain([json!({"type": "end"})]);
+    lines.map(|line| format!("{line}\n")).collect()
+}
+
+#[test]
+fn a_table_has_a_row_for_each_person_or_else_track() {
+    let (folder, log) = (tempdir().unwrap(), recording_of_people());
+    let table = |log: &str, flags: &[&str]| {
+        report(folder.path(), log).args(["--output", "t.CSV", "--overwrite"]).args(flags).succeeds();
+        fs::read_to_string(folder.path().join("t.CSV")).unwrap()
+    };
+    assert_eq!(
+        table(&log, &[]),
+        "person,tracks,first_seen,last_seen,seconds,visits,mean_yaw,mean_pitch,run\n\
+         1,1 3 4,0.0,14.0,8.0,2,30.0,-2.5,1\n\
+         2,2,1.0,20.0,19.0,1,-5.0,-2.5,1\n\
+         ,5,15.0,15.3,0.3,1,0.0,-2.5,1\n"
+    );
+    assert!(table(&log, &["--leave-after", "0"]).contains(",8.0,3,"));
+    assert!(table(&log.repeat(2), &[]).contains("\n1,1 3 4,20.0,34.0,8.0,2,30.0,-2.5,2\n"));
+    assert!(table(&recording("clip.mp4"), &[]).ends_with("\n,4,0.0,10.0,10.0,1,,,1\n,9,2.0,5.0,3.0,1,,,1\n"));
+    report(folder.path(), &log).args(["--output", "t.CSV"]).fails(1, "--overwrite");
+    report(folder.path(), &log).args(["--output", "u.csv", "--crops", "."]).fails(2, "--crops");
+    report(folder.path(), "file,frame,cx,cy,size\na.jpg,0,1,2,3\n")
+        .args(["--output", "u.csv"])
+        .fails(1, "no tracks");
+}
+
+#[test]
+fn the_page_gathers_a_persons_tracks_in_one_row() {
+    let page = page(&recording_of_people());
+    for text in [
+        "People</dt><dd>2<",
+        "P1</th><td>8.0 s",
+        "<td>0:14.0</td><td>2</td><td>3</td>",
+        "Person P1: 0:04.0 to 0:06.0",
+        "#5</th><td>0.3 s",
+    ] {
+        assert!(page.contains(text), "{text} is not in {page}");
     }
 }

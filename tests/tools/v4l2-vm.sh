@@ -10,6 +10,7 @@
 #   /dev/video1    vivid metadata node, like the one a USB webcam adds
 #   /dev/video10   v4l2loopback, plays VM_FEED as YUYV   (only with VM_FEED)
 #   /dev/video11   v4l2loopback, plays VM_FEED as MJPEG  (only with VM_FEED)
+#   /dev/video12   v4l2loopback, free to be written to   (only with VM_FEED)
 # Settings:
 #   VM_FEED=file   image or video to play in a loop (its first 60 frames)
 #   VM_SIZE=640x480  VM_FPS=15   size and rate of the feed
@@ -132,7 +133,7 @@ fail() { echo "guest set-up failed: \$1"; poweroff -f; }
 for m in \$(cat /mod/order); do
   case \$m in
     vivid) opts="node_types=0x20001 num_inputs=1 input_types=0 vid_cap_nr=0 meta_cap_nr=1" ;;
-    v4l2loopback) [ -d /feed ] || continue; opts="video_nr=10,11 card_label=FeedYUYV,FeedMJPEG max_buffers=4" ;;
+    v4l2loopback) [ -d /feed ] || continue; opts="video_nr=10,11,12 card_label=FeedYUYV,FeedMJPEG,Spare exclusive_caps=0,0,1 max_buffers=4" ;;
     *) opts= ;;
   esac
   insmod /mod/\$m.ko \$opts || fail \$m

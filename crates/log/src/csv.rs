@@ -8,23 +8,32 @@ use faceswarm_media::files::table::Table;
 use super::record::{FORMAT, FaceRecord, FrameRecord, check_format};
 
 #[rustfmt::skip]
-const COLUMNS: [&str; 29] = [
+const COLUMNS: [&str; 30] = [
     "file", "frame", "time", "width", "height", "id", "cx", "cy", "size", "roll", "score",
     "left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y", "nose_x", "nose_y",
     "left_mouth_x", "left_mouth_y", "right_mouth_x", "right_mouth_y",
-    "evaluations", "search_ms", "latency_ms", "window_latency_ms", "format", "yaw", "pitch", "page",
+    "evaluations", "search_ms", "latency_ms", "window_latency_ms", "format", "yaw", "pitch", "page", "person",
 ];
 /// The columns that only `detect` writes.
 const OF_FILES: [&str; 2] = ["file", "page"];
 const REQUIRED: [&str; 4] = ["frame", "cx", "cy", "size"];
 
-pub(super) fn write_header(with_file: bool, out: &mut Vec<u8>) {
-    let columns = COLUMNS.into_iter().filter(|name| with_file || !OF_FILES.contains(name));
+/// Which of the columns that not every log has are written.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Extras {
+    pub file: bool,
+    pub person: bool,
+}
+
+pub(super) fn write_header(extras: Extras, out: &mut Vec<u8>) {
+    let is_wanted =
+        |name: &&str| if *name == "person" { extras.person } else { extras.file || !OF_FILES.contains(name) };
+    let columns = COLUMNS.into_iter().filter(is_wanted);
     out.extend(columns.collect::<Vec<_>>().join(",").bytes());
     out.push(b'\n');
 }
 
-pub(super) fn write_rows(frame: &FrameRecord, out: &mut Vec<u8>) -> Result<()> {
+pub(super) fn write_rows(frame: &FrameRecord, extras: Extras, out: &mut Vec<u8>) -> Result<()> {
     if frame.faces.is_empty() {
         return Ok(());
     }
@@ -39,6 +48,7 @@ pub(super) fn write_rows(frame: &FrameRecord, out: &mut Vec<u8>) -> Result<()> {
         );
         match &frame.file {
             Some(file) => writer.serialize((as_text(file), cells, frame.page))?,
+            None if extras.person => writer.serialize((cells, face.person))?,
             None => writer.serialize(cells)?,
         }
     }
@@ -97,8 +107,18 @@ impl Frames {
             *number = position.map(|column| self.table.number(column)).transpose()?.flatten();
         }
         let [_, frame, time, width, height, id, cx, cy, size, roll, score, rest @ ..] = numbers;
-        let [points @ .., evaluations, search_ms, latency_ms, window_latency_ms, format, yaw, pitch, page] =
-            rest;
+        let [
+            points @ ..,
+            evaluations,
+            search_ms,
+            latency_ms,
+            window_latency_ms,
+            format,
+            yaw,
+            pitch,
+            page,
+            person,
+        ] = rest;
         check_format(format.unwrap_or(1.0) as u32, || self.table.place())?;
         let needed = |number: Option<f64>, name| {
             number.with_context(|| format!("{}: `{name}` is empty", self.table.place()))
@@ -115,6 +135,7 @@ impl Frames {
         let landmarks = points.iter().all(Option::is_some);
         let face = FaceRecord {
             id: id.map(|id| whole(id, "id")).transpose()?,
+            person: person.map(|person| whole(person, "person")).transpose()?,
             cx: needed(cx, "cx")? as f32,
             cy: needed(cy, "cy")? as f32,
             size: needed(size, "size")? as f32,
@@ -137,6 +158,7 @@ impl Frames {
             height: whole(height.unwrap_or(0.0), "height")? as u32,
             faces: vec![face],
             unreported: None,
+            crop: None,
             evaluations: whole(evaluations.unwrap_or(0.0), "evaluations")?,
             search_ms: single(search_ms),
             latency_ms: latency_ms.map(|ms| ms as f32),

@@ -20,7 +20,7 @@ pub struct LogReader {
 }
 
 enum State {
-    Json { text: Text, first: Option<Record> },
+    Json { text: Text, first: Option<Box<Record>> },
     Csv(Box<csv::Frames>),
     Done,
 }
@@ -41,7 +41,7 @@ impl LogReader {
             return Ok(Self { state: State::Csv(Box::new(frames)), warn: drop });
         }
         let parsed = json::parse_line(line);
-        let first = Some(checked(parsed, &text)?);
+        let first = Some(Box::new(checked(parsed, &text)?));
         Ok(Self { state: State::Json { text, first }, warn: drop })
     }
 
@@ -53,7 +53,7 @@ impl LogReader {
     fn read(&mut self) -> Result<Option<Record>> {
         match &mut self.state {
             State::Json { text, first } => {
-                first.take().map_or_else(|| next_json(text, self.warn), |first| Ok(Some(first)))
+                first.take().map_or_else(|| next_json(text, self.warn), |first| Ok(Some(*first)))
             }
             State::Csv(frames) => Ok(frames.next(self.warn)?.map(Record::Frame)),
             State::Done => Ok(None),

@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use faceswarm_core::{Face, Pose, wrap_degrees};
+use faceswarm_media::pixels::Region;
 use serde::{Deserialize, Serialize};
 
 /// The format that this release writes, and the newest that it reads.
@@ -70,6 +71,9 @@ pub struct FrameRecord {
     /// Where the tracker suspected faces that it did not report. From `run --blur` only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreported: Option<Vec<PlaceRecord>>,
+    /// The part of the frame that was shown. From `follow` only.
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub crop: Option<CropRecord>,
     #[serde(default)]
     pub evaluations: u64,
     #[serde(default)]
@@ -86,6 +90,9 @@ pub struct FrameRecord {
 pub struct FaceRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,
+    /// With `--people`, once it is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub person: Option<u64>,
     pub cx: f32,
     pub cy: f32,
     pub size: f32,
@@ -119,6 +126,7 @@ impl From<&Face> for FaceRecord {
         let PlaceRecord { cx, cy, size } = (&face.pose).into();
         Self {
             id: face.id,
+            person: None,
             cx,
             cy,
             size,
@@ -151,6 +159,23 @@ impl From<&Pose> for PlaceRecord {
     }
 }
 
+/// An upright rectangle, by its centre as a face is.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct CropRecord {
+    pub cx: f32,
+    pub cy: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl From<Region> for CropRecord {
+    fn from(Region { left, top, width, height }: Region) -> Self {
+        let [cx, cy, width, height] = [left + (width - 1.0) / 2.0, top + (height - 1.0) / 2.0, width, height]
+            .map(|value| fine(value as f32));
+        Self { cx, cy, width, height }
+    }
+}
+
 /// The camera stopped delivering. The gap lasts until the next frame line.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -173,6 +198,11 @@ pub struct EndRecord {
     /// Why the run failed, if it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+/// Seconds as the log gives them.
+pub fn logged_time(seconds: f64) -> f64 {
+    (seconds * 1e6).round() / 1e6
 }
 
 /// A duration as the log gives it.

@@ -1,73 +1,58 @@
 //! Writing a log so that it is whole whenever the program stops.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use faceswarm_media::files::output::{Outputs, Stream};
+use anyhow::Result;
+use faceswarm_media::files::output::Outputs;
 use faceswarm_media::files::walk;
 use faceswarm_media::say;
 
-use super::csv;
+use super::csv::{self, Extras};
 use super::record::Record;
+use super::target::Target;
 
 /// Each record goes out at once and whole. An earlier log is kept until there is a result to put in its place.
 pub struct LogWriter {
     target: Target,
-    name: String,
-    is_csv: bool,
-    outlives_reader: bool,
+    /// `None` for JSON Lines.
+    csv: Option<Extras>,
     unsent: Vec<u8>,
-}
-
-enum Target {
-    File(Stream),
-    Stdout,
-    /// The reader has gone.
-    Nowhere,
 }
 
 impl LogWriter {
     /// `-` is standard output, and a name ending in `.csv` gives CSV. `with_file` adds that column.
     pub fn create(path: &Path, outputs: &Outputs, with_file: bool) -> Result<Self> {
-        let (target, name) = match path.to_str() {
-            Some("-") => (Target::Stdout, "standard output".into()),
-            _ => (Target::File(outputs.stream(path)?), path.display().to_string()),
-        };
-        let (is_csv, mut unsent) = (walk::has_extension(path, &["csv"]), Vec::new());
-        if is_csv {
-            csv::write_header(with_file, &mut unsent);
-        }
-        Ok(Self { target, name, is_csv, outlives_reader: false, unsent })
+        Self::with_extras(path, outputs, Extras { file: with_file, person: false })
+    }
+
+    /// For a video whose faces have persons, which in CSV take a column.
+    pub fn with_persons(path: &Path, outputs: &Outputs) -> Result<Self> {
+        Self::with_extras(path, outputs, Extras { file: false, person: true })
+    }
+
+    fn with_extras(path: &Path, outputs: &Outputs, extras: Extras) -> Result<Self> {
+        let target = Target::open("log", path, outputs)?;
+        let (csv, mut unsent) = (walk::has_extension(path, &["csv"]).then_some(extras), Vec::new());
+        csv.inspect(|&extras| csv::write_header(extras, &mut unsent));
+        Ok(Self { target, csv, unsent })
     }
 
     /// Makes a closed pipe no error, for a command that has other outputs to finish.
     pub fn outlive_reader(&mut self) {
-        self.outlives_reader = true;
+        self.target.outlives_reader = true;
     }
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
-        encode(record, self.is_csv, &mut self.unsent)?;
-        if matches!(&self.target, Target::File(file) if file.holds_earlier()) && !is_result(record) {
+        encode(record, self.csv, &mut self.unsent)?;
+        if self.target.holds_earlier() && !is_result(record) {
             if let Record::End(_) = record {
-                say!("nothing was searched, so {} is as it was", self.name);
+                say!("nothing was searched, so {} is as it was", self.target.name);
             }
             return Ok(());
         }
-        let sent = match &mut self.target {
-            Target::File(file) => file.append(&self.unsent),
-            Target::Stdout => io::stdout().write_all(&self.unsent),
-            Target::Nowhere => Ok(()),
-        };
+        let sent = self.target.send(&self.unsent);
         self.unsent.clear();
-        match sent {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.outlives_reader => {
-                say!("the log's reader has gone; finishing the other outputs");
-                self.target = Target::Nowhere;
-                Ok(())
-            }
-            sent => sent.with_context(|| format!("cannot write the log to {}", self.name)),
-        }
+        sent
     }
 }
 
@@ -79,11 +64,11 @@ fn is_result(record: &Record) -> bool {
     }
 }
 
-fn encode(record: &Record, is_csv: bool, out: &mut Vec<u8>) -> Result<()> {
-    match record {
-        Record::Frame(frame) if is_csv => csv::write_rows(frame, out)?,
-        _ if is_csv => {}
-        _ => {
+fn encode(record: &Record, csv: Option<Extras>, out: &mut Vec<u8>) -> Result<()> {
+    match (record, csv) {
+        (Record::Frame(frame), Some(extras)) => csv::write_rows(frame, extras, out)?,
+        (_, Some(_)) => {}
+        (_, None) => {
             serde_json::to_writer(&mut *out, record)?;
             out.push(b'\n');
         }

@@ -5,9 +5,11 @@ use faceswarm_media::controls::Controls;
 use faceswarm_media::say;
 use faceswarm_media::sink::overlay::Style;
 use faceswarm_media::sink::window::{self, PreviewWindow};
-use faceswarm_media::source::Source;
+use faceswarm_media::source::Size;
 
 use crate::pipeline::{Pipeline, Summary};
+
+pub type Window = PreviewWindow;
 
 /// Whether a window is worth trying.
 pub fn prepare() -> bool {
@@ -18,19 +20,18 @@ pub fn prepare() -> bool {
     has_display
 }
 
-pub fn open(source: &Source, style: Style, wanted: bool, headless: bool) -> Option<PreviewWindow> {
+pub fn open(source: &str, size: Size, style: Style, wanted: bool, headless: bool) -> Option<Window> {
     if !wanted {
         if !headless {
             say!("there is no display (DISPLAY is not set); running headless");
         }
         return None;
     }
-    let opened =
-        PreviewWindow::open(&source.info().name, source.current().width(), source.current().height(), style);
+    let opened = PreviewWindow::open(source, size.width as usize, size.height as usize, style);
     opened.inspect_err(|error| say!("there is no display that works ({error}); running headless")).ok()
 }
 
-pub fn run(pipeline: Pipeline<'_>, window: Option<PreviewWindow>, controls: &Controls) -> Result<Summary> {
+pub fn run(pipeline: Pipeline<'_>, window: Option<Window>, controls: &Controls) -> Result<Summary> {
     match window {
         Some(mut window) => pipeline.run_in(&mut window, controls),
         None => pipeline.run_headless(controls),

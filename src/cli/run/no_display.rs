@@ -6,21 +6,23 @@ use anyhow::Result;
 use faceswarm_media::controls::Controls;
 use faceswarm_media::say;
 use faceswarm_media::sink::overlay::Style;
-use faceswarm_media::source::Source;
+use faceswarm_media::source::Size;
 
 use crate::pipeline::{Pipeline, Summary};
+
+pub type Window = Infallible;
 
 pub fn prepare() -> bool {
     false
 }
 
-pub fn open(_source: &Source, _style: Style, _wanted: bool, headless: bool) -> Option<Infallible> {
+pub fn open(_source: &str, _size: Size, _style: Style, _wanted: bool, headless: bool) -> Option<Window> {
     if !headless {
         say!("this build has no `window` feature; running headless");
     }
     None
 }
 
-pub fn run(pipeline: Pipeline<'_>, _window: Option<Infallible>, controls: &Controls) -> Result<Summary> {
+pub fn run(pipeline: Pipeline<'_>, _window: Option<Window>, controls: &Controls) -> Result<Summary> {
     pipeline.run_headless(controls)
 }

@@ -1,43 +1,38 @@
 //! What `run` writes.
 
-use std::path::Path;
-
 use anyhow::{Result, ensure};
-use faceswarm_log::{LogWriter, Record, RunRecord};
+use faceswarm_log::EventWriter;
 use faceswarm_media::files::output::Outputs;
-use faceswarm_media::files::walk;
 use faceswarm_media::sink::crops::TrackCrops;
 use faceswarm_media::sink::hiding::Hindsight;
-use faceswarm_media::sink::video::VideoWriter;
-use faceswarm_media::source::{Source, SourceSpec};
+use faceswarm_media::sink::video::VideoFormat;
+use faceswarm_media::source::SourceSpec;
+use serde_json::{Map, Value};
 
 use super::flags::Run;
+use super::playback_outputs::is_standard_output;
 use crate::cli::search_flags::as_typed;
 use crate::cli::usage::UsageError;
+use crate::events::EventSink;
 use crate::pipeline::Pipeline;
+use crate::presence::Presence;
 
 /// Before anything is opened, so that a refusal leaves nothing behind.
 pub(super) fn reserve(run: &Run, spec: &SourceSpec) -> Result<Outputs> {
-    let mut outputs = Outputs::new(run.overwrite);
-    match spec.path() {
-        Some(folder) if folder.is_dir() => {
-            walk::pictures_in(folder)?.iter().for_each(|frame| outputs.protect(frame))
-        }
-        Some(file) => outputs.protect(file),
-        None if *spec == SourceSpec::Y4m(None) => outputs.protect(Path::new("-")),
-        None => {}
-    }
-    run.replay.as_deref().into_iter().chain(run.search.model_file()).for_each(|input| outputs.protect(input));
+    let mut outputs =
+        run.playback.reserve(spec, run.replay.as_deref().into_iter().chain(run.search.model_file()))?;
     if let Some(gallery) = run.gallery() {
         outputs.reserve_kept(gallery)?;
     }
-    if let Some(log) = run.log.as_deref().filter(|log| *log != Path::new("-")) {
-        outputs.reserve(log)?;
-    }
-    if let Some(video) = &run.output {
-        let misuse = "--output needs a name that ends in a video format, such as out.mp4";
-        ensure!(video.extension().is_some(), UsageError(misuse.into()));
-        outputs.reserve_recording(video)?;
+    match run.events.as_deref() {
+        Some(events) if is_standard_output(events) => {
+            for (flag, path) in [("--log", &run.playback.log), ("--output", &run.playback.output)] {
+                let misuse = format!("{flag} and --events cannot both be `-`; give one of them a file");
+                ensure!(!path.as_deref().is_some_and(is_standard_output), UsageError(misuse));
+            }
+        }
+        Some(events) => outputs.reserve(events)?,
+        None => {}
     }
     Ok(outputs)
 }
@@ -60,29 +55,32 @@ pub(super) fn attach<'a>(
     {
         pipeline.sinks.push(recorder);
     }
-    if let Some(path) = &run.output {
-        let recording = pipeline.recording.insert(outputs.recording(path)?);
-        let size = (source.current().width(), source.current().height());
-        let writer = VideoWriter::create(&recording.path(), size, source.info().fps, run.style())?;
+    let format = VideoFormat { size: source.current().size(), fps: source.info().fps, style: run.style() };
+    if let Some(writer) =
+        run.playback.video_writer(format, None, run.output_count() == 1, outputs, pipeline)?
+    {
         pipeline.sinks.push(if run.blur { Box::new(Hindsight::new(writer)) } else { Box::new(writer) });
     }
-    // Last, so that a run that cannot start leaves no log.
-    pipeline.log = run.log.as_deref().map(|path| start_log(run, path, outputs, source)).transpose()?;
+    if let Some(path) = &run.events {
+        let mut writer = EventWriter::create(path, outputs)?;
+        if run.output_count() > 1 {
+            writer.outlive_reader();
+        }
+        let presence = Presence::new(run.leave_after.into(), pipeline.has_persons());
+        // First, so that a slow video cannot hold an event back.
+        pipeline.sinks.insert(0, Box::new(EventSink::new(presence, writer)));
+    }
     pipeline.logs_unreported = run.blur;
-    Ok(())
+    run.playback.start_log(logged_settings(run), outputs, pipeline)
 }
 
-fn start_log(run: &Run, path: &Path, outputs: &Outputs, source: &Source) -> Result<LogWriter> {
-    let settings = match &run.replay {
+fn logged_settings(run: &Run) -> Map<String, Value> {
+    let mut settings: Map<_, _> = match &run.replay {
         Some(log) => [("replay".into(), log.to_string_lossy().into())].into_iter().collect(),
         None => {
             run.search.describe().into_iter().chain([("smoothing".into(), as_typed(run.smoothing))]).collect()
         }
     };
-    let mut log = LogWriter::create(path, outputs, false)?;
-    if run.has_sinks() {
-        log.outlive_reader();
-    }
-    log.write(&Record::Run(RunRecord::new(source.info().name.clone(), settings)))?;
-    Ok(log)
+    settings.extend(run.people.then(|| ("people".into(), true.into())));
+    settings
 }

@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use super::angles::Angle;
 use super::chart::Chart;
 use super::format::{clock, count};
+use super::rows::Row;
 use super::statistics::MeanAndMax;
 use super::summary::{HEAT_SIDE, LogSummary};
 use super::timeline::Slice;
-use super::tracks::ListedTrack;
 
 /// For lines that are not tracks.
 pub(super) const SERIES_STYLES: [&str; 3] = ["color:#2f7ed8", "color:#e8871e", "color:#1fa67a"];
@@ -23,8 +23,8 @@ fn greatest(values: impl Iterator<Item = (usize, f64)>) -> f64 {
     values.map(|(_, value)| value).fold(0.0, f64::max)
 }
 
-/// One row a track, filled where it was in view.
-pub(super) fn presence(summary: &LogSummary, tracks: &[&ListedTrack<'_>]) -> Markup {
+/// One row a person or track, filled where it was in view.
+pub(super) fn presence(summary: &LogSummary, tracks: &[&Row<'_>]) -> Markup {
     let (timeline, rows) = (&summary.timeline, tracks.len() as f64);
     let (row_height, indent) = match tracks.iter().any(|listed| listed.thumbnail.is_some()) {
         true => (THUMBNAIL_PIXELS + 2.0, THUMBNAIL_PIXELS),
@@ -32,7 +32,7 @@ pub(super) fn presence(summary: &LogSummary, tracks: &[&ListedTrack<'_>]) -> Mar
     };
     let mut chart = Chart::new(summary, rows * row_height, [rows, 0.0]);
     for (listed, row) in tracks.iter().zip((0..).map(f64::from)) {
-        let ListedTrack { name, thumbnail, track, .. } = listed;
+        let (Row { name, thumbnail, .. }, track) = (listed, &listed.who.total);
         chart.label(row + 0.5, name, indent);
         if let Some(thumbnail) = thumbnail {
             chart.picture(row + 0.5, thumbnail, THUMBNAIL_PIXELS);
@@ -40,11 +40,11 @@ pub(super) fn presence(summary: &LogSummary, tracks: &[&ListedTrack<'_>]) -> Mar
         for slices in track.slices.chunk_by(|one, next| timeline.joins(one.slice, next.slice)) {
             let from = timeline.start_of(slices[0].slice).max(track.first);
             let to = timeline.start_of(slices[slices.len() - 1].slice + 1).min(track.last);
-            let tip = format!("Track {name}: {} to {}", clock(from, true), clock(to, true));
+            let tip = format!("{}: {} to {}", listed.title(), clock(from, true), clock(to, true));
             chart.block("bar", Some(listed.style()), [from, to], [row + 0.22, row + 0.78], &tip);
         }
     }
-    chart.finish("When each track was in view", true)
+    chart.finish("When each was in view", true)
 }
 
 pub(super) fn face_count(summary: &LogSummary) -> Markup {
@@ -57,7 +57,7 @@ pub(super) fn face_count(summary: &LogSummary) -> Markup {
 }
 
 /// `None` if no face has this angle.
-pub(super) fn angle(summary: &LogSummary, angle: Angle, tracks: &[&ListedTrack<'_>]) -> Option<Markup> {
+pub(super) fn angle(summary: &LogSummary, angle: Angle, tracks: &[&Row<'_>]) -> Option<Markup> {
     let ranges = || {
         filled(summary)
             .flat_map(|(index, slice)| slice.angles[angle as usize].ranges().map(move |range| (index, range)))
@@ -71,7 +71,8 @@ pub(super) fn angle(summary: &LogSummary, angle: Angle, tracks: &[&ListedTrack<'
     chart.columns(if tracks.is_empty() { "marks" } else { "band" }, ranges());
     for listed in tracks {
         let means = listed
-            .track
+            .who
+            .total
             .slices
             .iter()
             .filter_map(|seen| Some((seen.slice, seen.angles[angle as usize].degrees()?)));

@@ -1,4 +1,5 @@
-//! One self-contained HTML page about a log. It has no scripts, and asks for nothing from outside.
+//! What a log comes to: one self-contained HTML page, which has no scripts and asks for nothing from
+//! outside, or a table of its people.
 
 mod angles;
 mod chart;
@@ -7,21 +8,24 @@ mod format;
 mod order;
 mod pace;
 mod page;
+mod people;
+mod rows;
 mod statistics;
 mod summary;
+mod table;
 mod thumbnails;
 mod timeline;
-mod tracks;
+mod track;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use faceswarm_media::say;
 
 pub use self::page::OPENING;
-use self::summary::LogSummary;
+use self::rows::Row;
+use self::summary::{Counting, LogSummary};
 pub use self::thumbnails::CropFolder;
-use self::tracks::ListedTrack;
 use crate::LogReader;
 
 pub struct ReportPage {
@@ -30,23 +34,16 @@ pub struct ReportPage {
     pub unreadable_crops: usize,
 }
 
-/// The page about a log. `-` is standard input.
-pub fn render(log: &Path, crops: Option<&CropFolder>) -> Result<ReportPage> {
-    let is_piped = log == Path::new("-");
-    let name = &if is_piped { "standard input".into() } else { log.display().to_string() };
-    // Only a log that somebody has edited or sorted needs to be held in memory.
-    let summary = match LogSummary::of(order::checked(LogReader::open(log)?)) {
-        Err(error) if error.is::<order::OutOfOrder>() && !is_piped && log.is_file() => {
-            LogSummary::of(order::sorted(LogReader::open(log)?)?.into_iter().map(Ok))?
-        }
-        summary => summary?,
-    };
-    let (mut listed, mut notices) = (tracks::listed(&summary), page::notices(&summary));
+/// The page about a log. `-` is standard input. An absence of `leave_after` seconds ends a visit.
+pub fn render(log: &Path, crops: Option<&CropFolder>, leave_after: f64) -> Result<ReportPage> {
+    let summary = summarise(log, Counting { leave_after, is_complete: false })?;
+    let everyone = people::gathered(&summary);
+    let (mut listed, mut notices) = (rows::listed(&summary, &everyone), page::notices(&summary));
     let mut unreadable_crops = 0;
     if let Some(crops) = crops {
         // Each run counts its ids and frames from the start, so a crop could be any run's.
-        for track in listed.iter_mut().filter(|_| summary.runs <= 1) {
-            track.thumbnail = crops.thumbnail(track).unwrap_or_else(|error| {
+        for row in listed.iter_mut().filter(|_| summary.runs <= 1) {
+            row.thumbnail = crops.thumbnail(row.who, &summary).unwrap_or_else(|error| {
                 say!("{error:#}");
                 unreadable_crops += 1;
                 None
@@ -54,18 +51,46 @@ pub fn render(log: &Path, crops: Option<&CropFolder>) -> Result<ReportPage> {
         }
         notices.extend(missing_faces(&summary, &listed).inspect(|notice| say!("{notice}")));
     }
-    Ok(ReportPage { html: page::page(name, &summary, &listed, &notices).into_string(), unreadable_crops })
+    let html = page::page(&name_of(log), &summary, &everyone, &listed, &notices).into_string();
+    Ok(ReportPage { html, unreadable_crops })
 }
 
-fn missing_faces(summary: &LogSummary, listed: &[ListedTrack<'_>]) -> Option<String> {
-    match listed.iter().filter(|track| track.thumbnail.is_none()).count() {
+/// CSV with one row for each person of a log, and for each track that has none.
+pub fn people_table(log: &Path, leave_after: f64) -> Result<String> {
+    let summary = summarise(log, Counting { leave_after, is_complete: true })?;
+    ensure!(
+        summary.faces == 0 || !summary.tracks.is_empty(),
+        "{} has no tracks to make a table of; `faceswarm run --people --log FILE` records them",
+        name_of(log)
+    );
+    page::run_notices(&summary).iter().for_each(|notice| say!("{notice}"));
+    table::table(&people::gathered(&summary))
+}
+
+fn name_of(log: &Path) -> String {
+    if log == Path::new("-") { "standard input".into() } else { log.display().to_string() }
+}
+
+/// Only a log that somebody has edited or sorted needs to be held in memory.
+fn summarise(log: &Path, counting: Counting) -> Result<LogSummary> {
+    match LogSummary::of(order::checked(LogReader::open(log)?), counting) {
+        Err(error) if error.is::<order::OutOfOrder>() && log != Path::new("-") && log.is_file() => {
+            LogSummary::of(order::sorted(LogReader::open(log)?)?.into_iter().map(Ok), counting)
+        }
+        summary => summary,
+    }
+}
+
+fn missing_faces(summary: &LogSummary, listed: &[Row<'_>]) -> Option<String> {
+    match listed.iter().filter(|row| row.thumbnail.is_none()).count() {
         _ if listed.is_empty() => Some("No crops are shown, since the log has no tracks.".into()),
         _ if summary.runs > 1 => {
             Some("No crops are shown, since they cannot be matched to one of several runs.".into())
         }
         0 => None,
         missing => {
-            Some(format!("The folder of crops has no face for {missing} of these {} tracks.", listed.len()))
+            let kind = if summary.has_persons { "people" } else { "tracks" };
+            Some(format!("The folder of crops has no face for {missing} of these {} {kind}.", listed.len()))
         }
     }
 }

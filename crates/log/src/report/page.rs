@@ -6,8 +6,9 @@ use super::angles::Angle;
 use super::figures::{self, SERIES_STYLES, SOURCE_STYLE};
 use super::format::{clock, count, duration, milliseconds};
 use super::pace::pace;
+use super::people::Someone;
+use super::rows::{self, Row};
 use super::summary::LogSummary;
-use super::tracks::{self, ListedTrack};
 
 /// How every page begins, in every release.
 pub const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"faceswarm\">\n";
@@ -15,7 +16,8 @@ pub const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"
 pub(super) fn page(
     name: &str,
     summary: &LogSummary,
-    listed: &[ListedTrack<'_>],
+    everyone: &[Someone],
+    listed: &[Row<'_>],
     notices: &[String],
 ) -> Markup {
     let source = summary.run.as_ref().map(|run| &*run.source).filter(|source| !source.is_empty());
@@ -30,8 +32,8 @@ pub(super) fn page(
             header { p { "faceswarm report" } h1 { (title) } p { (subtitle(summary, name)) } }
             @for notice in notices { p.notice { (notice) } }
             @if summary.frames > 0 {
-                (tiles(summary))
-                @if summary.faces > 0 { (about_faces(summary, listed)) }
+                (tiles(summary, everyone))
+                @if summary.faces > 0 { (about_faces(summary, everyone, listed)) }
                 (about_speed(summary))
             }
         }
@@ -61,21 +63,37 @@ fn subtitle(summary: &LogSummary, name: &str) -> String {
 }
 
 pub(super) fn notices(summary: &LogSummary) -> Vec<String> {
-    let LogSummary { runs, ends, frames, faces, damaged, gap_count, .. } = *summary;
-    let notices = [
+    let LogSummary { runs, frames, faces, gap_count, omitted_tracks, has_persons, .. } = *summary;
+    let mut notices = applying([
         (frames == 0, "The log holds no frames.".to_owned()),
         (frames > 0 && faces == 0, "No face was found.".to_owned()),
         (runs == 0, "The log has no header line. If it is CSV, it leaves out every frame without a face, and so do these figures.".to_owned()),
         (runs > 1, format!("The log joins {runs} runs, shown one after another. A track is named run/id.")),
-        (ends < runs, "The log has no end line: the run was killed, or is still going.".to_owned()),
-        (summary.error.is_some(), format!("The run failed: {}", summary.error.as_deref().unwrap_or_default())),
         (gap_count > 0, format!("Times that the source stopped delivering: {}. The gaps are shaded red.", count(gap_count))),
+        (has_persons && omitted_tracks > 0, format!("The {} briefest tracks are left out of the people's figures. A report that ends in .csv has them all.", count(omitted_tracks as u64))),
+    ]);
+    notices.extend(run_notices(summary));
+    notices
+}
+
+/// What the run did not get to see.
+pub(super) fn run_notices(summary: &LogSummary) -> Vec<String> {
+    let LogSummary { runs, ends, damaged, .. } = *summary;
+    applying([
+        (ends < runs, "The log has no end line: the run was killed, or is still going.".to_owned()),
+        (
+            summary.error.is_some(),
+            format!("The run failed: {}", summary.error.as_deref().unwrap_or_default()),
+        ),
         (damaged > 0, format!("Frames or pictures that could not be decoded: {}.", count(damaged))),
-    ];
+    ])
+}
+
+fn applying(notices: impl IntoIterator<Item = (bool, String)>) -> Vec<String> {
     notices.into_iter().filter_map(|(applies, notice)| applies.then_some(notice)).collect()
 }
 
-fn tiles(summary: &LogSummary) -> Markup {
+fn tiles(summary: &LogSummary, everyone: &[Someone]) -> Markup {
     let per_second = |amount: f64| if summary.seconds > 0.0 { amount / summary.seconds } else { 0.0 };
     let occupied = format!("{:.0}%", 100.0 * per_second(summary.seconds_with_faces));
     let mut tiles = if summary.of_pictures {
@@ -89,6 +107,12 @@ fn tiles(summary: &LogSummary) -> Markup {
             ("Frame rate", format!("{:.1} fps", per_second(summary.frames as f64))),
         ]
     };
+    if summary.has_persons && !summary.of_pictures {
+        tiles.insert(
+            1,
+            ("People", count(everyone.iter().filter(|who| who.total.person.is_some()).count() as u64)),
+        );
+    }
     tiles.extend(
         (summary.has_every_frame() && !summary.of_pictures).then(|| ("Dropped", count(summary.dropped))),
     );
@@ -100,16 +124,28 @@ fn section(heading: &str, caption: &str, content: Markup) -> Markup {
     html! { section { h2 { (heading) } p { (caption) } (content) } }
 }
 
-fn about_faces(summary: &LogSummary, listed: &[ListedTrack<'_>]) -> Markup {
-    let drawn = tracks::drawn(listed);
-    let selection = |shown: usize| match summary.track_count() {
+fn about_faces(summary: &LogSummary, everyone: &[Someone], listed: &[Row<'_>]) -> Markup {
+    let drawn = rows::drawn(listed);
+    let selection = |shown: usize| match everyone.len() + summary.omitted_tracks {
         all if all > shown => format!(" These are the longest {shown} of {}.", count(all as u64)),
         _ => String::new(),
     };
-    let rows = "One row a track, in its colour in the annotated video. Someone who leaves and comes back gets a new track.";
+    let (kind, rows) = match summary.has_persons {
+        true => (
+            "person",
+            "One row a person, in their colour in the annotated video. A row marked # is a track that was too brief or unclear to be known.",
+        ),
+        false => (
+            "track",
+            "One row a track, in its colour in the annotated video. Someone who leaves and comes back gets a new track, unless the run has --people.",
+        ),
+    };
     let along = if summary.of_pictures { " The pictures run from left to right." } else { "" };
-    let lines =
-        if drawn.is_empty() { "" } else { " A line is a track's mean, and the shading covers every face." };
+    let lines = if drawn.is_empty() {
+        String::new()
+    } else {
+        format!(" A line is a {kind}'s mean, and the shading covers every face.")
+    };
     html! {
         @if !drawn.is_empty() {
             (section("Who was present when", &format!("{rows}{}", selection(drawn.len())), figures::presence(summary, &drawn)))
@@ -117,7 +153,7 @@ fn about_faces(summary: &LogSummary, listed: &[ListedTrack<'_>]) -> Markup {
         (section("Faces in view", &format!("The line is the mean, and the shading the most at once.{along}"), figures::face_count(summary)))
         div.pair {
             @if !listed.is_empty() {
-                (section("Time per track", &format!("Longest first.{}", selection(listed.len())), track_table(listed)))
+                (section(&format!("Time per {kind}"), &format!("Longest first.{}", selection(listed.len())), time_table(listed, summary.has_persons)))
             }
             (section("Where faces were", "A heat map of face centres over the frame.", figures::heat_map(summary)))
         }
@@ -134,18 +170,22 @@ fn about_faces(summary: &LogSummary, listed: &[ListedTrack<'_>]) -> Markup {
     }
 }
 
-fn track_table(tracks: &[ListedTrack<'_>]) -> Markup {
-    let longest = tracks.first().map_or(0.0, |listed| listed.track.seconds).max(f64::MIN_POSITIVE);
+fn time_table(rows: &[Row<'_>], has_persons: bool) -> Markup {
+    let longest = rows.first().map_or(0.0, |listed| listed.who.total.seconds).max(f64::MIN_POSITIVE);
     html! {
         div.scroll.tracks tabindex="0" {
             table {
-                thead { tr { th { "Track" } th { "In view" } td.share {} th { "From" } th { "To" } th { "Size" } th { "Score" } } }
+                thead { tr {
+                    th { @if has_persons { "Person" } @else { "Track" } }
+                    th { "In view" } td.share {} th { "From" } th { "To" }
+                    @if has_persons { th { "Visits" } th { "Tracks" } } @else { th { "Size" } th { "Score" } }
+                } }
                 tbody {
-                    @for listed in tracks {
-                        @let ListedTrack { name, thumbnail, track, .. } = listed;
+                    @for listed in rows {
+                        @let (Row { name, thumbnail, who }, track) = (listed, &listed.who.total);
                         tr {
                             th {
-                                @if let Some(thumbnail) = thumbnail { img src=(thumbnail) alt=(format!("The face of track {name}")); }
+                                @if let Some(thumbnail) = thumbnail { img src=(thumbnail) alt=(format!("The face of {}", listed.title())); }
                                 i.key style=(listed.style()) {}
                                 (name)
                             }
@@ -153,8 +193,13 @@ fn track_table(tracks: &[ListedTrack<'_>]) -> Markup {
                             td.share { i style=(format!("{};width:{:.0}%", listed.style(), 100.0 * track.seconds / longest)) {} }
                             td { (clock(track.first, true)) }
                             td { (clock(track.last, true)) }
-                            td { (format!("{:.0} px", track.size.mean().unwrap_or(0.0))) }
-                            td { (format!("{:.2}", track.score.mean().unwrap_or(0.0))) }
+                            @if has_persons {
+                                td { (count(track.visits.len() as u64)) }
+                                td { (count(who.ids.len() as u64)) }
+                            } @else {
+                                td { (format!("{:.0} px", track.size.mean().unwrap_or(0.0))) }
+                                td { (format!("{:.2}", track.score.mean().unwrap_or(0.0))) }
+                            }
                         }
                     }
                 }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::angles::{Angle, CircularMean};
-use super::statistics::{Histogram, MeanAndMax};
+use super::statistics::Histogram;
 use super::timeline::{Slice, Timeline};
+use super::track::{TrackSlice, TrackSummary, Visit};
 use crate::{FaceRecord, FrameRecord, Record, RunRecord};
 
 /// Cells of the heat map along each side of the frame.
@@ -21,26 +22,12 @@ const MAX_SECONDS: f64 = 1e9;
 /// A track's run, counted from 1 where several logs were joined, and its id.
 pub(super) type TrackKey = (u64, u64);
 
-#[derive(Debug, Default)]
-pub(super) struct TrackSummary {
-    pub first: f64,
-    pub last: f64,
-    /// The numbers of its first and last frame.
-    pub frame_numbers: [u64; 2],
-    /// Time in view.
-    pub seconds: f64,
-    pub frames: u64,
-    pub size: MeanAndMax,
-    pub score: MeanAndMax,
-    /// The slices that it was seen in, in order.
-    pub slices: Vec<TrackSlice>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct TrackSlice {
-    pub slice: usize,
-    /// In the order of [`Angle::ALL`].
-    pub angles: [CircularMean; 3],
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Counting {
+    /// An absence of this many seconds ends a visit.
+    pub leave_after: f64,
+    /// No track is left out, however many there are.
+    pub is_complete: bool,
 }
 
 /// A stretch without frames, which the log marks.
@@ -65,6 +52,7 @@ pub(super) struct LogSummary {
     pub dropped: u64,
     pub damaged: u64,
     pub faces: u64,
+    pub has_persons: bool,
     pub frame_size: (u32, u32),
     pub timeline: Timeline,
     /// Time covered by frames, and by frames with a face.
@@ -80,6 +68,10 @@ pub(super) struct LogSummary {
     pub search: Histogram,
     pub latency: Histogram,
     pub window_latency: Histogram,
+    counting: Counting,
+    /// How long the gaps so far lasted, and when an open one began.
+    gap_seconds: f64,
+    gap_start: Option<f64>,
     /// A frame lasts until the next, so it is entered one line late.
     pending: Option<FrameRecord>,
     /// Added to a frame's time, so that joined logs follow one another.
@@ -92,8 +84,12 @@ pub(super) struct LogSummary {
 }
 
 impl LogSummary {
-    pub fn of(records: impl Iterator<Item = anyhow::Result<Record>>) -> anyhow::Result<Self> {
-        let mut summary = Self { heat: vec![0; HEAT_SIDE * HEAT_SIDE], period_frames: 1, ..Self::default() };
+    pub fn of(
+        records: impl Iterator<Item = anyhow::Result<Record>>,
+        counting: Counting,
+    ) -> anyhow::Result<Self> {
+        let mut summary =
+            Self { heat: vec![0; HEAT_SIDE * HEAT_SIDE], period_frames: 1, counting, ..Self::default() };
         for record in records {
             summary.read(record?);
         }
@@ -137,12 +133,14 @@ impl LogSummary {
                 if let Some(gap) = self.gaps.last_mut() {
                     gap.end.get_or_insert(frame.time);
                 }
+                self.gap_seconds += self.gap_start.take().map_or(0.0, |start| (frame.time - start).max(0.0));
                 self.frames += 1;
                 self.pending = Some(frame);
             }
             Record::Gap(gap) => {
                 self.close_frame(None);
                 self.gap_count += 1;
+                self.gap_start = Some(self.timeline.end);
                 if self.gaps.len() < MAX_GAPS && self.gaps.last().is_none_or(|last| last.end.is_some()) {
                     let reason = gap.reason.chars().take(100).collect();
                     self.gaps.push(Gap { start: self.timeline.end, end: None, reason });
@@ -184,7 +182,7 @@ impl LogSummary {
         for face in &frame.faces {
             self.add_face(face, &frame, slice);
         }
-        if self.tracks.len() > MAX_TRACKS {
+        if self.tracks.len() > MAX_TRACKS && !self.counting.is_complete {
             self.omit_brief_tracks(frame.time);
         }
     }
@@ -209,7 +207,20 @@ impl LogSummary {
         track.frames += 1;
         track.size.add(face.size);
         track.score.add(face.score);
-        track.push(TrackSlice { slice, angles: Angle::ALL.map(|angle| CircularMean::of(angle.of(face))) });
+        face.yaw.inspect(|&yaw| track.yaw.add(yaw));
+        face.pitch.inspect(|&pitch| track.pitch.add(pitch));
+        track.person = face.person.or(track.person);
+        self.has_persons |= face.person.is_some();
+        let from = frame.time - self.gap_seconds;
+        // The slack allows for the rounding of the log's times.
+        track.add_visit(Visit {
+            from,
+            open_until: from + self.period + (self.counting.leave_after - 1e-5).max(1e-5),
+        });
+        track.add_slice(TrackSlice {
+            slice,
+            angles: Angle::ALL.map(|angle| CircularMean::of(angle.of(face))),
+        });
     }
 
     fn omit_brief_tracks(&mut self, now: f64) {
@@ -220,21 +231,6 @@ impl LogSummary {
         for (.., key) in &ranked[MAX_TRACKS / 2..] {
             self.tracks.remove(key);
             self.omitted_tracks += 1;
-        }
-    }
-}
-
-impl TrackSummary {
-    fn push(&mut self, seen: TrackSlice) {
-        match self.slices.last_mut().filter(|last| last.slice == seen.slice) {
-            Some(last) => last.angles.iter_mut().zip(seen.angles).for_each(|(mean, other)| mean.merge(other)),
-            None => self.slices.push(seen),
-        }
-    }
-
-    fn coarsen(&mut self, halvings: u32) {
-        for seen in std::mem::take(&mut self.slices) {
-            self.push(TrackSlice { slice: seen.slice >> halvings, ..seen });
         }
     }
 }
@@ -260,7 +256,8 @@ mod tests {
     }
 
     fn summary(records: impl IntoIterator<Item = Record>) -> LogSummary {
-        LogSummary::of(records.into_iter().map(Ok)).unwrap()
+        LogSummary::of(records.into_iter().map(Ok), Counting { leave_after: 3.0, is_complete: false })
+            .unwrap()
     }
 
     #[track_caller]
@@ -290,7 +287,7 @@ mod tests {
         let gap = Record::Gap(GapRecord { time: 2.4, reason: "unplugged".into() });
         let summary = summary([frame(0, &[1]), frame(2, &[1]), frame(4, &[1]), gap, later]);
         assert_near(summary.tracks[&(0, 1)].seconds, 0.8);
-        assert_eq!(summary.gaps[0].end, Some(60.0));
+        assert_eq!((summary.gaps[0].end, summary.tracks[&(0, 1)].visits.len()), (Some(60.0), 1));
     }
 
     #[test]

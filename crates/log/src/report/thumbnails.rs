@@ -10,7 +10,8 @@ use faceswarm_media::sink::crops::parse_track_crop_name;
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::{self, FilterType};
 
-use super::tracks::ListedTrack;
+use super::people::Someone;
+use super::summary::LogSummary;
 
 /// Twice the size that the page shows, for dense screens.
 const SIDE: u32 = 96;
@@ -39,15 +40,22 @@ impl CropFolder {
         self.0.values().flatten().map(|(_, path)| path.as_path())
     }
 
-    /// A `data:` address, if the track has a crop.
-    pub(super) fn thumbnail(&self, listed: &ListedTrack<'_>) -> Result<Option<String>> {
+    /// A `data:` address, from the longest of their tracks that has a crop.
+    pub(super) fn thumbnail(&self, who: &Someone, summary: &LogSummary) -> Result<Option<String>> {
+        let crops = who.ids.iter().filter_map(|&id| {
+            let track = &summary.tracks[&(who.run, id)];
+            Some((track.frames, self.of_track(id, track.frame_numbers)?))
+        });
+        crops.max().map(|(_, path)| encode(path)).transpose()
+    }
+
+    fn of_track(&self, id: u64, [first, last]: [u64; 2]) -> Option<&Path> {
         // An earlier run may have left crops under the same id, of someone else.
-        let [first, last] = listed.track.frame_numbers;
         let fitting =
-            self.0.get(&listed.id).into_iter().flatten().filter(|(frame, _)| (first..=last).contains(frame));
+            self.0.get(&id).into_iter().flatten().filter(|(frame, _)| (first..=last).contains(frame));
         let newest = fitting
             .max_by_key(|(frame, path)| (path.metadata().and_then(|file| file.modified()).ok(), frame));
-        newest.map(|(_, path)| encode(path)).transpose()
+        newest.map(|(_, path)| path.as_path())
     }
 }
 

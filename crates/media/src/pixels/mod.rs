@@ -1,15 +1,18 @@
 //! Pixels in memory, in the layout that their source gave them, and their conversion for the eye.
 
 mod colour;
+mod cropper;
 mod layout;
 mod paint;
 mod picture;
 mod size;
 mod tone_map;
 mod transform;
+mod yuv420;
 
 pub(crate) use colour::{Encoding, Matrix, Range};
 pub use colour::{luma, pack, unpack};
+pub use cropper::{Cropper, Region};
 pub(crate) use layout::Layout;
 pub use picture::Picture;
 pub use size::Size;

@@ -6,7 +6,7 @@ use faceswarm_core::{Face, Pose};
 
 use super::{Canvas, Processed, blur, hiding};
 
-/// By track id. They differ in lightness as well as hue.
+/// By person, or else by track id. They differ in lightness as well as hue.
 const COLOURS: [u32; 6] = [0x3ddc84, 0xffc53d, 0x56b4ff, 0xff7ab6, 0xf2f2f2, 0xff8a4c];
 const PARTICLE_COLOUR: u32 = 0x9ff5ff;
 
@@ -47,12 +47,24 @@ pub fn track_colour(id: Option<u64>) -> u32 {
 /// Fills the canvas with a frame, and draws over it.
 pub(super) fn draw_frame(canvas: &mut Canvas, processed: Processed<'_>, style: Style) {
     canvas.load_frame(processed.frame, style.mirror);
-    draw(canvas, processed.faces, processed.unreported, processed.particles, style);
+    let Processed { faces, persons, unreported, particles, .. } = processed;
+    draw_with_persons(canvas, faces, persons, unreported, particles, style);
 }
 
 /// Draws on a canvas that holds the bare picture, already mirrored if `style.mirror`.
 /// With `style.blur`, `unreported` places are hidden too.
 pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles: &[Pose], style: Style) {
+    draw_with_persons(canvas, faces, &[], unreported, particles, style);
+}
+
+fn draw_with_persons(
+    canvas: &mut Canvas,
+    faces: &[Face],
+    persons: &[Option<u64>],
+    unreported: &[Pose],
+    particles: &[Pose],
+    style: Style,
+) {
     let last_x = canvas.width as f32 - 1.0;
     let shown = |[x, y]: [f32; 2]| [if style.mirror { last_x - x } else { x }, y];
     for pose in hiding::places(faces, unreported).filter(|_| style.blur) {
@@ -66,8 +78,9 @@ pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles:
         canvas.line(centre, shown(particle.to_picture([0.0, -0.12])), 0.5 * pen, PARTICLE_COLOUR, 0.45);
         canvas.line(centre, centre, 1.7 * pen, PARTICLE_COLOUR, 0.9);
     }
-    for face in faces.iter().filter(|_| style.draw == Draw::All) {
-        let colour = track_colour(face.id);
+    for (index, face) in faces.iter().enumerate().filter(|_| style.draw == Draw::All) {
+        let person = persons.get(index).copied().flatten();
+        let colour = track_colour(person.or(face.id));
         let pen = pen.min(face.pose.size / 30.0).max(1.0);
         let outline = [
             [-0.1, -0.5],
@@ -94,7 +107,8 @@ pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles:
         }
         if let Some(id) = face.id {
             let place = shown(face.pose.to_picture([0.0, 0.5]));
-            canvas.label(&format!("#{id}"), place, [0.5, 0.5], text_scale(canvas), colour);
+            let name = person.map_or(format!("#{id}"), |person| format!("P{person} #{id}"));
+            canvas.label(&name, place, [0.5, 0.5], text_scale(canvas), colour);
         }
     }
 }

@@ -10,10 +10,23 @@ use crate::source::Frame;
 pub struct Processed<'a> {
     pub frame: &'a Frame,
     pub faces: &'a [Face],
+    /// The person of each face. It may be shorter than `faces`.
+    pub persons: &'a [Option<u64>],
     /// Where faces may be that were not reported.
     pub unreported: &'a [Pose],
     /// Where the swarms looked.
     pub particles: &'a [Pose],
+}
+
+impl<'a> Processed<'a> {
+    /// A frame with nothing in it.
+    pub fn bare(frame: &'a Frame) -> Self {
+        Self { frame, faces: &[], persons: &[], unreported: &[], particles: &[] }
+    }
+
+    pub fn faces_and_persons(self) -> impl Iterator<Item = (&'a Face, Option<u64>)> {
+        self.faces.iter().zip(self.persons.iter().copied().chain(std::iter::repeat(None)))
+    }
 }
 
 /// Something that `run` gives every processed frame to, in colour, on the worker thread.
@@ -34,6 +47,7 @@ pub trait Sink: Send {
 pub struct ProcessedCopy {
     pub(super) frame: Frame,
     pub(super) faces: Vec<Face>,
+    persons: Vec<Option<u64>>,
     pub(super) unreported: Vec<Pose>,
     pub(super) particles: Vec<Pose>,
 }
@@ -43,6 +57,7 @@ impl ProcessedCopy {
     pub fn copy_from(&mut self, from: Processed<'_>) {
         self.frame.copy_from(from.frame);
         from.faces.clone_into(&mut self.faces);
+        from.persons.clone_into(&mut self.persons);
         from.unreported.clone_into(&mut self.unreported);
         from.particles.clone_into(&mut self.particles);
     }
@@ -51,6 +66,7 @@ impl ProcessedCopy {
         Processed {
             frame: &self.frame,
             faces: &self.faces,
+            persons: &self.persons,
             unreported: &self.unreported,
             particles: &self.particles,
         }

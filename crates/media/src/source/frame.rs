@@ -7,7 +7,7 @@ use faceswarm_core::{GrayView, ImageView};
 use image::{GrayImage, RgbImage};
 
 use crate::files::picture::jpeg::Jpeg;
-use crate::pixels::Picture;
+use crate::pixels::{Picture, Size};
 
 #[derive(Debug, Clone)]
 pub struct Frame {
@@ -15,6 +15,10 @@ pub struct Frame {
     pub number: u64,
     /// Seconds into the source.
     pub time: f64,
+    /// Seconds on a video file's own clock, which its sound shares.
+    pub timestamp: Option<f64>,
+    /// The source stopped delivering between the last frame and this one.
+    pub follows_gap: bool,
     /// When its last byte reached this program.
     pub arrived: Instant,
     pub picture: Picture,
@@ -30,6 +34,8 @@ impl Default for Frame {
         Self {
             number: 0,
             time: 0.0,
+            timestamp: None,
+            follows_gap: false,
             arrived: Instant::now(),
             picture: Picture::default(),
             dropped_before: 0,
@@ -46,6 +52,15 @@ impl Frame {
 
     pub fn height(&self) -> usize {
         self.picture.height()
+    }
+
+    pub fn size(&self) -> Size {
+        Size { width: self.width() as u32, height: self.height() as u32 }
+    }
+
+    /// Since the last frame, at `last_time`. Nothing was watched during a gap.
+    pub fn seconds_watched_since(&self, last_time: f64) -> f64 {
+        if self.follows_gap { 0.0 } else { self.time - last_time }
     }
 
     /// The pixels to search.
@@ -67,8 +82,14 @@ impl Frame {
 
     /// Becomes a copy of `other`, in the buffers that it already has.
     pub fn copy_from(&mut self, other: &Frame) {
-        (self.number, self.time, self.arrived) = (other.number, other.time, other.arrived);
+        self.copy_times_from(other);
         self.picture.copy_from(&other.picture);
+    }
+
+    /// Takes the place of `other` in its source, and keeps its own pixels.
+    pub fn copy_times_from(&mut self, other: &Frame) {
+        (self.number, self.time, self.arrived) = (other.number, other.time, other.arrived);
+        (self.timestamp, self.follows_gap) = (other.timestamp, other.follows_gap);
     }
 
     /// Decodes a frame that arrived as a JPEG.

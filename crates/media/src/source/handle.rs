@@ -28,6 +28,8 @@ pub struct Source {
     holding_first: bool,
     last_heard: Instant,
     gap: Option<Gap>,
+    /// It outlasts `gap` if the first frames after one are damaged.
+    is_gap_unreported: bool,
     dropped: u64,
     damaged: u64,
 }
@@ -41,6 +43,7 @@ impl Source {
             holding_first: false,
             last_heard: Instant::now(),
             gap: None,
+            is_gap_unreported: false,
             dropped: 0,
             damaged: 0,
         };
@@ -114,11 +117,15 @@ impl Source {
         self.last_heard = Instant::now();
         self.dropped += self.current.dropped_before;
         if self.gap.take().is_some() {
+            self.is_gap_unreported = true;
             say!("{} is delivering frames again", self.info().name);
         }
         // Decoding here and not on the capture thread means that a dropped frame costs nothing.
         match self.current.decode() {
-            Ok(()) => Event::Frame(&self.current),
+            Ok(()) => {
+                self.current.follows_gap = std::mem::take(&mut self.is_gap_unreported);
+                Event::Frame(&self.current)
+            }
             Err(error) => {
                 if self.damaged == 0 {
                     say!(

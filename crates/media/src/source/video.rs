@@ -55,7 +55,9 @@ impl FrameReader for VideoReader {
             .read(&mut frame.picture, NO_TIMEOUT)
             .with_context(|| format!("cannot play {name}"))?
         {
-            Decoded::Frame(info) => frame.time = self.timeline.time_of(info.timestamp),
+            Decoded::Frame(info) => {
+                (frame.time, frame.timestamp) = (self.timeline.time_of(info.timestamp), info.timestamp)
+            }
             Decoded::End(Ending::Damaged(cause)) => {
                 bail!("{name} is damaged ({cause}); the {number} frames that could be read were used")
             }

@@ -9,6 +9,8 @@ use anyhow::{Context, Result, bail};
 use ffmpeg_sidecar::child::FfmpegChild;
 use ffmpeg_sidecar::command::FfmpegCommand;
 
+use super::output::VideoOutput;
+use super::sound::Sound;
 use crate::ffmpeg;
 use crate::files::walk;
 use crate::pixels::{Matrix, Size};
@@ -25,12 +27,13 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
-    pub fn start(path: &Path, size: Size, fps: f64) -> Result<Self> {
+    pub fn start(path: &Path, size: Size, fps: f64, sound: Option<&Sound>) -> Result<Self> {
         let cannot_write = || format!("cannot write {}", path.display());
         size.check_video_limit().with_context(cannot_write)?;
         let mut command = ffmpeg::command();
         command.format("rawvideo").pix_fmt(if cfg!(target_endian = "little") { "bgr0" } else { "0rgb" });
         command.size(size.width, size.height).args(["-framerate", &fps.to_string()]).input("pipe:0");
+        sound.inspect(|sound| sound.add_to(&mut command, path));
         set_colours(&mut command, path, size);
         set_quality(&mut command, path);
         command.overwrite().output(ffmpeg::file_argument(path));
@@ -44,9 +47,10 @@ impl Encoder {
         };
         Ok(Self { path: path.into(), child, input: Some(input), listener: Some(thread::spawn(listen)) })
     }
+}
 
-    /// One frame, as `0x00RRGGBB`.
-    pub fn write(&mut self, pixels: &[u32]) -> Result<()> {
+impl VideoOutput for Encoder {
+    fn write(&mut self, pixels: &[u32]) -> Result<()> {
         if self.input.as_mut().is_some_and(|input| input.write_all(bytemuck::cast_slice(pixels)).is_ok()) {
             return Ok(());
         }
@@ -54,7 +58,7 @@ impl Encoder {
         bail!("cannot write {}: ffmpeg stopped early", self.path.display())
     }
 
-    pub fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> Result<()> {
         self.input = None;
         let status = self.child.wait()?;
         let cause = match self.listener.take().and_then(|listener| listener.join().ok()).flatten() {

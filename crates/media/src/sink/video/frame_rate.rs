@@ -31,6 +31,16 @@ impl RateConverter {
     }
 }
 
+/// Frames, and the seconds that they take. A rate such as 29.97 is television's 30000/1001.
+pub(super) fn as_fraction(fps: f64) -> [u64; 2] {
+    let is_whole = |rate: f64| (rate - rate.round()).abs() < 5e-3;
+    match fps {
+        _ if is_whole(fps) => [fps.round() as u64, 1],
+        _ if is_whole(fps * 1.001) => [(fps * 1.001).round() as u64 * 1000, 1001],
+        _ => [(fps * 1e5).round() as u64, 100_000],
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -43,6 +53,14 @@ mod tests {
     #[test]
     fn frames_on_time_are_written_once_each() {
         assert_eq!(repeats(&[5.0, 5.14, 5.17, 5.3]), [Some(0); 4]);
+    }
+
+    #[test]
+    fn rates_are_written_as_the_fractions_that_they_stand_for() {
+        assert_eq!(
+            [25.0, 29.97, 23.98, 0.01].map(as_fraction),
+            [[25, 1], [30000, 1001], [24000, 1001], [1000, 100_000]]
+        );
     }
 
     #[test]

@@ -1,7 +1,13 @@
-//! `--output`: the annotated video.
+//! `--output`: the video, as a file, a pipe or a camera for other programs.
 
+mod destination;
 mod encoder;
 mod frame_rate;
+#[cfg(all(feature = "camera", target_os = "linux"))]
+mod loopback;
+mod output;
+mod sound;
+mod y4m;
 
 use std::path::Path;
 
@@ -13,40 +19,82 @@ use super::canvas::Canvas;
 use super::overlay::{Style, draw_frame};
 use super::processed::{Processed, Sink};
 use crate::pixels::Size;
+pub use destination::Destination;
 use encoder::Encoder;
 use frame_rate::RateConverter;
+use output::VideoOutput;
+pub use sound::Sound;
+use y4m::Y4mOutput;
+
+#[derive(Debug, Clone, Copy)]
+pub struct VideoFormat {
+    /// The first frame's.
+    pub size: Size,
+    /// As the source states it.
+    pub fps: f64,
+    pub style: Style,
+}
+
+impl VideoFormat {
+    /// Some files state their timer's rate, such as 1000, for their frame rate.
+    fn rate(&self) -> f64 {
+        if (0.01..=240.0).contains(&self.fps) { self.fps } else { 30.0 }
+    }
+}
 
 pub struct VideoWriter {
-    encoder: Encoder,
+    output: Box<dyn VideoOutput>,
     size: (usize, usize),
     style: Style,
     canvas: Canvas,
-    rate: RateConverter,
+    /// `None` for an output that is watched live, and so takes each frame when it comes.
+    rate: Option<RateConverter>,
 }
 
 impl VideoWriter {
-    /// `path` is from a [`Recording`](crate::files::output::Recording). `size` is the first frame's.
-    pub fn create(path: &Path, size: (usize, usize), fps: f64, style: Style) -> Result<Self> {
-        // Some files state their timer's rate, such as 1000, for their frame rate.
-        let fps = if (0.01..=240.0).contains(&fps) { fps } else { 30.0 };
-        let encoder = Encoder::start(path, Size { width: size.0 as u32, height: size.1 as u32 }, fps)?;
-        Ok(Self { encoder, size, style, canvas: Canvas::default(), rate: RateConverter::new(fps) })
+    /// `path` is from a [`Recording`](crate::files::output::Recording).
+    pub fn to_file(path: &Path, format: VideoFormat, sound: Option<&Sound>) -> Result<Self> {
+        Ok(Self::new(Box::new(Encoder::start(path, format.size, format.rate(), sound)?), format))
+    }
+
+    /// With `outlives_reader` a closed pipe is no error, for a command that has other outputs to finish.
+    pub fn to_standard_output(format: VideoFormat, outlives_reader: bool) -> Self {
+        Self::new(Box::new(Y4mOutput::new(format.size, format.rate(), outlives_reader)), format)
+    }
+
+    #[cfg(all(feature = "camera", target_os = "linux"))]
+    pub fn to_loopback(index: u32, format: VideoFormat) -> Result<Self> {
+        let output = loopback::LoopbackOutput::open(index, format.size, format.rate())?;
+        Ok(Self { rate: None, ..Self::new(Box::new(output), format) })
+    }
+
+    #[cfg(not(all(feature = "camera", target_os = "linux")))]
+    pub fn to_loopback(index: u32, _format: VideoFormat) -> Result<Self> {
+        anyhow::bail!(
+            "cannot write to /dev/video{index}: that needs Linux, and a build with the `camera` feature"
+        )
+    }
+
+    fn new(output: Box<dyn VideoOutput>, format: VideoFormat) -> Self {
+        let (size, style) = ((format.size.width as usize, format.size.height as usize), format.style);
+        Self { output, size, style, canvas: Canvas::default(), rate: Some(RateConverter::new(format.rate())) }
     }
 }
 
 impl Sink for VideoWriter {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
-        let Some(repeats) = self.rate.repeats_before(processed.frame.time) else { return Ok(()) };
-        (0..repeats).try_for_each(|_| self.encoder.write(&self.canvas.pixels))?;
+        let repeats = self.rate.as_mut().map_or(Some(0), |rate| rate.repeats_before(processed.frame.time));
+        let Some(repeats) = repeats else { return Ok(()) };
+        (0..repeats).try_for_each(|_| self.output.write(&self.canvas.pixels))?;
         draw_frame(&mut self.canvas, processed, self.style);
         if (self.canvas.width, self.canvas.height) != self.size {
             self.canvas = between_bars(&self.canvas, self.size);
         }
-        self.encoder.write(&self.canvas.pixels)
+        self.output.write(&self.canvas.pixels)
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.encoder.finish()
+        self.output.finish()
     }
 }
 

@@ -1,0 +1,105 @@
+//! What `run` and `follow` both write: `--output` and `--log`.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use faceswarm_log::{LogWriter, Record, RunRecord};
+use faceswarm_media::files::output::Outputs;
+use faceswarm_media::files::walk;
+use faceswarm_media::sink::video::{Destination, Sound, VideoFormat, VideoWriter};
+use faceswarm_media::source::{CameraChoice, SourceSpec};
+use serde_json::{Map, Value};
+
+use super::playback_flags::PlaybackFlags;
+use crate::cli::usage::UsageError;
+use crate::pipeline::Pipeline;
+
+pub(super) fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+impl PlaybackFlags {
+    /// Before anything is opened, so that a refusal leaves nothing behind.
+    pub fn reserve<'a>(
+        &self,
+        spec: &SourceSpec,
+        other_inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Outputs> {
+        let mut outputs = Outputs::new(self.overwrite);
+        match spec.path() {
+            Some(folder) if folder.is_dir() => {
+                walk::pictures_in(folder)?.iter().for_each(|frame| outputs.protect(frame))
+            }
+            Some(file) => outputs.protect(file),
+            None if *spec == SourceSpec::Y4m(None) => outputs.protect(Path::new("-")),
+            None => {}
+        }
+        other_inputs.into_iter().for_each(|input| outputs.protect(input));
+        if let Some(log) = self.log.as_deref().filter(|log| !is_standard_output(log)) {
+            outputs.reserve(log)?;
+        }
+        let misuse = |words: &str| UsageError(words.into());
+        match self.output.as_deref().map(Destination::parse) {
+            Some(Destination::File(video)) => {
+                let cure = "--output needs a name that ends in a video format, such as out.mp4";
+                ensure!(video.extension().is_some(), misuse(cure));
+                outputs.reserve_recording(&video)?;
+            }
+            Some(Destination::StandardOutput) => {
+                let (both, terminal) = (
+                    "--log and --output cannot both be `-`; give one of them a file",
+                    "`--output -` writes video to standard output; pipe it to a program such as `ffplay -`",
+                );
+                ensure!(!self.log.as_deref().is_some_and(is_standard_output), misuse(both));
+                ensure!(!std::io::stdout().is_terminal(), misuse(terminal));
+            }
+            Some(Destination::Loopback(index)) => {
+                let cure = "--output is the camera itself; name a v4l2loopback device";
+                ensure!(*spec != SourceSpec::Camera(CameraChoice::Index(index)), misuse(cure));
+            }
+            None => {}
+        }
+        Ok(outputs)
+    }
+
+    /// A closed pipe ends the run only if the video is its sole output.
+    pub fn video_writer(
+        &self,
+        format: VideoFormat,
+        sound: Option<&Sound>,
+        is_sole_output: bool,
+        outputs: &Outputs,
+        pipeline: &mut Pipeline<'_>,
+    ) -> Result<Option<VideoWriter>> {
+        let open = |destination| match destination {
+            Destination::File(path) => VideoWriter::to_file(
+                &pipeline.recording.insert(outputs.recording(&path)?).path(),
+                format,
+                sound,
+            ),
+            Destination::StandardOutput => Ok(VideoWriter::to_standard_output(format, !is_sole_output)),
+            Destination::Loopback(index) => VideoWriter::to_loopback(index, format),
+        };
+        self.output.as_deref().map(Destination::parse).map(open).transpose()
+    }
+
+    /// Call it last, so that a run that cannot start leaves no log.
+    pub fn start_log(
+        &self,
+        settings: Map<String, Value>,
+        outputs: &Outputs,
+        pipeline: &mut Pipeline<'_>,
+    ) -> Result<()> {
+        let Some(path) = &self.log else { return Ok(()) };
+        let log = match pipeline.has_persons() {
+            true => LogWriter::with_persons(path, outputs)?,
+            false => LogWriter::create(path, outputs, false)?,
+        };
+        let log = pipeline.log.insert(log);
+        if !pipeline.sinks.is_empty() {
+            log.outlive_reader();
+        }
+        log.write(&Record::Run(RunRecord::new(pipeline.source.info().name.clone(), settings)))
+    }
+}
