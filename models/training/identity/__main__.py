@@ -8,7 +8,7 @@ from .package import write_model
 from .race import race
 from .train import train
 
-STEPS = 7000
+STEPS = 6000
 
 
 def main() -> None:
@@ -28,7 +28,7 @@ def main() -> None:
     parts = {source: split(pack) for source, pack in prepare(args.data, args.work).items()}
     trained, held_out = ({source: both[side] for source, both in parts.items()} for side in (0, 1))
     network = train(trained, args.work / "checkpoint.pt", args.steps)
-    write_model(network, trained["celeba"], held_out, args.output)
+    write_model(network, trained, held_out, args.output)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,9 @@ WRONG_MATCHES = 0.001
 BLURRED_ANSWERED, BLURRED_SIZE = 0.1, 10
 #: UTKFace's numbers for its groups.
 GROUPS = ("white", "black", "asian", "indian", "other")
-CALIBRATION_FACES = 3000
+CALIBRATION_FACES = 2000
+#: Faces from each set that the whitening is fitted on, and its power; 0.5 would be complete.
+WHITENING_FACES, WHITENING = 7000, 0.4
 
 
 @torch.no_grad()
@@ -38,8 +40,23 @@ def similarities(embedded: Tensor, names: Array) -> tuple[Tensor, Tensor]:
     return table[pairs & same], table[pairs & ~same]
 
 
-def write_model(network: nn.Sequential, trained: Pack, held_out: dict[str, Pack], model: Path) -> None:
+def some(pack: Pack, count: int) -> Array:
+    return np.asarray(pack.crops[torch.randperm(len(pack.crops))[:count]])
+
+
+@torch.no_grad()
+def whiten(network: nn.Sequential, crops: Array) -> None:
+    """Shrinks the directions that whole groups share, such as age, in which strangers would otherwise match."""
+    embedded, last = embed(network, crops), network[-1]
+    variances, directions = torch.linalg.eigh(embedded.T @ embedded)
+    matrix = (directions * (variances / variances.mean() + 0.02) ** -WHITENING).T
+    for parameter in last.parameters():
+        parameter.copy_(torch.tensordot(matrix.to(parameter.device), parameter, 1))
+
+
+def write_model(network: nn.Sequential, trained: dict[str, Pack], held_out: dict[str, Pack], model: Path) -> None:
     torch.manual_seed(0)
+    whiten(network, np.concatenate([some(trained[source], WHITENING_FACES) for source in ("celeba", "utkface")]))
     people = held_out["celeba"]
     blurred = embed(network, [patches.shrunk(crop, BLURRED_SIZE) for crop in people.crops]).norm(dim=1)
     least_length = float(blurred.quantile(1 - BLURRED_ANSWERED))
@@ -50,8 +67,7 @@ def write_model(network: nn.Sequential, trained: Pack, held_out: dict[str, Pack]
     print(f"least length {least_length:.2f}: {(embedded.norm(dim=1) >= least_length).float().mean():.1%} answered")
     print_groups(network, held_out["utkface"], threshold, least_length)
 
-    faces = torch.randperm(len(trained.crops))[:CALIBRATION_FACES]
-    tensors = quantise("identity", network, patches.varied(list(trained.crops[faces])))
+    tensors = quantise("identity", network, patches.varied(list(some(trained["celeba"], CALIBRATION_FACES))))
     metadata = {"format": "3", "kind": "identity", "threshold": threshold, "identity.span": patches.SPAN}
     metadata["least_length"] = round(GAIN * least_length, 2)
     save_file(tensors, model, {key: str(value) for key, value in metadata.items()})
