@@ -1,4 +1,4 @@
-//! How fast `gallery add` takes small photos, and how a gallery of 100,000 faces serves.
+//! How fast `gallery add` takes small photos, and how a gallery of 100,000 faces serves and is searched by photo.
 //!
 //!     cargo bench --bench gallery [-- FOLDER_OF_PHOTOS]
 
@@ -13,8 +13,8 @@ mod server;
 
 use std::time::Instant;
 
-use common::Run;
-use folder::TestFolder;
+use common::{Run, records};
+use folder::{TestFolder, photo};
 use serde_json::json;
 use server::Server;
 
@@ -37,7 +37,7 @@ fn main() {
     println!("add: {count} photos, {} faces, {:.0} photos a second", folder.faces(), count / seconds);
 
     picsom_start_up(&folder);
-    // What a round costs does not depend on what the faces look like.
+    // Each copy counts as another person, which leaves the engine the most groups to draw from.
     folder.repeat_faces(FACES);
     println!(
         "{} faces, {} MB on disk",
@@ -45,6 +45,7 @@ fn main() {
         folder.path("faceswarm.gallery").metadata().unwrap().len() / 1_000_000
     );
     serve(&folder, &["--engine", "default"]);
+    find(&folder);
     serve(&folder, &["--engine", "picsom", "--classifier", "svm"]);
 }
 
@@ -59,6 +60,27 @@ fn picsom_start_up(folder: &TestFolder) {
         println!("serve --engine picsom, {faces} faces: ready in {:.2} s", start.elapsed().as_secs_f64());
         std::fs::write(folder.path("faceswarm.gallery"), &whole).unwrap();
     }
+}
+
+/// The whole command, from its start to its end, and then the same search on a running server.
+fn find(folder: &TestFolder) {
+    photo(0, 0).save(folder.path("query.png")).unwrap();
+    let timed = |what: &str, work: &dyn Fn()| {
+        let time = |_| {
+            let start = Instant::now();
+            work();
+            start.elapsed().as_secs_f64() * 1e3
+        };
+        let mut ms: Vec<_> = (0..ROUNDS).map(time).collect();
+        ms.sort_by(f64::total_cmp);
+        println!("{what}: {:.0} ms (median), {:.0} ms at worst", ms[ROUNDS / 2], ms[ROUNDS - 1]);
+    };
+    timed("find, with a photo of one face", &|| {
+        let printed = folder.gallery(&["find", "query.png", "--json"]).succeeds().stdout;
+        assert_eq!(records(&printed)[0]["matches"].as_array().unwrap().len(), 10);
+    });
+    let server = Server::start(folder, &[]);
+    timed("the page's \"That's them\"", &|| assert!(server.get("similar/1")["appearances"].is_array()));
 }
 
 fn serve(folder: &TestFolder, flags: &[&str]) {

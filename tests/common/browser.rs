@@ -4,6 +4,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
@@ -191,6 +192,32 @@ impl Browser {
             let event =
                 json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": count});
             self.call("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    /// Clicks `selector`, and picks `file` in the dialogue that must open.
+    #[track_caller]
+    pub fn choose_file(&mut self, selector: &str, file: &Path) {
+        self.call("Page.enable", json!({}));
+        self.call("Page.setInterceptFileChooserDialog", json!({"enabled": true}));
+        self.click(selector);
+        let mut input = None;
+        wait_until("the file dialogue", || {
+            // Events are read along with an answer.
+            self.value("0");
+            let opened =
+                self.events.extract_if(.., |event| event["method"] == "Page.fileChooserOpened").next();
+            input = opened.map(|event| event["params"]["backendNodeId"].clone());
+            input.is_some()
+        });
+        self.call("DOM.setFileInputFiles", json!({"files": [file], "backendNodeId": input}));
+    }
+
+    /// Drags `files` in from outside the browser, and lets go.
+    pub fn drop_files(&mut self, files: &[PathBuf]) {
+        let data = json!({"items": [], "files": files, "dragOperationsMask": 1});
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            self.call("Input.dispatchDragEvent", json!({"type": kind, "x": 100, "y": 100, "data": data}));
         }
     }
 

@@ -18,6 +18,7 @@ fn unseen_people_are_found_in_few_rounds_and_their_eyeglasses_seen() {
     // Each bound lies just beyond the figure in docs/gallery-results.md.
     let bounds = [
         ("/faces", 2390.0..=2410.0),
+        ("/nearest_same_person", 0.88..=1.0),
         ("/rounds/random/median", 14.0..=16.0),
         ("/rounds/picsom/median", 1.0..=10.0),
         ("/rounds/picsom/mean", 1.0..=13.3),

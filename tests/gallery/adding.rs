@@ -4,14 +4,8 @@ use std::process::{Command, Stdio};
 
 use image::RgbImage;
 
-use crate::common::{Outcome, Run, Stage, demo_poses, ffmpeg, wait_until, write_y4m};
+use crate::common::{Outcome, Run, ffmpeg, wait_until};
 use crate::folder::{TestFolder, photo};
-
-fn draw_video(folder: &TestFolder, frames: u32) {
-    let stage = Stage::new(320, 240);
-    let pictures = (0..frames).map(|frame| stage.picture(&demo_poses(320, 240, f64::from(frame) / 30.0)));
-    write_y4m(&folder.path("clip.y4m"), pictures);
-}
 
 fn has_a_face(folder: &TestFolder) -> bool {
     folder.path("faceswarm.gallery").exists()
@@ -35,7 +29,7 @@ fn a_bad_file_is_named_and_the_rest_are_added() {
     folder.draw_photos(2);
     RgbImage::new(90, 60).save(folder.path("photos/blank.png")).unwrap();
     for name in ["broken.jpg", "broken.mp4", "notes.txt"] {
-        fs::write(folder.path("photos").join(name), "words").unwrap();
+        fs::write(folder.path("photos").join(name), name).unwrap();
     }
     let said = folder.gallery(&["add", "photos", "gone.jpg"]).fails(1, "3 unreadable").stderr;
     for words in ["no face found in photos/blank.png", "broken.jpg", "broken.mp4", "gone.jpg"] {
@@ -61,7 +55,7 @@ fn every_page_of_a_file_is_added_and_the_rest_of_an_animation_is_named() {
 #[test]
 fn a_video_gives_one_face_for_each_track_however_it_is_added() {
     let folder = TestFolder::new();
-    draw_video(&folder, 45);
+    folder.draw_video(45);
     for _ in 0..2 {
         folder
             .faceswarm()
@@ -79,7 +73,7 @@ fn a_video_gives_one_face_for_each_track_however_it_is_added() {
 #[test]
 fn adds_of_one_video_at_once_all_succeed_and_store_each_face_once() {
     let folder = TestFolder::new();
-    draw_video(&folder, 30);
+    folder.draw_video(30);
     folder.draw_photos(2);
     let start = |_| folder.gallery(&["add", "clip.y4m", "photos"]).stderr(Stdio::piped()).spawn().unwrap();
     for adding in [0; 3].map(start) {
@@ -102,8 +96,11 @@ fn nothing_is_stored_unless_asked_for() {
 fn a_killed_add_keeps_what_it_committed_and_the_next_finishes_the_job() {
     let folder = TestFolder::new();
     folder.draw_photos(1);
-    for copy in 1..600 {
-        fs::copy(folder.path("photos/0.png"), folder.path(format!("photos/{copy}.png"))).unwrap();
+    let first = fs::read(folder.path("photos/0.png")).unwrap();
+    for copy in 1..600u16 {
+        // Bytes past the picture's end make it another file.
+        fs::write(folder.path(format!("photos/{copy}.png")), [&first[..], &copy.to_le_bytes()].concat())
+            .unwrap();
     }
     let mut adding = folder.gallery(&["add", "photos"]).stderr(Stdio::null()).spawn().unwrap();
     wait_until("the first commit", || has_a_face(&folder));
@@ -141,7 +138,7 @@ fn a_gallery_is_one_file_that_only_its_owner_reads() {
 #[test]
 fn a_file_that_is_not_a_gallery_is_refused_and_left_alone() {
     let folder = TestFolder::with_gallery(1);
-    folder.database().execute_batch("PRAGMA user_version = 2").unwrap();
+    folder.database().execute_batch("PRAGMA user_version = 3").unwrap();
     rusqlite::Connection::open(folder.path("other.db"))
         .unwrap()
         .execute_batch("CREATE TABLE faces (x)")
@@ -152,10 +149,12 @@ fn a_file_that_is_not_a_gallery_is_refused_and_left_alone() {
         ("photos/0.png", foreign),
         ("other.db", foreign),
         ("one-byte", foreign),
-        ("faceswarm.gallery", "format 2"),
+        ("faceswarm.gallery", "format 3"),
     ] {
         let before = fs::read(folder.path(name)).unwrap();
-        for command in [&["add", "photos"][..], &["serve"], &["forget", "--face", "1"]] {
+        for command in
+            [&["add", "photos"][..], &["serve"], &["list"], &["find", "photos"], &["forget", "--face", "1"]]
+        {
             folder.gallery(command).args(["--gallery", name]).fails(1, words);
         }
         folder

@@ -9,7 +9,7 @@ use image::RgbImage;
 use rusqlite::Connection;
 use rusqlite::types::FromSql;
 
-use crate::common::{Run, Stage, faceswarm};
+use crate::common::{Run, Stage, demo_poses, faceswarm, write_y4m};
 
 pub struct TestFolder(tempfile::TempDir);
 
@@ -20,6 +20,13 @@ pub fn photo(character: usize, take: usize) -> RgbImage {
     poses[character] =
         Pose { cx: 80.0 + sway(11), cy: 90.0 + sway(9), size: 72.0 + sway(13), roll: sway(31) };
     Stage::new(160, 160).picture(&poses)
+}
+
+/// The first and the last character, from left to right. The middle one looks too much like the last
+/// for every network to tell them apart.
+pub fn couple_photo() -> RgbImage {
+    let poses = [80.0, -999.0, 240.0].map(|cx| Pose { cx, cy: 90.0, size: 80.0, roll: cx / 20.0 });
+    Stage::new(320, 180).picture(&poses)
 }
 
 impl TestFolder {
@@ -36,6 +43,17 @@ impl TestFolder {
         folder
     }
 
+    /// With six photos in its gallery, which show the two of [`couple_photo`] by turns.
+    pub fn with_couple() -> Self {
+        let folder = Self::new();
+        fs::create_dir(folder.path("photos")).unwrap();
+        for take in 0..6 {
+            photo(take % 2 * 2, take).save(folder.path(format!("photos/{take}.png"))).unwrap();
+        }
+        folder.gallery(&["add", "photos"]).succeeds();
+        folder
+    }
+
     /// With a gallery of `count` faces, which repeat those of three photos.
     pub fn with_copies(count: usize) -> Self {
         let folder = Self::with_gallery(3);
@@ -43,12 +61,16 @@ impl TestFolder {
         folder
     }
 
-    /// Copies the gallery's faces, in turn, until it has `count`.
+    /// Copies the gallery's faces, in turn, until it has `count`. Each copy gets an identity of its own.
     pub fn repeat_faces(&self, count: usize) {
         let real = self.faces();
+        let features = match self.column::<i32>("PRAGMA user_version")[0] {
+            1 => "embedding, learned, eigen",
+            _ => "resemblance, learned, eigen, randomblob(128), reliable",
+        };
         let copies = format!(
             "WITH RECURSIVE n(at) AS (SELECT {real} UNION ALL SELECT at + 1 FROM n WHERE at + 1 < {count})
-             INSERT INTO faces SELECT at + 1, source, time, cx, cy, size, roll, worn, embedding, learned, eigen
+             INSERT INTO faces SELECT at + 1, source, time, cx, cy, size, roll, worn, {features}
              FROM n JOIN faces ON id = at % {real} + 1;
              INSERT INTO crops SELECT id, jpeg FROM faces JOIN crops ON face = (id - 1) % {real} + 1 WHERE id > {real}"
         );
@@ -64,6 +86,13 @@ impl TestFolder {
         for number in 0..count {
             photo(number % 3, number).save(self.path(format!("photos/{number}.png"))).unwrap();
         }
+    }
+
+    /// `clip.y4m`, with the three characters.
+    pub fn draw_video(&self, frames: u32) {
+        let stage = Stage::new(320, 240);
+        let pictures = (0..frames).map(|frame| stage.picture(&demo_poses(320, 240, f64::from(frame) / 30.0)));
+        write_y4m(&self.path("clip.y4m"), pictures);
     }
 
     pub fn faceswarm(&self) -> Command {

@@ -12,7 +12,8 @@ fn nothing_of_a_forgotten_source_stays_in_the_file() {
     let folder = TestFolder::with_gallery(6);
     let mut traces: Vec<Vec<u8>> = folder.column(
         "SELECT substr(jpeg, -60) FROM crops WHERE face = 2 UNION ALL SELECT substr(eigen, 1, 40) FROM faces WHERE id = 2
-         UNION ALL SELECT substr(embedding, 1, 40) FROM faces WHERE id = 2",
+         UNION ALL SELECT substr(resemblance, 1, 40) FROM faces WHERE id = 2
+         UNION ALL SELECT substr(identity, 1, 40) FROM faces WHERE id = 2 UNION ALL SELECT digest FROM sources WHERE id = 2",
     );
     traces.push(b"photos/1.png".into());
     let before = folder.bytes();
@@ -35,7 +36,7 @@ fn a_forgotten_face_does_not_come_back_with_the_next_add() {
 #[test]
 fn a_deleted_folder_can_be_forgotten_without_its_namesakes() {
     let folder = TestFolder::with_gallery(3);
-    photo(0, 0).save(folder.path("photos.png")).unwrap();
+    photo(0, 3).save(folder.path("photos.png")).unwrap();
     folder.gallery(&["add", "photos.png"]).succeeds();
     fs::remove_dir_all(folder.path("photos")).unwrap();
     folder.gallery(&["forget", "./photos/"]).succeeds();

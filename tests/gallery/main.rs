@@ -9,9 +9,13 @@ mod common;
 
 mod accuracy;
 mod adding;
+mod finding;
 mod folder;
 mod forgetting;
 mod labelled;
+mod migrating;
+mod moving;
 mod page;
+mod photo_page;
 mod server;
 mod serving;

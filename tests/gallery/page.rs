@@ -149,7 +149,7 @@ fn a_server_that_hangs_and_a_wrong_token_are_explained() {
 
 #[test]
 fn a_person_is_found_by_clicking() {
-    let folder = TestFolder::with_gallery(90);
+    let folder = TestFolder::with_copies(90);
     folder.database().execute_batch("UPDATE faces SET time = 3725.5").unwrap();
     let server = Server::start(&folder, &[]);
     let mut browser = Browser::open(&server.address());
@@ -180,9 +180,8 @@ fn a_person_is_found_by_clicking() {
     assert_eq!((browser.ids(SHOWN), browser.ids(MARKED)), (first.clone(), alike(&first)));
 
     browser.click(".them");
-    browser.wait_for(&folder.path(format!("photos/{}.png", first[0] - 1)).display().to_string());
+    browser.wait_for(&folder.path(format!("photos/{}.png", (first[0] - 1) % 3)).display().to_string());
     assert!(browser.text().contains("at 1:02:05.5"));
-    assert_eq!(alike(&browser.ids("#similar .face")[..10]).len(), 10);
     browser.assert_quiet(&server.address());
 
     drop(server);

@@ -45,6 +45,7 @@ fn only_crops_are_served_and_none_may_be_cached() {
     let crop = server.ask("crop/1", "");
     assert_eq!(image::load_from_memory(&crop.body).unwrap().width(), 160);
     assert!(crop.head.contains("cache-control: no-store") && crop.head.contains("default-src 'none'"));
+    assert!(crop.head.contains("cross-origin-resource-policy: same-origin"));
     for route in
         ["photos/0.png", "faceswarm.gallery", "../faceswarm.gallery", "crop/..%2Fphotos%2F0.png", "crop/2"]
     {

@@ -1,32 +1,26 @@
 //! Adding the faces in photos, folders and videos.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use faceswarm_core::Tracker;
 use faceswarm_media::files::picture::Pages;
-use faceswarm_media::files::walk;
 use faceswarm_media::say;
 use faceswarm_media::sink::{Processed, Sink};
 use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use super::align::AlignedFace;
 use super::detection::DetectorConfig;
+use super::inputs::{Wanted, files_at, is_photo};
 use super::progress::progress;
 use super::recorder::Recorder;
-use super::store::{NewFace, SourceKey, Store};
+use super::store::{NewFace, Recognition, SourceKey, Store};
 
 /// Photos to a commit: the most that a kill can undo.
 const BATCH: usize = 64;
-/// What counts as a video inside a folder. A file that is named outright may be called anything.
-const VIDEOS: &[&str] = &[
-    "3gp", "avi", "flv", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "ogv", "webm", "wmv",
-    "y4m",
-];
 
 /// What happened to the files.
 #[derive(Debug, Default)]
@@ -35,6 +29,8 @@ pub struct AddCounts {
     searched: usize,
     faceless: usize,
     known: usize,
+    moved: usize,
+    copies: usize,
     unreadable: usize,
     /// Forgotten by another program while they were read.
     cancelled: usize,
@@ -53,6 +49,11 @@ impl AddCounts {
             self.faceless += 1;
             say!("no face found in {}", path.display());
         }
+    }
+
+    fn note_copy(&mut self, path: &Path, original: &str) {
+        self.copies += 1;
+        say!("{} is a copy of {original}, so it is left out", path.display());
     }
 
     fn note_unreadable(&mut self, error: &anyhow::Error) {
@@ -75,6 +76,8 @@ impl fmt::Display for AddCounts {
         [
             (self.faceless, "without a face"),
             (self.known, "already in the gallery"),
+            (self.moved, "already in the gallery and now under their new names"),
+            (self.copies, "left out as copies"),
             (self.unreadable, "unreadable"),
             (self.cancelled, "forgotten meanwhile"),
         ]
@@ -95,19 +98,9 @@ pub fn add(
     track: TrackVideo,
 ) -> Result<AddCounts> {
     let mut counts = AddCounts::default();
-    let (mut photos, mut videos, mut listed) = (Vec::new(), Vec::new(), HashSet::new());
-    for found in paths.iter().flat_map(|path| files_at(path)) {
-        let identified = found.and_then(|path| {
-            Ok((SourceKey::file(&path).with_context(|| format!("cannot open {}", path.display()))?, path))
-        });
-        match identified {
-            Err(error) => counts.note_unreadable(&error),
-            Ok((key, _)) if !listed.insert(key.clone()) => {}
-            Ok((key, _)) if store.has(&key)? => counts.known += 1,
-            Ok((key, path)) if is_photo(&path) => photos.push((path, key)),
-            Ok((key, path)) => videos.push((path, key)),
-        }
-    }
+    let unknown = unknown_by_name(store, paths, &mut counts)?;
+    let (photos, videos): (Vec<_>, Vec<_>) =
+        unknown_by_content(store, &unknown, &mut counts)?.into_iter().partition(|(path, _)| is_photo(path));
     add_photos(store, &photos, detection, &mut counts)?;
     for (path, key) in &videos {
         add_video(store, path, key, detection, track, &mut counts)?;
@@ -115,21 +108,53 @@ pub fn add(
     Ok(counts)
 }
 
-fn is_photo(path: &Path) -> bool {
-    walk::is_picture(path) || walk::is_unreadable_picture(path)
+fn unknown_by_name(
+    store: &Store,
+    paths: &[PathBuf],
+    counts: &mut AddCounts,
+) -> Result<Vec<(PathBuf, SourceKey)>> {
+    let (mut unknown, mut listed) = (Vec::new(), HashSet::new());
+    for found in paths.iter().flat_map(|path| files_at(path, Wanted::PhotosAndVideos)) {
+        match found.and_then(|path| Ok((SourceKey::file(&path)?, path))) {
+            Err(error) => counts.note_unreadable(&error),
+            Ok((key, _)) if !listed.insert(key.clone()) => {}
+            Ok((key, _)) if store.has(&key)? => counts.known += 1,
+            Ok((key, path)) => unknown.push((path, key)),
+        }
+    }
+    store.fill_in_digests(&listed.iter().filter_map(SourceKey::size).collect())?;
+    Ok(unknown)
 }
 
-fn files_at(path: &Path) -> Vec<Result<PathBuf>> {
-    if !path.is_dir() {
-        return vec![Ok(path.into())];
-    }
-    let is_wanted = |path: &PathBuf| is_photo(path) || walk::has_extension(path, VIDEOS);
-    let files: Vec<_> =
-        walk::files_under(path).filter(|found| found.as_ref().map_or(true, is_wanted)).collect();
-    if files.is_empty() {
-        say!("there is no picture or video in {}", path.display());
-    }
-    files
+/// Every move is followed before any file is added, since a new file may have taken a moved one's name.
+fn unknown_by_content(
+    store: &Store,
+    files: &[(PathBuf, SourceKey)],
+    counts: &mut AddCounts,
+) -> Result<Vec<(PathBuf, SourceKey)>> {
+    let bar = progress(Some(files.len() as u64), "files compared with the gallery");
+    let keys: Vec<_> =
+        files.par_iter().map(|(_, key)| key.clone().with_digest()).inspect(|_| bar.inc(1)).collect();
+    let (mut unknown, mut recognised, mut first_with) = (Vec::new(), Vec::new(), HashMap::new());
+    store.write(|| {
+        for ((path, _), key) in files.iter().zip(keys) {
+            let Ok(key) = key.map_err(|error| counts.note_unreadable(&error)) else { continue };
+            let earlier = key.digest().map(|digest| *first_with.entry(digest).or_insert(path));
+            match (store.recognise(&key)?, earlier.filter(|earlier| *earlier != path)) {
+                (Recognition::Known, _) => counts.known += 1,
+                (Recognition::Moved, _) => counts.moved += 1,
+                (Recognition::CopyOf(original), _) => counts.note_copy(path, &original),
+                (Recognition::New, Some(earlier)) => counts.note_copy(path, &earlier.to_string_lossy()),
+                (Recognition::New, None) => {
+                    unknown.push((path.clone(), key));
+                    continue;
+                }
+            }
+            recognised.push(key);
+        }
+        recognised.iter().try_for_each(|key| store.remove_overwritten(key))
+    })?;
+    Ok(unknown)
 }
 
 fn add_photos(
@@ -150,9 +175,8 @@ fn add_photos(
             );
         }
         for page in pages {
-            let (photo, faces) = detection.detect_in_photo(page?)?;
-            for face in &faces {
-                found.push(NewFace::new(&AlignedFace::cut(&photo, face), face.pose, None)?);
+            for face in detection.sightings(page?)? {
+                found.push(NewFace::new(&face, None)?);
             }
         }
         Ok(found)

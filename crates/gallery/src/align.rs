@@ -2,17 +2,19 @@
 
 use std::array::from_fn;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use faceswarm_core::{Face, Pose};
 use faceswarm_media::files::picture::luma;
 use faceswarm_media::sink::crop::upright_crop;
-use image::RgbImage;
 use image::codecs::jpeg::JpegEncoder;
+use image::{ImageFormat, RgbImage};
 use ndarray::Array2;
 
 pub(super) const SIDE: u32 = 160;
 /// Where the default detector puts the five landmarks, on average, in the network's training pictures.
 const TEMPLATE: [[f32; 2]; 5] = [[60.4, 79.1], [98.5, 79.0], [78.7, 103.0], [62.6, 120.0], [97.0, 119.8]];
+/// The square of a face whose landmarks lie there.
+pub(super) const USUAL_POSE: Pose = Pose { cx: 79.6, cy: 99.5, size: 98.0, roll: 0.0 };
 /// The same points in a face's own square, for a model that gives no landmarks.
 const USUAL_LANDMARKS: [[f32; 2]; 5] =
     [[-0.195, -0.208], [0.195, -0.208], [0.0, 0.035], [-0.175, 0.208], [0.175, 0.208]];
@@ -32,6 +34,13 @@ impl AlignedFace {
         let square = framing(&landmarks, &TEMPLATE, SIDE);
         let eyes = from_fn(|eye| square.to_face(landmarks[eye]).map(|at| (at + 0.5) * SIDE as f32 - 0.5));
         Self { pixels: upright_crop(picture, square, SIDE), eyes }
+    }
+
+    /// From what [`Self::jpeg`] gave.
+    pub(super) fn from_jpeg(jpeg: &[u8]) -> Result<Self> {
+        let pixels = image::load_from_memory_with_format(jpeg, ImageFormat::Jpeg)?.into_rgb8();
+        ensure!(pixels.dimensions() == (SIDE, SIDE), "it is not {SIDE} pixels square");
+        Ok(Self { pixels, eyes: [TEMPLATE[0], TEMPLATE[1]] })
     }
 
     /// The published 46 by 56 grey picture, aligned by the eyes alone.

@@ -2,71 +2,117 @@
 
 use std::sync::LazyLock;
 
+use faceswarm_core::Error;
 use faceswarm_core::network::ModelFile;
 use faceswarm_core::network::{ACTIVATION_BITS, Activations, Network, to_real};
 use image::RgbImage;
 
-use super::align::{AlignedFace, SIDE};
+use super::align::SIDE;
 use super::eigen::Bases;
-use super::feature::{FeatureVectors, SHIPPED_CLASSES};
+use super::feature::FeatureVectors;
+use super::sighting::Sighting;
 use super::weights;
 
 const NETWORK_FILE: &[u8] = faceswarm_models::GALLERY;
 const BASELINE_FILE: &[u8] = faceswarm_models::GALLERY_BASELINE;
-const INPUT: u32 = SIDE * 2 / 5;
 const EMBEDDED: &str = "the embedded weights are checked by tests";
+/// As in the recipe's `views.py`.
+const HEAD: View = View { left: 0, top: 0, span: SIDE, input: 64 };
+const DETAIL: View = View { left: 38, top: 57, span: 84, input: 56 };
+/// The close-up decides the first two shipped classes. A beard or a hat reaches beyond its view.
+const FROM_CLOSE_UP: usize = 2;
 
-/// The trunk, which gives the learned features, and two heads, which give the rest from those.
-static NETWORKS: LazyLock<[Network<i16>; 3]> = LazyLock::new(|| {
-    let file = ModelFile::parse(NETWORK_FILE).expect(EMBEDDED);
-    ["trunk", "direct", "resemblance"].map(|name| Network::load(&file, name).expect(EMBEDDED))
+/// A square of the aligned face, and the side that it is shrunk to. An input pixel covers whole half pixels.
+struct View {
+    left: u32,
+    top: u32,
+    span: u32,
+    input: u32,
+}
+
+struct Networks {
+    /// Gives the learned features, from which the next two give their outputs.
+    trunk: Network<i16>,
+    worn: Network<i16>,
+    resemblance: Network<i16>,
+    close_up: Network<i16>,
+    thresholds: Vec<f32>,
+}
+
+impl Networks {
+    fn load() -> Result<Self, Error> {
+        let file = ModelFile::parse(NETWORK_FILE)?;
+        let load = |name| Network::load(&file, name);
+        Ok(Self {
+            trunk: load("trunk")?,
+            worn: load("worn")?,
+            resemblance: load("resemblance")?,
+            close_up: load("detail")?,
+            thresholds: file.tensor("thresholds")?.1,
+        })
+    }
+}
+
+/// Features whose weights had another fingerprint cannot be compared with this release's.
+pub(super) static WEIGHTS_FINGERPRINT: LazyLock<String> = LazyLock::new(|| {
+    blake3::Hasher::new().update(NETWORK_FILE).update(faceswarm_models::IDENTITY).finalize().to_string()
 });
+static NETWORKS: LazyLock<Networks> = LazyLock::new(|| Networks::load().expect(EMBEDDED));
 static BASES: LazyLock<Bases> =
     LazyLock::new(|| weights::parse(BASELINE_FILE).and_then(|file| Bases::read(&file)).expect(EMBEDDED));
 
-pub(super) fn describe(face: &AlignedFace) -> FeatureVectors {
-    let [scores, embedding, learned] = network_outputs(&face.pixels);
-    FeatureVectors([scores, embedding, learned, BASES.features(&face.patch())])
+pub(super) fn describe(Sighting { aligned, identity, .. }: &Sighting) -> FeatureVectors {
+    let [scores, resemblance, learned] = network_outputs(&aligned.pixels);
+    let identity = identity.embedding.values().to_vec();
+    FeatureVectors([scores, resemblance, learned, BASES.features(&aligned.patch()), identity])
 }
 
-/// The shipped classes' scores, the embedding, and the learned features.
-fn network_outputs(face: &RgbImage) -> [Vec<f32>; 3] {
-    let [trunk, direct, resemblance] = &*NETWORKS;
+/// The shipped classes' scores, the vectors of resemblance, and the learned features.
+pub(super) fn network_outputs(face: &RgbImage) -> [Vec<f32>; 3] {
+    let Networks { trunk, worn, resemblance, close_up, thresholds } = &*NETWORKS;
     let mut activations = Activations::default();
-    // The mean with the mirror image is steadier than either alone.
-    let mut inputs = network_input(face);
-    let mirrored: Vec<_> =
-        inputs.chunks(3 * INPUT as usize).flat_map(|row| row.rchunks(3).flatten()).copied().collect();
-    inputs.extend(mirrored);
-    let (plain, mirrored) = trunk.run(&inputs, &mut activations).split_at(trunk.output_len());
+    let outputs = trunk.run(&with_mirror_image(face, &HEAD), &mut activations);
+    let (plain, mirrored) = outputs.split_at(trunk.output_len());
     let learned: Vec<i16> = plain.iter().zip(mirrored).map(|(&a, &b)| a.max(0).midpoint(b.max(0))).collect();
 
-    let reals = |values: &[i16]| -> Vec<f32> { values.iter().copied().map(to_real).collect() };
-    let mut scores = reals(direct.run(&learned, &mut activations));
-    let mut embedding = scores.split_off(SHIPPED_CLASSES.len());
-    let length = embedding.iter().map(|value| value * value).sum::<f32>().sqrt().max(1e-6);
-    embedding.iter_mut().for_each(|value| *value /= length);
-    embedding.extend(reals(resemblance.run(&learned, &mut activations)));
-    [scores, embedding, reals(&learned)]
+    let mut scores = worn.run(&learned, &mut activations).to_vec();
+    let outputs = close_up.run(&with_mirror_image(face, &DETAIL), &mut activations);
+    for (class, score) in scores[..FROM_CLOSE_UP].iter_mut().enumerate() {
+        *score = outputs[class].midpoint(outputs[close_up.output_len() + class]);
+    }
+    let scores =
+        scores.iter().zip(thresholds).map(|(score, threshold)| to_real(*score) - threshold).collect();
+    let reals = |values: &[i16]| values.iter().copied().map(to_real).collect();
+    [scores, reals(resemblance.run(&learned, &mut activations)), reals(&learned)]
 }
 
-/// Shrinks the face and cancels its exposure, as `normalise` does in the recipe.
-fn network_input(face: &RgbImage) -> Vec<i16> {
-    // An input pixel covers two pixels of the face each way, and half of a third that it shares.
-    let taps =
-        |at: u32| [0, 1, 2].map(|tap| (at * 5 / 2 + tap, if tap == 2 * (1 - at % 2) { 0.2 } else { 0.4 }));
+/// The mean with the mirror image is steadier than either alone.
+fn with_mirror_image(face: &RgbImage, view: &View) -> Vec<i16> {
+    let plain = network_input(face, view);
+    let mirrored = plain.chunks(3 * view.input as usize).flat_map(|row| row.rchunks(3).flatten());
+    plain.iter().chain(mirrored).copied().collect()
+}
+
+/// Shrinks the view and cancels its exposure, as `normalise` does in the recipe.
+fn network_input(face: &RgbImage, &View { left, top, span, input }: &View) -> Vec<i16> {
+    let halves = 2 * span / input;
+    // The pixels that an input pixel covers along one axis, and the share of it that each one takes.
+    let taps = |at: u32| {
+        let (start, end) = (at * halves, (at + 1) * halves);
+        let share = move |pixel: u32| (end.min(2 * pixel + 2) - start.max(2 * pixel)) as f32 / halves as f32;
+        (start / 2..end.div_ceil(2)).map(move |pixel| (pixel, share(pixel)))
+    };
     let average = |at: u32| {
         let mut sum = [0.0; 3];
-        for (y, down) in taps(at / INPUT) {
-            for (x, across) in taps(at % INPUT) {
-                sum = std::array::from_fn(|channel| {
-                    sum[channel] + down * across * f32::from(face[(x, y)][channel])
-                });
+        for (y, down) in taps(at / input) {
+            for (x, across) in taps(at % input) {
+                let pixel = face[(left + x, top + y)];
+                sum = std::array::from_fn(|channel| sum[channel] + down * across * f32::from(pixel[channel]));
             }
         }
         sum
     };
-    let pixels: Vec<f32> = (0..INPUT * INPUT).flat_map(average).collect();
+    let pixels: Vec<f32> = (0..input * input).flat_map(average).collect();
     let level = (pixels.iter().map(|value| value * value).sum::<f32>() / pixels.len() as f32).sqrt();
     let unit = (1 << ACTIVATION_BITS) as f32;
     pixels.iter().map(|value| ((2.0 * value / (level + 8.0) - 1.5) * unit).round() as i16).collect()
@@ -93,7 +139,7 @@ mod tests {
         let outputs = network_outputs(&pattern);
         assert_eq!(
             outputs.each_ref().map(Vec::len),
-            [Feature::ShippedScores, Feature::Embedding, Feature::Learned].map(Feature::width)
+            [Feature::ShippedScores, Feature::Resemblance, Feature::Learned].map(Feature::width)
         );
         assert_eq!(outputs.concat().len(), expected.len());
         for (at, (ours, theirs)) in outputs.concat().iter().zip(expected).enumerate() {

@@ -1,9 +1,11 @@
-//! The detector, as the gallery uses it on files.
+//! The detector, as the gallery uses it on photos.
 
 use anyhow::Result;
+use faceswarm_core::identity::Measurement;
 use faceswarm_core::{Detector, Face, Model, Settings};
 use faceswarm_media::files::picture::Picture;
-use image::RgbImage;
+
+use super::sighting::{Sighting, identify};
 
 /// What the search flags chose.
 pub struct DetectorConfig {
@@ -13,10 +15,25 @@ pub struct DetectorConfig {
 
 impl DetectorConfig {
     /// Uses one thread, since photos are searched side by side.
-    pub(super) fn detect_in_photo(&self, photo: Picture) -> Result<(RgbImage, Vec<Face>)> {
+    pub(super) fn identify_all(&self, photo: &Picture) -> Result<Vec<(Face, Measurement)>> {
         let mut settings = self.settings.clone();
         settings.threads = 1;
-        let faces = Detector::new(&self.model, &settings)?.detect_image(photo.view()).to_vec();
-        Ok((photo.into_rgb(), faces))
+        let mut detector = Detector::new(&self.model, &settings)?;
+        Ok(detector
+            .detect_image(photo.view())
+            .iter()
+            .map(|face| (*face, identify(photo.view(), face)))
+            .collect())
+    }
+
+    /// The face that is large and near the middle comes first.
+    pub(super) fn sightings(&self, photo: Picture) -> Result<Vec<Sighting>> {
+        let mut faces = self.identify_all(&photo)?;
+        let [middle_x, middle_y] = [photo.width(), photo.height()].map(|side| side as f32 / 2.0);
+        let prominence =
+            |Face { pose, .. }: &Face| pose.size - (pose.cx - middle_x).hypot(pose.cy - middle_y) / 2.0;
+        faces.sort_by(|(a, _), (b, _)| prominence(b).total_cmp(&prominence(a)));
+        let colours = photo.into_rgb();
+        Ok(faces.into_iter().map(|(face, identity)| Sighting::new(&colours, &face, identity)).collect())
     }
 }

@@ -1,6 +1,7 @@
 //! The kinds of numbers that are stored for a face.
 
 use anyhow::Result;
+use faceswarm_core::Embedding;
 use ndarray::{ArcArray2, Array2};
 
 use super::eigen;
@@ -12,24 +13,24 @@ pub(super) const SHIPPED_CLASSES: [&str; 4] = ["eyeglasses", "moustache", "beard
 pub(super) enum Feature {
     /// A score for each class in [`SHIPPED_CLASSES`], positive for yes.
     ShippedScores,
-    /// What the default engine compares.
-    Embedding,
+    /// Two vectors, whose product says how much one face resembles the memory of another.
+    Resemblance,
     /// The network's last hidden layer, on which users' classes are learned.
     Learned,
     /// The five SVD features.
     Eigen,
+    /// Who it is. It has length 1.
+    Identity,
 }
 
 impl Feature {
-    pub const ALL: [Self; 4] = [Self::ShippedScores, Self::Embedding, Self::Learned, Self::Eigen];
-
     pub const fn width(self) -> usize {
-        [SHIPPED_CLASSES.len(), 108, 192, eigen::WIDTH][self as usize]
+        [SHIPPED_CLASSES.len(), 48, 192, eigen::WIDTH, Embedding::LEN][self as usize]
     }
 
     /// Its column in the store.
     pub fn column(self) -> &'static str {
-        ["worn", "embedding", "learned", "eigen"][self as usize]
+        ["worn", "resemblance", "learned", "eigen", "identity"][self as usize]
     }
 }
 
@@ -39,8 +40,8 @@ pub(super) trait FeatureSource {
     fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>>;
 }
 
-/// One face's features, in the order of [`Feature::ALL`].
-pub(super) struct FeatureVectors(pub [Vec<f32>; 4]);
+/// One face's features, in the order of [`Feature`].
+pub(super) struct FeatureVectors(pub [Vec<f32>; 5]);
 
 impl FeatureVectors {
     pub fn of(&self, feature: Feature) -> &[f32] {
@@ -60,7 +61,7 @@ impl FeatureSource for FeatureTable {
 
 #[cfg(test)]
 impl FeatureTable {
-    /// Face `n` lies near the other faces that equal it modulo `clusters`.
+    /// Face `n` lies near the other faces that equal it modulo `clusters`, but each is another person.
     pub fn clustered(count: usize, clusters: usize) -> Self {
         use rand::{Rng, SeedableRng};
 
@@ -70,7 +71,12 @@ impl FeatureTable {
         };
         let describe = |face: usize| {
             let values = || noise(face % clusters, 0.2).zip(noise(clusters + face, 0.05)).map(|(a, b)| a + b);
-            FeatureVectors(Feature::ALL.map(|feature| values().take(feature.width()).collect()))
+            let [scores, resemblance, learned, eigen] =
+                [Feature::ShippedScores, Feature::Resemblance, Feature::Learned, Feature::Eigen]
+                    .map(|feature| values().take(feature.width()).collect::<Vec<_>>());
+            let (seen, identity) = (&resemblance[..resemblance.len() / 2], noise(2 * count + face, 0.15));
+            let resemblance = seen.repeat(2).iter().map(|value| 3.0 * value).collect();
+            FeatureVectors([scores, resemblance, learned, eigen, identity.take(Embedding::LEN).collect()])
         };
         Self((0..count).map(describe).collect())
     }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use ndarray::ArcArray2;
 
 use super::classify::{AttributeClassifier, Method, shipped_svms};
-use super::engine::{Engine, EngineKind, most_alike};
+use super::engine::{Engine, EngineKind};
 use super::feature::{Feature, FeatureSource, SHIPPED_CLASSES};
 use super::store::Store;
 
@@ -29,7 +28,6 @@ pub(super) struct Index {
     pub engine: Box<dyn Engine>,
     pub classes: Vec<Class>,
     pub revision: i64,
-    embedding: ArcArray2<f32>,
 }
 
 impl Index {
@@ -41,18 +39,12 @@ impl Index {
                 classes.retain(|class| class.name != trained.name);
                 classes.push(trained);
             }
-            let (engine, embedding) = (options.engine.prepare(store)?, store.matrix(Feature::Embedding)?);
-            Ok(Arc::new(Self { ids, engine, classes, revision, embedding }))
+            Ok(Arc::new(Self { ids, engine: options.engine.prepare(store)?, classes, revision }))
         })
     }
 
     pub fn row(&self, id: i64) -> Option<usize> {
         self.ids.binary_search(&id).ok()
-    }
-
-    /// The numbers of the faces most like the one in `row`, most alike first.
-    pub fn similar(&self, row: usize, count: usize) -> Vec<i64> {
-        most_alike(self.embedding.view(), row, count).into_iter().map(|other| self.ids[other]).collect()
     }
 }
 

@@ -4,16 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use faceswarm_core::Face;
 use faceswarm_media::files::picture;
 use faceswarm_media::files::table::Table;
 use faceswarm_media::say;
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
-use super::align::AlignedFace;
 use super::detection::DetectorConfig;
 use super::progress::progress;
+use super::sighting::Sighting;
 
 pub(super) struct LabelRow {
     pub file: PathBuf,
@@ -140,21 +139,14 @@ impl Labels {
     pub(super) fn faces<T: Send>(
         &self,
         detection: &DetectorConfig,
-        describe: impl Fn(&AlignedFace) -> T + Sync,
+        describe: impl Fn(&Sighting) -> T + Sync,
     ) -> Result<(Vec<&LabelRow>, Vec<T>)> {
         let bar = progress(Some(self.rows.len() as u64), "labelled pictures");
         let look = |row: &LabelRow| {
             bar.inc(1);
-            let (photo, faces) =
-                detection.detect_in_photo(picture::load(&row.file).context(row.place.clone())?)?;
+            let faces = detection.sightings(picture::load(&row.file).context(row.place.clone())?)?;
             // The labels are taken to be about the face that is large and near the middle.
-            let prominence = |face: &&Face| {
-                let off_centre = (face.pose.cx - photo.width() as f32 / 2.0)
-                    .hypot(face.pose.cy - photo.height() as f32 / 2.0);
-                face.pose.size - off_centre / 2.0
-            };
-            let subject = faces.iter().max_by(|a, b| prominence(a).total_cmp(&prominence(b)));
-            Ok(subject.map(|face| describe(&AlignedFace::cut(&photo, face))))
+            Ok(faces.first().map(&describe))
         };
         let described = self.rows.par_iter().map(look).collect::<Result<Vec<_>>>()?;
         let (found, missed): (Vec<_>, Vec<_>) =

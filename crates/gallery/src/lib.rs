@@ -1,9 +1,10 @@
-//! Finding a face from memory: a store of faces, engines that learn from marks, and a page to mark them on.
+//! Finding a face from memory or from a photo: a store of faces, engines that learn from marks, and a page.
 //!
 //! ```text
-//! add:    photo, video ─▶ detection ─▶ align ─▶ describe ─▶ store (SQLite)
+//! add:    photo, video ─▶ detection ─▶ sighting ─▶ describe ─▶ store (SQLite)
+//! find:   photo ─▶ detection ─▶ matching, against the store
 //! serve:  store ─▶ index (an engine, and each class's scores) ─▶ search ─▶ web
-//! train:  labels ─▶ detection ─▶ align ─▶ describe ─▶ classify ─▶ store
+//! train:  labels ─▶ detection ─▶ sighting ─▶ describe ─▶ classify ─▶ store
 //! ```
 //!
 //! It sends nothing off the machine, and stores no face unless asked to. It is a part of the
@@ -18,12 +19,16 @@ mod detection;
 mod eigen;
 mod engine;
 mod feature;
+mod find;
 mod index;
+mod inputs;
 mod labels;
+mod matching;
 mod matrix;
 mod progress;
 mod recorder;
 mod search;
+mod sighting;
 mod store;
 mod train;
 mod web;
@@ -34,9 +39,11 @@ pub use bench::{BenchOptions, bench};
 pub use classify::Method;
 pub use detection::DetectorConfig;
 pub use engine::EngineKind;
+pub use find::{Finding, find};
 pub use index::IndexOptions;
 pub use labels::Labels;
+pub use matching::Match;
 pub use recorder::Recorder;
-pub use store::{ForgetList, Store};
+pub use store::{ClassEntry, FaceEntry, ForgetList, SourceEntry, Store};
 pub use train::{fit_baseline, train};
 pub use web::serve;

@@ -6,22 +6,20 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use faceswarm_core::Pose;
 use faceswarm_media::say;
 use faceswarm_media::sink::best_frames::BestFrames;
 use faceswarm_media::sink::{Processed, Sink};
 use faceswarm_media::source::{Source, SourceSpec};
 
-use super::align::AlignedFace;
-use super::store::{NewFace, SourceKey, Store};
+use super::sighting::{Sighting, identify};
+use super::store::{NewFace, Recognition, SourceKey, Store};
 
 /// A track that goes on for longer than this is stored early, so that a kill cannot lose it.
 const CHECKPOINT_SECONDS: f64 = 10.0;
 
 struct BestFrame {
     track: Option<u64>,
-    aligned: AlignedFace,
-    pose: Pose,
+    face: Sighting,
     time: f64,
 }
 
@@ -39,16 +37,23 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// `None`, with a message, if the gallery has this very file already.
+    /// `None`, with a message, if the gallery has this file already, under any name.
     pub fn for_run(gallery: &Path, spec: &SourceSpec, source: &Source) -> Result<Option<Box<dyn Sink>>> {
         let (store, name) = (Store::create(gallery)?, &source.info().name);
-        let key = match spec.path() {
+        let mut key = match spec.path() {
             Some(file) => SourceKey::file(file)?,
             None => {
                 SourceKey::live(&format!("{name}, {}", humantime::format_rfc3339_seconds(SystemTime::now())))
             }
         };
-        if store.has(&key)? {
+        let mut is_known = store.has(&key)?;
+        if !is_known {
+            store.fill_in_digests(&key.size().into_iter().collect())?;
+            key = key.with_digest()?;
+            is_known = store.write(|| store.recognise(&key))? != Recognition::New;
+        }
+        if is_known {
+            store.write(|| store.remove_overwritten(&key))?;
             say!("{} has the faces of {name} already, so none are added", gallery.display());
             return Ok(None);
         }
@@ -90,7 +95,7 @@ impl Recorder {
         {
             return Ok(Some(id));
         }
-        let face = NewFace::new(&best.aligned, best.pose, Some(best.time))?;
+        let face = NewFace::new(&best.face, Some(best.time))?;
         store.write(|| {
             if !store.source_exists(source)? {
                 return Ok(None);
@@ -143,8 +148,7 @@ impl Sink for Recorder {
         let colours = LazyCell::new(|| frame.to_rgb());
         let ended = self.best.update(frame, faces, |face| BestFrame {
             track: face.id,
-            aligned: AlignedFace::cut(&colours, face),
-            pose: face.pose,
+            face: Sighting::new(&colours, face, identify(frame.view(), face)),
             time: frame.time,
         });
         self.keep(ended)?;
@@ -163,7 +167,8 @@ impl Sink for Recorder {
 
 #[cfg(test)]
 mod tests {
-    use faceswarm_core::Face;
+    use faceswarm_core::{Face, Pose};
+    use faceswarm_media::source::Frame;
     use image::RgbImage;
 
     use super::*;
@@ -182,8 +187,8 @@ mod tests {
     fn end_track(recorder: &mut Recorder, track: u64) {
         let pose = Pose { cx: 8.0, cy: 8.0, size: 8.0, roll: 0.0 };
         let face = Face::new(pose, 1.0);
-        let aligned = AlignedFace::cut(&RgbImage::new(16, 16), &face);
-        recorder.keep(vec![BestFrame { track: Some(track), aligned, pose, time: track as f64 }]).unwrap();
+        let face = Sighting::new(&RgbImage::new(16, 16), &face, identify(Frame::default().view(), &face));
+        recorder.keep(vec![BestFrame { track: Some(track), face, time: track as f64 }]).unwrap();
     }
 
     #[test]

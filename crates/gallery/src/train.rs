@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use faceswarm_media::say;
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::align::AlignedFace;
 use super::classify::{AttributeClassifier, Examples, Method, Rates, check_enough};
 use super::describe::describe;
 use super::detection::DetectorConfig;
@@ -80,7 +79,7 @@ fn learn(
 /// The recipe of `models/gallery-baseline.safetensors`: the SVD bases, and an SVM vote for each class.
 pub fn fit_baseline(labels: &Labels, detection: &DetectorConfig) -> Result<Vec<u8>> {
     ensure!(labels.rows.len() > eigen::WIDTH, "the SVD needs more than {} pictures", eigen::WIDTH);
-    let (rows, patches) = labels.faces(detection, AlignedFace::patch)?;
+    let (rows, patches) = labels.faces(detection, |face| face.aligned.patch())?;
     let (bases, mut writer) = (Bases::fit(&patches)?, WeightsWriter::default());
     bases.write(&mut writer);
     let values = patches.iter().flat_map(|patch| bases.features(patch)).collect();

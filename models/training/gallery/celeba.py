@@ -6,14 +6,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from cv2.typing import MatLike
 from torch import Tensor
 
-TILE = 88
-# The square of the 178x218 pictures that is kept. Its centre is the midpoint of the eyes.
-LEFT, TOP, SIDE = 1, 24, 176
+from gallery.views import CROP_LEFT, CROP_TOP, DETAIL, HEAD, View
+
 TEST_PEOPLE = range(1488, 2004)
 LAST_PERSON = 8000
-LAST_VALIDATION_PERSON = 512
 
 WORN = ["Eyeglasses", "Mustache", "No_Beard", "Wearing_Hat"]
 # What resemblance is made of. No output of the shipped network stands for any of them but the worn.
@@ -27,47 +26,65 @@ REMEMBERED = [
 
 @dataclass
 class Faces:
-    tiles: Tensor  # faces x TILE x TILE x RGB, bytes
-    people: Tensor  # numbered from 0
+    """In the order of the people's numbers."""
+
+    tiles: dict[str, Tensor]  # for each view: faces x rows x columns x RGB, bytes
+    people: Tensor  # CelebA's numbers
     labels: Tensor  # faces x attributes, 0 or 1, the remembered ones first
     usual_labels: Tensor  # the mean of the person's rows
 
+    def split(self, last_held_out: int) -> tuple["Faces", "Faces"]:
+        """The faces to train on, and those of the people up to `last_held_out`."""
 
-def read_tile(path: Path) -> Tensor:
-    square = np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB))[TOP : TOP + SIDE, LEFT : LEFT + SIDE]
-    return torch.from_numpy(cv2.resize(square, (TILE, TILE), interpolation=cv2.INTER_AREA))
+        def part(rows: slice) -> Faces:
+            tiles = {name: tiles[rows] for name, tiles in self.tiles.items()}
+            return Faces(tiles, self.people[rows], self.labels[rows], self.usual_labels[rows])
+
+        count = int((self.people <= last_held_out).sum())
+        return part(slice(count, None)), part(slice(count))
+
+    def targets(self) -> Tensor:
+        return torch.cat([self.labels, self.usual_labels], 1)
 
 
-def read(folder: Path) -> list[dict[str, Tensor]]:
+def cut_tile(picture: MatLike, view: View) -> Tensor:
+    left, top = CROP_LEFT + view.left - view.margin, CROP_TOP + view.top - view.margin
+    side = view.span + 2 * view.margin
+    square = picture[top : top + side, left : left + side]
+    return torch.from_numpy(cv2.resize(square, (view.tile,) * 2, interpolation=cv2.INTER_AREA))
+
+
+def read(folder: Path) -> Faces:
     _, header, *lines = (folder / "list_attr_celeba.txt").read_text().splitlines()
     names, rows = header.split(), {line.split(maxsplit=1)[0]: line for line in lines}
     order = [names.index(name) for name in REMEMBERED + [name for name in names if name not in REMEMBERED]]
     found = sorted((int(path.name.split("_")[0]), path) for path in folder.rglob("*_*.jpg"))
     kept = [(person, path) for person, path in found if person <= LAST_PERSON and person not in TEST_PEOPLE]
 
-    def part(validation: bool) -> dict[str, Tensor]:
-        chosen = [(person, path) for person, path in kept if (person <= LAST_VALIDATION_PERSON) == validation]
-        cells = [rows[path.name.split("_")[1]].split()[1:] for _, path in chosen]
-        labels = torch.from_numpy(np.array(cells) == "1")[:, order].float()
-        labels[:, WORN.index("No_Beard")] = 1 - labels[:, WORN.index("No_Beard")]
-        numbers = torch.tensor([person for person, _ in chosen])
-        _, people, counts = torch.unique(numbers, return_inverse=True, return_counts=True)
-        usual = labels.new_zeros(len(counts), len(names)).index_add_(0, people, labels) / counts[:, None]
-        tiles = torch.stack([read_tile(path) for _, path in chosen])
-        return {"tiles": tiles, "people": people, "labels": labels, "usual_labels": usual[people]}
+    cells = [rows[path.name.split("_")[1]].split()[1:] for _, path in kept]
+    labels = torch.from_numpy(np.array(cells) == "1")[:, order].float()
+    labels[:, WORN.index("No_Beard")] = 1 - labels[:, WORN.index("No_Beard")]
+    numbers = torch.tensor([person for person, _ in kept])
+    _, people, counts = torch.unique(numbers, return_inverse=True, return_counts=True)
+    usual = labels.new_zeros(len(counts), len(names)).index_add_(0, people, labels) / counts[:, None]
 
-    return [part(validation=False), part(validation=True)]
+    views = (HEAD, DETAIL)
+    tiles = {view.name: torch.empty(len(kept), view.tile, view.tile, 3, dtype=torch.uint8) for view in views}
+    for row, (_, path) in enumerate(kept):
+        picture = np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB))
+        for view in views:
+            tiles[view.name][row] = cut_tile(picture, view)
+    return Faces(tiles, numbers, labels, usual[people])
 
 
-def load(folder: Path, cache: Path) -> tuple[Faces, Faces]:
-    """The training and the validation faces.
+def load(folder: Path, cache: Path) -> Faces:
+    """Everyone but the test people.
 
     `folder` holds list_attr_celeba.txt and, at any depth, pictures named person_picture.jpg.
     """
     if not cache.exists():
-        save(read(folder), cache)
-    training, validation = torch.load(cache, mmap=True)
-    return Faces(**training), Faces(**validation)
+        save(vars(read(folder)), cache)
+    return Faces(**torch.load(cache, mmap=True))
 
 
 def save(state: object, path: Path) -> None:

@@ -1,50 +1,27 @@
-"""Replaces the trunk's label outputs with what ships: worn things, identity, and resemblance."""
+"""Replaces the networks' label outputs with what ships: worn things, and resemblance."""
 
 from random import Random
 
+import export
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from gallery import augment
 from gallery.celeba import REMEMBERED, WORN, Faces
-from gallery.trunk import BATCH, FEATURES, Describer
+from gallery.networks import TRUNK, Describer
+from gallery.training import BATCH
 
-IDENTITY_KEPT = 60
 RESEMBLANCE_RANK = 24
 STEPS = 4000
 
 
 @torch.no_grad()
-def features_of(network: Describer, inputs: Tensor) -> Tensor:
-    """The mean over each picture and its mirror image, as the Rust side takes it."""
-    features: Tensor = (network.trunk(inputs) + network.trunk(inputs.flip(3))) / 2
-    return features
-
-
-def fair_threshold(scores: Tensor, truth: Tensor) -> Tensor:
-    """Where TPR meets TNR. Counting softly steadies it, since the yes examples are few."""
-    thresholds = torch.linspace(-12, 6, 361)
-    above = (2 * (scores - thresholds[:, None])).sigmoid()
-    return thresholds[(above[:, truth == 1].mean(1) - (1 - above[:, truth == 0]).mean(1)).abs().argmin()]
-
-
-@torch.no_grad()
-def direct_head(network: Describer, features: Tensor, held_out: Faces) -> nn.Sequential:
-    """A score for each worn thing, positive for yes, then the identity vector."""
-    weight, bias = network.labels.weight[: len(WORN)], network.labels.bias[: len(WORN)]
-    unseen = torch.cat([features_of(network, augment.clean(tiles)) for tiles in held_out.tiles.split(BATCH)])
-    scores = F.linear(unseen, weight, bias)
-    thresholds = torch.stack(
-        [fair_threshold(scores[:, at], held_out.labels[:, at]) for at in range(len(WORN))]
-    )
-    identities = network.identity(features)
-    # Scaled so that a typical vector has length 4, well within the runner's range and precision.
-    axes = torch.linalg.svd(F.normalize(identities), full_matrices=False).Vh[:IDENTITY_KEPT]
-    axes = axes * 4 / identities.norm(dim=1).mean()
-    layer = nn.Linear(FEATURES, len(WORN) + IDENTITY_KEPT)
-    layer.weight.copy_(torch.cat([weight, axes @ network.identity.weight]))
-    layer.bias.copy_(torch.cat([bias - thresholds, axes @ network.identity.bias]))
+def worn_head(network: Describer) -> nn.Sequential:
+    """A score for each worn thing, which `classes` then weighs and shifts."""
+    layer = nn.Linear(network.labels.in_features, len(WORN))
+    layer.weight.copy_(network.labels.weight[: len(WORN)])
+    layer.bias.copy_(network.labels.bias[: len(WORN)])
     return nn.Sequential(layer)
 
 
@@ -67,7 +44,7 @@ def resemblance_factors(network: Describer, features: Tensor) -> Tensor:
 
 def resemblance_head(features: Tensor, wanted: Tensor) -> nn.Sequential:
     head = nn.Sequential(
-        nn.Linear(FEATURES, 320), nn.BatchNorm1d(320), nn.ReLU(), nn.Linear(320, wanted.shape[1])
+        nn.Linear(TRUNK.features, 320), nn.BatchNorm1d(320), nn.ReLU(), nn.Linear(320, wanted.shape[1])
     )
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.01, fused=True)
     for step in range(STEPS):
@@ -82,14 +59,16 @@ def resemblance_head(features: Tensor, wanted: Tensor) -> nn.Sequential:
     return head
 
 
-def fit(network: Describer, faces: Faces, held_out: Faces, seed: int) -> dict[str, nn.Sequential]:
-    random = Random(seed)
+def trunk_tensors(network: Describer, everyone: Faces, seed: int) -> dict[str, Tensor]:
+    """The trunk, and the two heads on its features."""
+    random, view = Random(seed), TRUNK.view
     torch.manual_seed(seed)
     with torch.no_grad():
-        features = torch.cat(
-            [network.trunk(augment.spoiled(tiles, random)) for tiles in faces.tiles.split(BATCH)]
-        )
-    return {
-        "direct": direct_head(network, features, held_out),
-        "resemblance": resemblance_head(features, resemblance_factors(network, features)),
-    }
+        batches = everyone.split(TRUNK.last_held_out)[0].tiles[view.name].split(BATCH)
+        features = torch.cat([network.body(augment.spoiled(tiles, view, random)) for tiles in batches])
+    resemblance = resemblance_head(features, resemblance_factors(network, features))
+    return (
+        export.tensors(view.name, network.body, (view.input, view.input, 3))
+        | export.tensors("worn", worn_head(network), (1, 1, TRUNK.features))
+        | export.tensors("resemblance", resemblance, (1, 1, TRUNK.features))
+    )

@@ -1,6 +1,7 @@
 //! Measuring the engines and the classifiers on labelled pictures.
 
 mod first_hit;
+mod nearest;
 mod results;
 mod test_set;
 mod user;
@@ -15,7 +16,7 @@ use super::classify::{Method, Rates};
 use super::describe::describe;
 use super::detection::DetectorConfig;
 use super::engine::{Engine, EngineKind};
-use super::feature::FeatureTable;
+use super::feature::{Feature, FeatureSource, FeatureTable};
 use super::index::{Class, scored, shipped_classes};
 use super::labels::Labels;
 use super::progress::progress;
@@ -84,6 +85,7 @@ pub fn bench(labels: &Labels, detection: &DetectorConfig, options: &BenchOptions
         faces: test_set.rows.len(),
         people: test_set.usual.len(),
         people_without_a_face: test_set.pictures.iter().filter(|&&count| count == 0).count(),
+        nearest_same_person: nearest::same_person_share(faces.matrix(Feature::Identity)?.view(), &test_set),
         rounds: rounds.into(),
         attributes: measure(Method::Default, others, &*default)?,
         svm_attributes: measure(Method::Svm, svms, &*picsom)?,

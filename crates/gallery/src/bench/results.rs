@@ -15,6 +15,8 @@ pub struct BenchResults {
     pub(super) faces: usize,
     pub(super) people: usize,
     pub(super) people_without_a_face: usize,
+    /// The share of the pictures whose face's nearest other face shows the same person.
+    pub(super) nearest_same_person: f32,
     pub(super) rounds: BTreeMap<&'static str, Rounds>,
     /// The default classifiers, with the default engine.
     pub(super) attributes: BTreeMap<String, ClassResult>,
@@ -45,7 +47,9 @@ fn figure(value: f32) -> String {
 impl fmt::Display for BenchResults {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { pictures, faces, people, people_without_a_face: lost, .. } = self;
-        writeln!(out, "{faces} faces in {pictures} pictures of {people} people ({lost} without a face)\n")?;
+        writeln!(out, "{faces} faces in {pictures} pictures of {people} people ({lost} without a face)")?;
+        let nearest = figure(100.0 * self.nearest_same_person);
+        writeln!(out, "The nearest other face is the same person for {nearest}% of the pictures\n")?;
         writeln!(out, "{:<16}{:>8}{:>8}{:>8}", "Rounds to find", "median", "90%", "mean")?;
         for (engine, Rounds { median, p90, mean }) in &self.rounds {
             writeln!(out, "{engine:<16}{median:>8}{p90:>8}{mean:>8.1}")?;

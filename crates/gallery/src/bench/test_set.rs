@@ -10,6 +10,8 @@ pub(super) struct TestSet<'a> {
     pub usual: Vec<Vec<Option<f32>>>,
     /// How many faces each person has.
     pub pictures: Vec<usize>,
+    /// How many pictures have no face.
+    pub missed: usize,
 }
 
 impl<'a> TestSet<'a> {
@@ -25,7 +27,8 @@ impl<'a> TestSet<'a> {
             |rows: &Vec<&LabelRow>| (0..labels.classes.len()).map(|column| share(rows, column)).collect();
         let mut pictures = vec![0; by_person.len()];
         rows.iter().for_each(|row| pictures[row.person] += 1);
-        Self { rows, usual: by_person.iter().map(usual).collect(), pictures }
+        let missed = labels.rows.len() - rows.len();
+        Self { rows, usual: by_person.iter().map(usual).collect(), pictures, missed }
     }
 
     /// Those who have a face, and are in the class in more than `share` of their pictures.

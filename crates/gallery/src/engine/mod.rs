@@ -2,6 +2,7 @@
 
 mod bayes;
 mod feedback;
+mod grouping;
 mod picsom;
 mod som;
 
@@ -9,13 +10,13 @@ use anyhow::Result;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
-pub(super) use self::bayes::most_alike;
 pub(super) use self::feedback::{Engine, Round};
 use super::feature::{Feature, FeatureSource};
+use super::sighting::pair_threshold;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum EngineKind {
-    /// A Bayesian choice on the learned embedding
+    /// A Bayesian choice on the networks' features
     Default,
     /// The published self-organising maps on SVD features
     Picsom,
@@ -26,7 +27,11 @@ pub enum EngineKind {
 impl EngineKind {
     pub(super) fn prepare(self, faces: &dyn FeatureSource) -> Result<Box<dyn Engine>> {
         Ok(match self {
-            Self::Default => Box::new(bayes::Bayes::new(faces.matrix(Feature::Embedding)?)),
+            Self::Default => {
+                let (resemblance, identities) =
+                    (faces.matrix(Feature::Resemblance)?, faces.matrix(Feature::Identity)?);
+                Box::new(bayes::Bayes::new(resemblance.view(), identities.view(), pair_threshold()))
+            }
             Self::Picsom => Box::new(picsom::PicSom::new(faces.matrix(Feature::Eigen)?.view())),
             Self::Random => Box::new(RandomOrder),
         })

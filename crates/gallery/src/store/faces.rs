@@ -1,16 +1,16 @@
 //! The faces, with their features and crops.
 
-use anyhow::{Result, ensure};
-use faceswarm_core::Pose;
-use half::f16;
+use anyhow::Result;
+use faceswarm_core::{Embedding, Pose};
 use ndarray::{ArcArray2, Array2};
 use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 
+use super::encoding::{Identity, check_length, from_halves, to_halves};
 use super::file::Store;
-use crate::align::AlignedFace;
 use crate::describe::describe;
 use crate::feature::{Feature, FeatureSource, FeatureVectors};
+use crate::sighting::Sighting;
 
 pub(crate) struct NewFace {
     pose: Pose,
@@ -18,11 +18,20 @@ pub(crate) struct NewFace {
     time: Option<f64>,
     jpeg: Vec<u8>,
     features: FeatureVectors,
+    identity: [u8; Embedding::LEN],
+    is_reliable: bool,
 }
 
 impl NewFace {
-    pub fn new(aligned: &AlignedFace, pose: Pose, time: Option<f64>) -> Result<Self> {
-        Ok(Self { pose, time, jpeg: aligned.jpeg()?, features: describe(aligned) })
+    pub fn new(face: &Sighting, time: Option<f64>) -> Result<Self> {
+        Ok(Self {
+            pose: face.pose,
+            time,
+            jpeg: face.aligned.jpeg()?,
+            features: describe(face),
+            identity: Identity::to_bytes(&face.identity.embedding),
+            is_reliable: face.identity.is_reliable,
+        })
     }
 }
 
@@ -36,17 +45,30 @@ pub(crate) struct FaceSource {
 
 impl Store {
     pub(crate) fn insert(&self, source: i64, face: &NewFace) -> Result<i64> {
-        let [worn, embedding, learned, eigen] = Feature::ALL.map(|feature| -> Vec<u8> {
-            face.features.of(feature).iter().flat_map(|value| f16::from_f32(*value).to_le_bytes()).collect()
-        });
-        let Pose { cx, cy, size, roll } = face.pose;
-        let id = self
-            .connection
-            .prepare_cached(
-                "INSERT INTO faces (source, time, cx, cy, size, roll, worn, embedding, learned, eigen)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            )?
-            .insert(params![source, face.time, cx, cy, size, roll, worn, embedding, learned, eigen])?;
+        self.check_weights()?;
+        let [worn, resemblance, learned, eigen] =
+            [Feature::ShippedScores, Feature::Resemblance, Feature::Learned, Feature::Eigen]
+                .map(|feature| to_halves(face.features.of(feature)));
+        let NewFace { pose: Pose { cx, cy, size, roll }, time, identity, is_reliable, .. } = face;
+        let mut insert = self.connection.prepare_cached(
+            "INSERT INTO faces (source, time, cx, cy, size, roll, worn, resemblance, learned, eigen, identity, reliable)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )?;
+        let row = params![
+            source,
+            time,
+            cx,
+            cy,
+            size,
+            roll,
+            worn,
+            resemblance,
+            learned,
+            eigen,
+            identity,
+            is_reliable
+        ];
+        let id = insert.insert(row)?;
         self.connection
             .prepare_cached("INSERT INTO crops (face, jpeg) VALUES (?, ?)")?
             .execute(params![id, face.jpeg])?;
@@ -60,8 +82,11 @@ impl Store {
 
     /// Removes what an earlier pass over the same video stored of this very face.
     pub(crate) fn remove_earlier_duplicate(&self, source: i64, face: &NewFace) -> Result<()> {
-        let delete = "DELETE FROM faces WHERE time = ?2 AND abs(cx - ?3) + abs(cy - ?4) < size / 4 AND source IN
-            (SELECT id FROM sources WHERE id < ?1 AND (name, stamp) = (SELECT name, stamp FROM sources WHERE id = ?1))";
+        let delete =
+            "DELETE FROM faces WHERE time = ?2 AND abs(cx - ?3) + abs(cy - ?4) < size / 4 AND source IN
+            (SELECT earlier.id FROM sources AS this JOIN sources AS earlier
+                ON (earlier.name, earlier.stamp) = (this.name, this.stamp) OR earlier.digest = this.digest
+             WHERE this.id = ?1 AND earlier.id < ?1)";
         self.connection.execute(delete, params![source, face.time, face.pose.cx, face.pose.cy])?;
         Ok(())
     }
@@ -85,7 +110,7 @@ impl Store {
 
     pub(crate) fn face_source(&self, id: i64) -> Result<Option<FaceSource>> {
         let query = "SELECT name, time FROM faces JOIN sources ON sources.id = source WHERE faces.id = ?";
-        let found = self.connection.query_row(query, [id], |row| {
+        let found = self.connection.prepare_cached(query)?.query_row([id], |row| {
             let source = String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into_owned();
             Ok(FaceSource { id, source, time: row.get(1)? })
         });
@@ -96,16 +121,19 @@ impl Store {
 impl FeatureSource for Store {
     fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>> {
         let mut values = Vec::with_capacity(self.face_count()? * feature.width());
-        let mut query =
-            self.connection.prepare(&format!("SELECT id, {} FROM faces ORDER BY id", feature.column()))?;
-        let mut rows = query.query([])?;
-        while let Some(row) = rows.next()? {
-            let (id, bytes): (i64, _) = (row.get(0)?, row.get_ref(1)?.as_blob()?);
-            ensure!(
-                bytes.len() == 2 * feature.width(),
-                "face {id} is damaged; remove it with `gallery forget --face {id}`"
-            );
-            values.extend(bytes.as_chunks().0.iter().map(|pair| f16::from_le_bytes(*pair).to_f32()));
+        if feature == Feature::Identity {
+            self.for_each_identity(|_, identity, _| values.extend(identity.values()))?;
+        } else {
+            self.check_weights()?;
+            let mut query = self
+                .connection
+                .prepare(&format!("SELECT id, {} FROM faces ORDER BY id", feature.column()))?;
+            let mut rows = query.query([])?;
+            while let Some(row) = rows.next()? {
+                let bytes = row.get_ref(1)?.as_blob()?;
+                check_length(row.get(0)?, bytes, 2 * feature.width())?;
+                values.extend(from_halves(bytes));
+            }
         }
         Ok(Array2::from_shape_vec((values.len() / feature.width(), feature.width()), values)?.into_shared())
     }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
+use super::migration::{self, FORMAT};
+
 /// "FSWG" in SQLite's header.
 const APPLICATION_ID: i32 = 0x4653_5747;
-/// Covers the schema and the weights: features from different weights cannot be compared.
-const FORMAT: i32 = 1;
 
 pub struct Store {
     pub(super) connection: Connection,
@@ -48,32 +48,44 @@ impl Store {
             Connection::open_with_flags(std::path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_WRITE)
                 .with_context(|| format!("cannot open the gallery {}", path.display()))?;
         connection.busy_timeout(Duration::from_secs(60))?;
-        let number = |connection: &Connection, name| {
-            connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0))
-        };
         // Asked before the header is read: another program may be starting the same gallery.
         if may_start && path.metadata()?.len() == 0 {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            transaction.execute_batch(include_str!("schema.sql"))?;
+            migration::complete_schema(&transaction)?;
             transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-            transaction.pragma_update(None, "user_version", FORMAT)?;
             transaction.commit()?;
         }
-        match number(&connection, "application_id") {
+        match connection.pragma_query_value(None, "application_id", |row| row.get(0)) {
             Ok(APPLICATION_ID) => {}
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                bail!("another program is still changing {}; try again when it has finished", path.display())
+            }
             Err(error) if error.sqlite_error_code() != Some(ErrorCode::NotADatabase) => {
                 bail!("cannot read the gallery {}: {error}", path.display())
             }
             _ => bail!(foreign()),
         }
-        let format = number(&connection, "user_version")?;
+        let format = migration::format(&connection)?;
         ensure!(
-            format == FORMAT,
-            "{} is a gallery of format {format}, but this release reads {FORMAT}; upgrade faceswarm",
+            (1..=FORMAT).contains(&format),
+            "{} is a gallery of format {format}, but this release reads 1 to {FORMAT}; upgrade faceswarm",
             path.display()
         );
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+        let name = path.display().to_string();
+        let connection = migration::up_to_date(connection, &name).with_context(|| {
+            format!("cannot bring the gallery {name} up to date, so it is left as it was")
+        })?;
         Ok(Self { connection, path: path.into() })
+    }
+
+    /// Call it in the transaction that reads or writes features.
+    pub(super) fn check_weights(&self) -> Result<()> {
+        ensure!(
+            migration::is_current(&self.connection)?,
+            "another release of faceswarm has described the faces with its own weights meanwhile; run this one again"
+        );
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {

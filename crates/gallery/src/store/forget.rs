@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use faceswarm_media::say;
 
 use super::file::Store;
+use super::source_key::SourceKey;
 
 /// What `forget` is to remove.
 #[derive(Debug, Default)]
@@ -26,7 +28,10 @@ impl Store {
                 deletions.push(("DELETE FROM faces WHERE id = ?", *face));
             }
             for path in &list.sources {
-                let sources = self.sources_under(path)?;
+                let mut sources = self.sources_under(path)?;
+                if sources.is_empty() && path.is_file() {
+                    sources = self.sources_with_content_of(path)?;
+                }
                 ensure!(
                     !sources.is_empty(),
                     "nothing was added from {}; nothing was removed",
@@ -49,6 +54,15 @@ impl Store {
             .execute_batch("VACUUM")
             .context("they were removed, but the file could not be compacted")?;
         Ok(forgotten)
+    }
+
+    fn sources_with_content_of(&self, path: &Path) -> Result<Vec<i64>> {
+        let key = SourceKey::file(path)?.with_digest()?;
+        let sources = self.complete_sources("digest = ?", [key.digest])?;
+        for (_, stored) in &sources {
+            say!("{} is in the gallery as {stored}", path.display());
+        }
+        Ok(sources.into_iter().map(|(id, _)| id).collect())
     }
 
     fn sources_under(&self, path: &Path) -> Result<Vec<i64>> {

@@ -1,12 +1,14 @@
--- Two programs may start the same gallery at once, hence IF NOT EXISTS.
+-- Format 2. Two programs may start the same gallery at once, hence IF NOT EXISTS.
 
 CREATE TABLE IF NOT EXISTS sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name BLOB NOT NULL, -- an absolute path, or a description of a live run
     stamp TEXT, -- the file's size and time of change; NULL for a live run
-    complete INTEGER NOT NULL DEFAULT 0
+    complete INTEGER NOT NULL DEFAULT 0,
+    digest BLOB -- BLAKE3 of the file; NULL if it is no plain file, or was not read again since format 1
 ) STRICT;
 CREATE INDEX IF NOT EXISTS sources_by_name ON sources (name);
+CREATE INDEX IF NOT EXISTS sources_by_content ON sources (digest, stamp);
 
 CREATE TABLE IF NOT EXISTS faces (
     id INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, so an old number cannot name a new face
@@ -18,11 +20,15 @@ CREATE TABLE IF NOT EXISTS faces (
     roll REAL NOT NULL,
     -- Little-endian 16-bit floats.
     worn BLOB NOT NULL,
-    embedding BLOB NOT NULL,
+    resemblance BLOB NOT NULL,
     learned BLOB NOT NULL,
-    eigen BLOB NOT NULL
+    eigen BLOB NOT NULL,
+    identity BLOB NOT NULL DEFAULT x'', -- signed bytes, of which only the direction counts
+    reliable INTEGER NOT NULL DEFAULT 0 -- whether the face is clear enough to be called the same as another
 ) STRICT;
 CREATE INDEX IF NOT EXISTS faces_by_source ON faces (source);
+-- A search by photo reads this alone, which is a ninth of the table.
+CREATE INDEX IF NOT EXISTS identities ON faces (id, reliable, identity);
 
 -- Apart from the faces, so that reading the features does not read the pictures.
 CREATE TABLE IF NOT EXISTS crops (
@@ -35,4 +41,9 @@ CREATE TABLE IF NOT EXISTS classes (
     tpr REAL NOT NULL,
     tnr REAL NOT NULL,
     classifier BLOB NOT NULL -- safetensors
+) STRICT;
+
+-- One row: BLAKE3 of the weights that made `worn`, `resemblance`, `identity` and `reliable`.
+CREATE TABLE IF NOT EXISTS weights (
+    fingerprint TEXT NOT NULL
 ) STRICT;

@@ -3,20 +3,29 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
+use super::person::{self, LOOKALIKES, Person};
+use super::upload::{self, MAX_PHOTO_BYTES};
+use crate::detection::DetectorConfig;
 use crate::index::{Index, IndexOptions};
+use crate::matching::Match;
 use crate::search::{Filter, KnownClass, Search};
+use crate::sighting::Sighting;
 use crate::store::{FaceSource, Store};
 
 /// Enough for a few tabs and a few fresh starts. The one that was used longest ago gives way.
 const OPEN_SEARCHES: usize = 8;
-const SIMILAR_FACES: usize = 30;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum ApiError {
     #[error("{0}")]
     Gone(&'static str),
+    #[error("That photo is past the limit of {} MB. Scale it down.", MAX_PHOTO_BYTES / 1_000_000)]
+    PhotoTooLarge,
+    #[error("{0:#}")]
+    BadPhoto(anyhow::Error),
     #[error(transparent)]
     Failed(#[from] anyhow::Error),
 }
@@ -33,6 +42,7 @@ pub(super) struct Overview {
     classes: Vec<String>,
     /// The last one used comes first.
     searches: Vec<RoundView>,
+    max_photo_bytes: usize,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +75,24 @@ pub(super) struct RoundView {
 #[derive(Serialize)]
 pub(super) struct Found {
     face: FaceSource,
+    /// The faces that are most alike, whether they show the same person or not.
     similar: Vec<FaceSource>,
+    #[serde(flatten)]
+    person: Person,
+}
+
+#[derive(Serialize)]
+pub(super) struct FoundInPhoto {
+    /// The one that is large and near the middle comes first.
+    faces: Vec<PhotoFace>,
+}
+
+#[derive(Serialize)]
+struct PhotoFace {
+    /// A `data:` address, since the server keeps nothing to ask for later.
+    crop: String,
+    #[serde(flatten)]
+    person: Person,
 }
 
 /// A search keeps the gallery as it was when the search began.
@@ -100,6 +127,7 @@ impl OpenSearch {
 pub(super) struct Api {
     store: Store,
     options: IndexOptions,
+    detection: DetectorConfig,
     index: Arc<Index>,
     /// The last one used comes first.
     searches: Vec<OpenSearch>,
@@ -107,11 +135,12 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn new(store: Store, options: IndexOptions) -> anyhow::Result<Self> {
+    pub fn new(store: Store, options: IndexOptions, detection: DetectorConfig) -> anyhow::Result<Self> {
         Ok(Self {
             index: Index::load(&store, options)?,
             store,
             options,
+            detection,
             searches: Vec::new(),
             searches_started: 0,
         })
@@ -132,6 +161,7 @@ impl Api {
             faces: self.index.ids.len(),
             classes: self.index.classes.iter().map(|class| class.name.clone()).collect(),
             searches: self.searches.iter().map(OpenSearch::view).collect(),
+            max_photo_bytes: MAX_PHOTO_BYTES,
         })
     }
 
@@ -179,12 +209,26 @@ impl Api {
     }
 
     pub fn similar(&self, id: i64) -> Result<Found, ApiError> {
-        let (row, face) = self.index.row(id).zip(self.store.face_source(id)?).ok_or(NO_FACE)?;
-        let others = self.index.similar(row, SIMILAR_FACES).into_iter();
-        let similar = others
-            .filter_map(|other| self.store.face_source(other).transpose())
-            .collect::<anyhow::Result<_>>()?;
-        Ok(Found { face, similar })
+        let face = self.store.face_source(id)?.ok_or(NO_FACE)?;
+        let Some(identity) = self.store.identity(id)? else {
+            return Ok(Found { face, similar: Vec::new(), person: Person::default() });
+        };
+        let mut matches = person::matches(&self.store, &[&identity])?.concat();
+        matches.retain(|other| other.face != id);
+        let source = |it: &Match| FaceSource { id: it.face, source: it.file.clone(), time: it.time };
+        let similar = matches.iter().take(LOOKALIKES).map(source).collect();
+        Ok(Found { face, similar, person: Person::new(&identity, matches) })
+    }
+
+    pub fn find(&self, photo: Vec<u8>) -> Result<FoundInPhoto, ApiError> {
+        let faces = self.detection.sightings(upload::decode(photo).map_err(ApiError::BadPhoto)?)?;
+        let matches =
+            person::matches(&self.store, &faces.iter().map(|face| &face.identity).collect::<Vec<_>>())?;
+        let present = |(face, matches): (&Sighting, _)| {
+            let crop = format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(face.aligned.jpeg()?));
+            anyhow::Ok(PhotoFace { crop, person: Person::new(&face.identity, matches) })
+        };
+        Ok(FoundInPhoto { faces: faces.iter().zip(matches).map(present).collect::<Result<_, _>>()? })
     }
 
     pub fn crop(&self, id: i64) -> Result<Vec<u8>, ApiError> {

@@ -18,7 +18,7 @@ const HEADERS: [(&str, &str); 5] = [
     ("cache-control", "no-store"),
     ("referrer-policy", "no-referrer"),
     ("x-content-type-options", "nosniff"),
-    ("cross-key-resource-policy", "same-key"),
+    ("cross-origin-resource-policy", "same-origin"),
 ];
 
 /// Without the token not even the style sheet is served, so the page that says so carries its own.

@@ -2,12 +2,14 @@
 
 mod api;
 mod guard;
+mod person;
+mod upload;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
-use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::extract::{DefaultBodyLimit, Path, Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -16,9 +18,12 @@ use axum::{Json, Router};
 
 use self::api::{Api, ApiError};
 use self::guard::guard;
+use super::detection::DetectorConfig;
 use super::index::IndexOptions;
 use super::store::Store;
 
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+/// For JSON. A photo has a limit of its own.
 const MAX_BODY_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
@@ -34,6 +39,7 @@ impl Shared {
 pub fn serve(
     store: Store,
     options: IndexOptions,
+    detection: DetectorConfig,
     port: u16,
     ready: impl FnOnce(&str) -> Result<()>,
 ) -> Result<()> {
@@ -44,7 +50,7 @@ pub fn serve(
     getrandom::fill(&mut secret)
         .map_err(|error| anyhow::anyhow!("the system gave no random token: {error}"))?;
     let token = format!("{:032x}", u128::from_le_bytes(secret));
-    let routes = routes(Api::new(store, options)?, &token);
+    let routes = routes(Api::new(store, options, detection)?, &token);
     ready(&format!("http://{}/{token}/", listener.local_addr()?))?;
     // One user asks one thing at a time, so handlers simply block this one thread.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -61,7 +67,9 @@ fn routes(api: Api, token: &str) -> Router {
         .route(&at(""), get(home))
         .route(&at("/"), file("text/html; charset=utf-8", include_str!("page.html")))
         .route(&at("/page.css"), file("text/css; charset=utf-8", include_str!("page.css")))
-        .route(&at("/page.js"), file("text/javascript; charset=utf-8", include_str!("page.js")))
+        .route(&at("/page.js"), file(SCRIPT, include_str!("page.js")))
+        .route(&at("/shell.js"), file(SCRIPT, include_str!("shell.js")))
+        .route(&at("/found.js"), file(SCRIPT, include_str!("found.js")))
         .route(&at("/gallery"), get(async |shared: Open| shared.api().overview().map(Json)))
         .route(&at("/start"), post(async |shared: Open, Json(asked)| shared.api().start(asked).map(Json)))
         .route(
@@ -73,6 +81,13 @@ fn routes(api: Api, token: &str) -> Router {
         .route(
             &at("/similar/{face}"),
             get(async |shared: Open, Path(face)| shared.api().similar(face).map(Json)),
+        )
+        .route(
+            &at("/find"),
+            post(async |shared: Open, request: Request| {
+                let photo = upload::receive(request).await.ok_or(ApiError::PhotoTooLarge)?;
+                shared.api().find(photo).map(Json)
+            }),
         )
         .route(
             &at("/crop/{face}"),
@@ -89,6 +104,8 @@ impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = match self {
             Self::Gone(_) => StatusCode::NOT_FOUND,
+            Self::PhotoTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::BadPhoto(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Self::Failed(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };
         (status, format!("{self:#}")).into_response()

@@ -1,50 +1,14 @@
-// Names of files and classes reach the page through textContent and attributes only.
+// The first screen, the rounds, and the address.
 //
-// The server keeps each search, and the address says what is on show: nothing after the slash for the
-// first screen, #search=3 for a search, #search=3&face=12 for a face. So reload and Back lose nothing.
+// The server keeps each search, and the address says what is on show: nothing after the slash for the first
+// screen, #search=3 for a search, #photo=0 for a face in a photo, and either with &face=12 for a stored face.
+// So reload and Back lose nothing but the photo.
 
-const $ = (id) => document.getElementById(id);
-const SECTIONS = ["empty", "setup", "rounds", "found"];
-const WAITING_MESSAGES = [
-  [1000, "Waiting for the server…"],
-  [6000, "The server is not answering. Check the terminal where faceswarm gallery serve runs. This page carries on when it answers."],
-];
+import { searchPhoto, showPhotoFace, showStoredFace } from "./found.js";
+import { $, act, ask, count, enqueue, faceCard, show, stamp } from "./shell.js";
 
 let view; // The round on show, as the server gave it.
 let lastChosen; // The number of the face whose "That's them" was pressed.
-let queue = Promise.resolve();
-let queued = 0;
-
-async function ask(route, body) {
-  const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(route, body && post).catch(() => {
-    throw new Error("The server has stopped. Run faceswarm gallery serve again and open the new address.");
-  });
-  if (!response.ok) throw Object.assign(new Error(await response.text()), { isGone: response.status === 404 });
-  return response.json();
-}
-
-function say(id, words) {
-  $(id).textContent = words;
-  $(id).hidden = !words;
-}
-
-function enqueue(action) {
-  queued += 1;
-  queue = queue.then(async () => {
-    say("error", "");
-    const timers = WAITING_MESSAGES.map(([ms, words]) => setTimeout(say, ms, "waiting", words));
-    await action().catch((error) => say("error", error.message));
-    timers.forEach(clearTimeout);
-    say("waiting", "");
-    queued -= 1;
-  });
-}
-
-// A press during another action was meant for a screen that is about to go, so it is dropped.
-function act(action) {
-  if (!queued) enqueue(action);
-}
 
 const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
@@ -59,9 +23,23 @@ async function go(place) {
   setAddress(place);
 }
 
-async function showPlace({ search, face }) {
-  if (!search) return showStart();
-  return face ? showFound(face) : showRound(await ask(`search/${Number(search)}`));
+async function showPlace({ search, photo, face }) {
+  const visit = (change) => act(() => go({ ...address(), ...change }));
+  if (face) await showStoredFace(face, visit);
+  else if (photo !== undefined) showPhotoFace(Number(photo), visit);
+  else return search ? showRound(await ask(`search/${Number(search)}`)) : showStart();
+  $("back").hidden = !face;
+  $("back-words").textContent = search ? "Back to the search" : "Back to your photo";
+}
+
+// The photo may come while another action is under way, and is not to be lost.
+function startFromPhoto([file, ...others]) {
+  if (!file) return;
+  enqueue(async () => {
+    if (others.length) throw new Error("Drop one photo at a time.");
+    await searchPhoto(file);
+    await go({ photo: 0 });
+  });
 }
 
 async function showAddress() {
@@ -80,25 +58,9 @@ async function showAddress() {
 const markKey = (id) => `${location.pathname}${view.search}/${id}`;
 const wasMarked = (id) => JSON.parse(sessionStorage.getItem(markKey(id))) ?? view.marked.includes(id);
 
-function show(section, focus = $(section).querySelector("h1")) {
-  for (const each of SECTIONS) $(each).hidden = each !== section;
-  $("restart").hidden = section === "empty" || section === "setup";
-  scrollTo(0, 0);
-  focus.focus();
-}
-
-const stamp = (template) => $(template).content.firstElementChild.cloneNode(true);
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const readable = (name) => name.replaceAll("_", " ");
 const listed = (memories) => Object.entries(memories).map(([name, yes]) => (yes ? "" : "no ") + readable(name)).join(", ");
 const shellWord = (text) => (/^[\w./:\\-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-
-function clock(seconds) {
-  const tenths = Math.floor(seconds * 10);
-  const [hours, minutes] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60];
-  const rest = ((tenths % 600) / 10).toFixed(1).padStart(4, "0");
-  return hours ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
-}
 
 async function showSummary() {
   const gallery = await ask("gallery");
@@ -172,16 +134,6 @@ function showRound(round) {
   lastChosen = undefined;
 }
 
-function faceCard(template, id, place) {
-  const card = stamp(template);
-  const face = card.querySelector(".face");
-  face.dataset.id = id;
-  face.tabIndex = place ? -1 : 0;
-  face.firstElementChild.src = `crop/${id}`;
-  face.firstElementChild.onerror = (event) => (event.target.alt = "No longer available");
-  return [card, face];
-}
-
 function roundCard(id, place) {
   const [card, face] = faceCard("round-card", id, place);
   face.setAttribute("aria-label", `Face ${place + 1} resembles them`);
@@ -205,49 +157,6 @@ function showMarks() {
   $("next-words").textContent = `Next round (${marked().length || "none"} marked)`;
 }
 
-async function showFound(id) {
-  const { face, similar } = await ask(`similar/${Number(id)}`);
-  $("chosen-crop").src = `crop/${face.id}`;
-  $("chosen-source").textContent = face.source;
-  $("chosen-time").textContent = clock(face.time ?? 0);
-  $("chosen-id").textContent = face.id;
-  for (const part of document.querySelectorAll(".timed")) part.hidden = face.time === null;
-  $("similar").replaceChildren(...similar.map(similarCard));
-  $("similar-title").hidden = !similar.length;
-  show("found");
-}
-
-function similarCard({ id, source, time }, place) {
-  const [card, face] = faceCard("similar-card", id, place);
-  const [, folder, file] = source.match(/^((?:\/|\\\\|[A-Z]:\\)(?:.*[/\\])?)(.*)$/s) ?? [source, "", source];
-  const when = time === null ? "" : `at ${clock(time)}`;
-  card.title = source;
-  card.querySelector(".file").textContent = file;
-  card.querySelector(".time").textContent = when;
-  card.querySelector(".folder").textContent = folder && `in ${folder.split(/[/\\]/).at(-2)}/`;
-  face.setAttribute("aria-label", `${file} ${when}: show faces like this one`);
-  face.onclick = () => act(() => go({ ...address(), face: id }));
-  return card;
-}
-
-// A grid is one stop for Tab, and the arrows move within it.
-for (const grid of document.querySelectorAll(".grid")) {
-  grid.addEventListener("focusin", ({ target }) => {
-    const current = target.closest("li");
-    for (const button of grid.querySelectorAll("button")) button.tabIndex = current.contains(button) ? 0 : -1;
-  });
-  grid.addEventListener("keydown", (event) => {
-    if (event.altKey || event.metaKey) return;
-    const cards = [...grid.children];
-    const at = cards.indexOf(event.target.closest("li"));
-    const columns = cards.filter((card) => card.offsetTop === cards[0].offsetTop).length;
-    const moves = { ArrowLeft: at - 1, ArrowRight: at + 1, ArrowUp: at - columns, ArrowDown: at + columns, Home: 0, End: cards.length - 1 };
-    if (!(event.key in moves)) return;
-    event.preventDefault();
-    cards[moves[event.key]]?.querySelector(".face").focus();
-  });
-}
-
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey || event.repeat) return;
   const them = document.activeElement.closest("li")?.querySelector(".them");
@@ -261,19 +170,29 @@ $("memories").onsubmit = (event) => {
 };
 $("next").onclick = () => act(() => step("next"));
 $("undo").onclick = () => act(() => step("undo"));
-$("back").onclick = () => act(() => go({ search: address().search }));
+$("back").onclick = () => {
+  const { face, ...origin } = address();
+  act(() => go(origin));
+};
 $("restart").onclick = () => act(() => go({}));
 $("recheck").onclick = () => act(showStart);
+$("choose").onclick = () => $("photo").click();
+$("photo").onchange = ({ target }) => {
+  startFromPhoto(target.files);
+  target.value = ""; // Or choosing the same file again would do nothing.
+};
 
-// The second click of a double click would repeat the first, or land on whatever the first brought up.
-function dropRepeatedClick(event) {
-  if (event.detail < 2 || !event.target.closest("button")) return;
-  event.preventDefault();
-  event.stopPropagation();
+// A file may be dropped on any screen. Otherwise the browser would leave the page to show it.
+for (const kind of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(kind, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dropping", kind === "dragover");
+    if (kind === "drop") startFromPhoto(event.dataTransfer.files);
+  });
 }
-document.addEventListener("click", dropRepeatedClick, { capture: true });
 
 history.scrollRestoration = "manual";
 addEventListener("popstate", () => enqueue(showAddress));
-if (address().search) enqueue(showSummary);
+if (location.hash) enqueue(showSummary);
 enqueue(showAddress);

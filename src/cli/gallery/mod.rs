@@ -1,4 +1,8 @@
-//! `faceswarm gallery`: finding a face from memory.
+//! `faceswarm gallery`: finding a face from memory or from a photo.
+
+mod find;
+mod list;
+mod shared;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -6,8 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use faceswarm_core::Tracker;
 use faceswarm_gallery::{
-    self as gallery, BenchOptions, DetectorConfig, EngineKind, ForgetList, IndexOptions, Labels, Method,
-    Store,
+    self as gallery, BenchOptions, EngineKind, ForgetList, IndexOptions, Labels, Method, Store,
 };
 use faceswarm_media::controls::Controls;
 use faceswarm_media::files::output::Outputs;
@@ -15,6 +18,9 @@ use faceswarm_media::say;
 use faceswarm_media::sink::Sink;
 use faceswarm_media::source::Source;
 
+use self::find::Find;
+use self::list::List;
+use self::shared::{detection, json_line};
 use super::console::print;
 use super::search_flags::SearchFlags;
 use crate::pipeline::{FaceSource, Pipeline};
@@ -23,10 +29,11 @@ const DEFAULT_GALLERY: &str = "faceswarm.gallery";
 const EXAMPLES: &str = "Examples:
   faceswarm gallery add ~/Pictures party.mp4       Collect faces in ./faceswarm.gallery
   faceswarm gallery serve                          Search them in a browser
+  faceswarm gallery find ann.jpg                   Look for the person in a photo
   faceswarm gallery train labels.csv --class scarf Add a class to filter by
   faceswarm gallery forget party.mp4               Remove a video's faces for good";
 
-/// Find a face from memory among photos and videos
+/// Find a face among photos and videos, from memory or from a photo
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Gallery {
@@ -57,7 +64,13 @@ enum Command {
         /// What decides on eyeglasses, moustache, beard and hat
         #[arg(long, value_enum, default_value = "default")]
         classifier: Method,
+        #[command(flatten)]
+        search: SearchFlags,
     },
+    /// Print the stored faces that are most like each face in the photos
+    Find(Find),
+    /// Print the sources and the trained classes
+    List(List),
     /// Learn yes-or-no classes to filter by from labelled pictures, and report how good each is
     Train {
         /// A CSV with the columns `file`, `person`, and one of 1 and 0 for each class
@@ -78,7 +91,7 @@ enum Command {
         /// A photo, a video, a folder of them, or a live run as the page names it
         #[arg(value_name = "SOURCE", group = "unwanted")]
         sources: Vec<PathBuf>,
-        /// A face, by the number that the page shows; may be repeated
+        /// A face, by the number that the page, `find` or `list --faces` shows; may be repeated
         #[arg(long = "face", value_name = "NUMBER", group = "unwanted")]
         faces: Vec<i64>,
         /// A class from `gallery train`; may be repeated
@@ -117,10 +130,6 @@ fn class_name(typed: &str) -> Result<String, std::convert::Infallible> {
     Ok(typed.trim().to_lowercase())
 }
 
-fn detection(search: &SearchFlags) -> Result<DetectorConfig> {
-    Ok(DetectorConfig { settings: search.settings()?, model: search.load_model()? })
-}
-
 fn track_video(source: Source, tracker: Tracker, sink: Box<dyn Sink + '_>) -> Result<()> {
     let mut pipeline = Pipeline::new(source, FaceSource::Tracker(Box::new(tracker)));
     pipeline.sinks.push(sink);
@@ -137,10 +146,12 @@ impl Gallery {
                 say!("{counts}; {} now holds {}", path.display(), store.face_count()?);
                 return Ok(ExitCode::from(u8::from(!counts.is_complete())));
             }
-            Command::Serve { port, engine, classifier } => {
+            Command::Serve { port, engine, classifier, search } => {
+                let detection = detection(&search)?;
                 gallery::serve(
                     Store::open(&path)?,
                     IndexOptions { engine, shipped: classifier },
+                    detection,
                     port,
                     |address| {
                         say!("open this address in a browser on this machine; Ctrl-C stops the server");
@@ -148,6 +159,8 @@ impl Gallery {
                     },
                 )?;
             }
+            Command::Find(find) => return find.execute(&path),
+            Command::List(list) => list.execute(&path)?,
             Command::Train { labels, classes, classifier, search } => {
                 let (detection, labels) = (detection(&search)?, Labels::read(&labels, &classes)?);
                 let trained = gallery::train(
@@ -176,7 +189,7 @@ impl Gallery {
                 let trained = self.gallery.as_deref().map(Store::open).transpose()?;
                 let options = BenchOptions { trials: trials.into(), study, trained };
                 let report = gallery::bench(&Labels::read(&labels, &[])?, &detection, &options)?;
-                print(&if json { serde_json::to_string(&report)? + "\n" } else { report.to_string() })?;
+                print(&if json { json_line(&report)? } else { report.to_string() })?;
             }
             Command::FitBaseline { labels, output, search } => {
                 let mut outputs = Outputs::new(true);

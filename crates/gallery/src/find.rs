@@ -1,0 +1,102 @@
+//! Looking for the people in photos.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use faceswarm_core::Pose;
+use faceswarm_core::identity::Measurement;
+use faceswarm_media::files::picture::Pages;
+use faceswarm_media::say;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::detection::DetectorConfig;
+use super::inputs::{Wanted, files_at};
+use super::matching::{Match, best_matches};
+use super::progress::progress;
+use super::store::Store;
+
+/// Photos that share one pass over the gallery.
+const BATCH: usize = 64;
+
+/// One face in a photo, and the stored faces that are most like it.
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub query: String,
+    /// From 1, in a file of several pictures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<usize>,
+    pub cx: f32,
+    pub cy: f32,
+    pub size: f32,
+    /// False for a face that is too small, blurred or turned to be called the same as any other.
+    pub reliable: bool,
+    pub matches: Vec<Match>,
+}
+
+/// Gives `report` each face of each photo, in order. A file that cannot be read is named, and makes the result false.
+pub fn find(
+    store: &Store,
+    paths: &[PathBuf],
+    detection: &DetectorConfig,
+    top: usize,
+    mut report: impl FnMut(&Finding) -> Result<()>,
+) -> Result<bool> {
+    let mut is_complete = true;
+    let mut note_unreadable = |error: anyhow::Error| {
+        say!("{error:#}");
+        is_complete = false;
+    };
+    let listed = paths.iter().flat_map(|path| files_at(path, Wanted::Photos));
+    let photos: Vec<_> = listed.filter_map(|found| found.map_err(&mut note_unreadable).ok()).collect();
+    let bar = progress(Some(photos.len() as u64), "photos");
+    for batch in photos.chunks(BATCH) {
+        let found: Vec<_> = batch.par_iter().flat_map_iter(|photo| faces_in(photo, detection)).collect();
+        let (findings, identities): (Vec<_>, Vec<_>) =
+            found.into_iter().filter_map(|face| face.map_err(&mut note_unreadable).ok()).unzip();
+        let all_matches = best_matches(store, &identities.iter().collect::<Vec<_>>(), top)?;
+        let mut complete =
+            findings.into_iter().zip(all_matches).map(|(rest, matches)| Finding { matches, ..rest });
+        bar.suspend(|| complete.try_for_each(|finding| report(&finding)))?;
+        bar.inc(batch.len() as u64);
+    }
+    Ok(is_complete)
+}
+
+/// Each page's faces from left to right, with no matches yet, or why the page cannot be read.
+fn faces_in(photo: &Path, detection: &DetectorConfig) -> Vec<Result<(Finding, Measurement)>> {
+    let name = photo.display();
+    let pages = match if photo == "-" { Pages::from_stdin() } else { Pages::open(photo) } {
+        Ok(pages) => pages,
+        Err(error) => return vec![Err(error)],
+    };
+    if pages.is_animated() {
+        say!("{name} is animated, and only its first frame is searched");
+    }
+    let (has_several, mut found) = (pages.len() > 1, Vec::new());
+    for (page, picture) in (1..).zip(pages) {
+        let mut faces =
+            picture.and_then(|picture| detection.identify_all(&picture)).unwrap_or_else(|error| {
+                found.push(Err(error));
+                Vec::new()
+            });
+        faces.sort_by(|(a, _), (b, _)| a.pose.cx.total_cmp(&b.pose.cx));
+        for (face, identity) in faces {
+            let Pose { cx, cy, size, .. } = face.pose;
+            let [cx, cy, size] = [cx, cy, size].map(|pixels| (pixels * 10.0).round() / 10.0);
+            let (page, reliable) = (has_several.then_some(page), identity.is_reliable);
+            if !reliable {
+                say!(
+                    "the face at {cx:.0},{cy:.0} in {name} is too small, blurred or turned to be known, so its matches are only lookalikes"
+                );
+            }
+            let finding =
+                Finding { query: name.to_string(), page, cx, cy, size, reliable, matches: Vec::new() };
+            found.push(Ok((finding, identity)));
+        }
+    }
+    if found.is_empty() {
+        say!("no face found in {name}");
+    }
+    found
+}

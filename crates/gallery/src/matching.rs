@@ -1,0 +1,56 @@
+//! Which stored faces show the same person as a given face, and which only look like them.
+
+use anyhow::Result;
+use faceswarm_core::identity::Measurement;
+use serde::Serialize;
+
+use super::sighting::pair_threshold;
+use super::store::{Neighbour, Ranking, Store};
+
+/// Up to this many faces, the threshold for one pair lets few strangers through.
+const FEW_FACES: f32 = 100.0;
+/// What makes a stranger's match ten times rarer, as measured on validation people.
+const THRESHOLD_PER_DECADE: f32 = 0.09;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Match {
+    pub face: i64,
+    /// A path, or the name of a live run.
+    pub file: String,
+    /// Seconds into a video.
+    pub time: Option<f64>,
+    pub similarity: f32,
+    pub same: bool,
+}
+
+/// Every face in a gallery is one more chance of a wrong match, so a larger one asks for more.
+fn threshold(faces: usize) -> f32 {
+    pair_threshold() + THRESHOLD_PER_DECADE * (faces as f32 / FEW_FACES).max(1.0).log10()
+}
+
+/// The `count` best matches for each query, best first.
+pub(super) fn best_matches(store: &Store, queries: &[&Measurement], count: usize) -> Result<Vec<Vec<Match>>> {
+    let judge = |(query, Ranking { nearest, faces }): (&&Measurement, Ranking)| {
+        let threshold = threshold(faces);
+        let to_match = |Neighbour { face, similarity, is_reliable }| {
+            let same = query.is_reliable && is_reliable && similarity >= threshold;
+            let similarity = (similarity * 1e3).round() / 1e3;
+            let seen = store.face_source(face)?;
+            Ok(seen.map(|seen| Match { face, file: seen.source, time: seen.time, similarity, same }))
+        };
+        nearest.into_iter().map(to_match).filter_map(Result::transpose).collect()
+    };
+    let embeddings: Vec<_> = queries.iter().map(|query| &query.embedding).collect();
+    store.read(|| queries.iter().zip(store.nearest(&embeddings, count)?).map(judge).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_gallery_has_the_threshold_of_a_pair_and_a_large_one_can_still_be_matched() {
+        assert_eq!([0, 1, 100].map(threshold), [pair_threshold(); 3]);
+        assert!(threshold(101) > threshold(100) && threshold(1_000_000) < 0.9);
+    }
+}
