@@ -11,6 +11,9 @@ pub(crate) use visit::Visit;
 
 /// The most seconds that an arrival waits to learn its person.
 const IDENTITY_WAIT: f64 = 1.5;
+/// The least score of a track that comes back to a visit which another has continued. Once its face has
+/// gone elsewhere, a track may linger faintly on whatever is there.
+const SURE_SCORE: f32 = 0.5;
 /// Less than any time between frames.
 const INSTANT: f64 = 1e-7;
 
@@ -87,6 +90,11 @@ impl Presence {
     fn see(&mut self, face: &Face, person: Option<u64>) {
         let Some(track) = face.id else { return };
         let seen = Visit::new(track, person, face.pose, self.clock);
+        if face.score < SURE_SCORE
+            && self.visits.iter().any(|visit| visit.id == track && visit.track != track)
+        {
+            return;
+        }
         match self.visits.iter_mut().chain(&mut self.newcomers).find(|visit| visit.track == track) {
             Some(visit) => visit.go_on_as(&seen),
             None => self.newcomers.push(seen),

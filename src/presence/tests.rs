@@ -6,6 +6,7 @@ use faceswarm_log::Event;
 use super::Presence;
 
 /// A track's id, its frames at 8 a second, its `cx`, and its person from its fifth frame on.
+/// Left of 0 it is faint.
 type Track = (u64, Range<u32>, f32, Option<u64>);
 
 /// Each event after its frame's number, for a run of 100 frames with a gap before `gap`.
@@ -16,7 +17,10 @@ fn story(tracks: &[Track], gap: Option<u32>) -> String {
         let in_view = tracks.iter().filter(|track| track.1.contains(&number));
         let faces: Vec<_> = in_view
             .map(|(id, frames, cx, person)| {
-                let mut face = Face::new(Pose { cx: *cx, cy: 0.0, size: 50.0, roll: 0.0 }, 1.0);
+                let mut face = Face::new(
+                    Pose { cx: *cx, cy: 0.0, size: 50.0, roll: 0.0 },
+                    if *cx < 0.0 { 0.2 } else { 1.0 },
+                );
                 face.id = Some(*id);
                 (face, person.filter(|_| number >= frames.start + 4))
             })
@@ -74,6 +78,14 @@ fn someone_who_passes_in_front_arrives_once_the_hidden_face_is_back() {
     assert_eq!(
         story(&[(1, 0..10, 0.0, None), (2, 11..29, 20.0, None), (1, 20..100, 0.0, None)], None),
         "occupied, 0 arrive #1, 25 arrive #2, 52 leave #2 0.6, 100 leave #1 12.4, vacant"
+    );
+}
+
+#[test]
+fn a_track_that_lingers_faintly_after_its_face_went_on_as_another_is_nobody() {
+    assert_eq!(
+        story(&[(1, 0..10, 0.0, None), (2, 11..100, 20.0, None), (1, 20..30, -50.0, None)], None),
+        "occupied, 0 arrive #1, 100 leave #1 12.4, vacant"
     );
 }
 
