@@ -161,11 +161,11 @@ mod tests {
             let (mut canvas, pose) =
                 (Canvas::from_rgb(&stripes), Pose { cx, cy: 60.0, size: 60.0, roll: 0.0 });
             draw(&mut canvas, &[], &[pose], &[], Style { blur: true, mirror, ..Style::default() });
-            for (x, y, pixel) in canvas.to_rgb().enumerate_pixels() {
-                assert!(
-                    x > 50 || !(30..90).contains(&y) || (100..156).contains(&pixel[0]),
-                    "{x} {y} {pixel:?}"
-                );
+            let drawn = canvas.to_rgb();
+            for (x, y, pixel) in drawn.enumerate_pixels() {
+                // The stripes stepped by 255. What is left is the slope from one 25-pixel cell to the next.
+                let is_flat = || pixel[0].abs_diff(drawn[(x + 1, y)][0]) <= 6;
+                assert!(x >= 50 || !(30..90).contains(&y) || is_flat(), "{x} {y} {pixel:?}");
                 assert!(x <= 80 || pixel == stripes.get_pixel(x, y));
             }
         }

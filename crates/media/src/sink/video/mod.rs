@@ -85,7 +85,7 @@ impl Sink for VideoWriter {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
         let repeats = self.rate.as_mut().map_or(Some(0), |rate| rate.repeats_before(processed.frame.time));
         let Some(repeats) = repeats else { return Ok(()) };
-        (0..repeats).try_for_each(|_| self.output.write(&self.canvas.pixels))?;
+        (0..repeats).try_for_each(|_| self.output.repeat(&self.canvas.pixels))?;
         draw_frame(&mut self.canvas, processed, self.style);
         if (self.canvas.width, self.canvas.height) != self.size {
             self.canvas = between_bars(&self.canvas, self.size);

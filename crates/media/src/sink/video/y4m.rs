@@ -40,11 +40,17 @@ impl Y4mOutput {
 
 impl VideoOutput for Y4mOutput {
     fn write(&mut self, pixels: &[u32]) -> Result<()> {
+        if self.has_reader {
+            // The format has no place for the matrix, so it is the one that a reader will guess.
+            self.picture.set_to_yuv420(pixels, self.size, Matrix::usual_for(self.size));
+        }
+        self.repeat(pixels)
+    }
+
+    fn repeat(&mut self, _pixels: &[u32]) -> Result<()> {
         if !self.has_reader {
             return Ok(());
         }
-        // The format has no place for the matrix, so it is the one that a reader will guess.
-        self.picture.set_to_yuv420(pixels, self.size, Matrix::usual_for(self.size));
         match self.send() {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.outlives_reader => {
                 say!("the video's reader has gone; finishing the other outputs");
