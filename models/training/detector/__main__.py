@@ -9,7 +9,7 @@ from .package import write_model
 from .prepare import prepare
 from .train import train
 
-STEPS = 8600
+STEPS = 8000
 
 
 def main() -> None:
@@ -20,12 +20,9 @@ def main() -> None:
     training.add_argument("data", type=Path, help="the data sets, laid out as models/README.md says")
     training.add_argument("work", type=Path, help="for packed data and the checkpoint; a run resumes from it")
     training.add_argument("--steps", type=int, default=STEPS)
-    training.add_argument(
-        "--start-from",
-        type=Path,
-        default=models / "training/grey-networks.safetensors",
-        help="weights to begin with",
-    )
+    start = training.add_mutually_exclusive_group()
+    start.add_argument("--start-from", type=Path, default=models / "training/start.safetensors")
+    start.add_argument("--from-nothing", dest="start_from", action="store_const", const=None)
     training.add_argument("--output", type=Path, default=models / "default.safetensors")
     breakdown = commands.add_parser("breakdown", help="print the model card's tables")
     breakdown.add_argument("test", type=Path, help="the folder that holds the test sets")
@@ -39,7 +36,7 @@ def main() -> None:
         return
     prepare(args.data, args.work)
     trainer = train(Atlas(args.work), args.work / "checkpoint.pt", args.start_from, args.steps)
-    write_model(trainer, models / "training/second-proposer.safetensors", args.output)
+    write_model(trainer, args.output)
     trainer.save_weights(args.work / "colour-networks.safetensors")
 
 

@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import Tensor
 
 from .networks import STAGES
@@ -13,24 +12,21 @@ from .quantise import convolve, quantise
 from .train import Trainer
 
 #: Chosen on the validation split, like the next three: the logit that a particle must reach to fly on.
-STAGE_THRESHOLDS = {"proposal": 0.0, "refiner": -3.0}
+STAGE_THRESHOLDS = {"proposal": -0.5, "refiner": -3.0}
 #: Turns the verifier's logit into the log odds of a face.
 VERIFIER_GAIN = 1.2
 #: A close call's log odds, from the verifier's and from the refiner's margin over its threshold.
 CONTEXT_WEIGHTS = {"verifier": 0.79, "refiner": 0.31, "offset": -0.96}
-THRESHOLD = 0.65
+THRESHOLD = 0.7
 #: Steps' worth of patches that the 8-bit scales are fitted on.
-CALIBRATION_BATCHES = 40
+CALIBRATION_BATCHES = 25
 
 
-def write_model(trainer: Trainer, second_proposer: Path, model: Path) -> None:
-    """The networks of `second_proposer` are in 8 bits already, and go in as they are."""
+def write_model(trainer: Trainer, model: Path) -> None:
     torch.manual_seed(0)
-    tensors = load_file(second_proposer)
+    tensors: dict[str, Tensor] = {}
     metadata = {"format": "3", "kind": "guided", "stages": ",".join(STAGES), "threshold": str(THRESHOLD)}
     metadata |= {f"context.{key}": str(weight) for key, weight in CONTEXT_WEIGHTS.items()}
-    with safe_open(second_proposer, "pt") as file:
-        metadata |= file.metadata()
     for name, stage in STAGES.items():
         inputs = trainer.typical_inputs(name, CALIBRATION_BATCHES)
         tensors |= quantise(name, trainer.nets[name].eval(), inputs)

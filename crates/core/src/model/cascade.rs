@@ -16,8 +16,6 @@ const MAX_STAGES: usize = 8;
 pub(crate) struct Cascade {
     /// Looks at upright patches all over the picture, for faces at any roll.
     pub proposal: Stage,
-    /// A second proposal network and its own refiners, or nothing. What they pass goes straight to the verifier.
-    pub second_proposer: Vec<Stage>,
     /// They score and steer the particles. There is at least one.
     pub refiners: Vec<Stage>,
     verifier: Stage,
@@ -43,22 +41,10 @@ impl Cascade {
             return Err(unusable("stages"));
         };
         let stage = |name: &&str| Stage::load(backend, file, name);
-        let second_names: Vec<_> =
-            file.text("second_proposer").into_iter().flat_map(|names| names.split(',')).collect();
-        if second_names.len() > MAX_STAGES {
-            return Err(unusable("second_proposer"));
-        }
         let weight = |name: &str| file.number(&format!("context.{name}"), -100.0..=100.0);
         let weights = || Ok(ContextWeights([weight("verifier")?, weight("refiner")?, weight("offset")?]));
-        let (proposal, second_proposer) =
-            (stage(proposal)?, second_names.iter().map(stage).collect::<Result<Vec<_>, _>>()?);
-        // Both look at the same cells, whose pitch only the first one's pass may dictate.
-        if second_proposer.first().is_some_and(|second| second.convolutional().is_some()) {
-            return Err(unusable("second_proposer"));
-        }
         Ok(Self {
-            proposal,
-            second_proposer,
+            proposal: stage(proposal)?,
             refiners: refiners.iter().map(stage).collect::<Result<_, _>>()?,
             verifier: stage(verifier)?,
             context: file.text("context.verifier").is_ok().then(weights).transpose()?,

@@ -19,9 +19,6 @@ const DUPLICATE: Tolerance = Tolerance { distance: 0.2, ratio: 1.3, degrees: 35.
 /// The last refiner looks again at a particle that it has moved further than this.
 const SHORT_STEP: Tolerance = Tolerance { distance: 0.2, ratio: 1.3, degrees: 30.0 };
 
-/// Its refiners are stricter than the first proposer's, so their margins count for more in the verifier's queue.
-const SECOND_PROPOSER_BONUS: f32 = 2.5;
-
 /// Its buffers are reused, so a warm search does not allocate.
 #[derive(Debug)]
 pub(crate) struct CascadeSearch {
@@ -44,37 +41,10 @@ impl Default for CascadeSearch {
 }
 
 impl CascadeSearch {
-    /// Starts a swarm on the cells. A second proposer has its own refiners, so its particles land at once.
+    /// Makes particles of the cells that pass, and moves them along their hints. Those that lead to a known face are left out.
     pub fn propose(&mut self, context: &mut SearchContext<'_>, rectangles: &[Cells], rng: &mut impl Rng) {
         let SearchContext { model, tuning, space, .. } = *context;
-        if let [proposer, refiners @ ..] = &model.second_proposer[..] {
-            // Rectangles come finest first.
-            let area = (space.x[1] + 1.0) * (space.y[1] + 1.0);
-            let too_fine = rectangles.partition_point(|cells| {
-                cells.origin.size < 2.0 * space.size[0]
-                    && area > tuning.second_proposer_cells * cells.pitch * cells.pitch
-            });
-            self.start_on_cells(context, proposer, &rectangles[too_fine..], rng);
-            self.pass_through(context, refiners, 0.0, rng);
-            let first = self.candidates.len();
-            self.swarm.land(None, &mut self.candidates);
-            self.candidates[first..]
-                .iter_mut()
-                .for_each(|candidate| candidate.score += SECOND_PROPOSER_BONUS);
-        }
-        self.start_on_cells(context, &model.proposal, rectangles, rng);
-    }
-
-    /// Makes particles of the cells that pass, and moves them along their hints. Those that lead to a known face are left out.
-    fn start_on_cells(
-        &mut self,
-        context: &mut SearchContext<'_>,
-        proposer: &Stage,
-        rectangles: &[Cells],
-        rng: &mut impl Rng,
-    ) {
-        let SearchContext { tuning, space, .. } = *context;
-        context.frame.scan(proposer, rectangles, &mut self.observations);
+        context.frame.scan(&model.proposal, rectangles, &mut self.observations);
         let cells = rectangles.iter().flat_map(Cells::poses).zip(self.observations.iter().copied());
         self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
             *score >= -tuning.leniency(cell.size / space.size[0]) && !self.verified.covers(&hint.target(cell))
@@ -83,22 +53,6 @@ impl CascadeSearch {
         // Cells are all upright and unmoved, so none has yet been anywhere worth following.
         self.swarm.fly(&UpdateRule { guidance: tuning.rule.guidance, ..UpdateRule::ALONG_HINT }, &space, rng);
         self.swarm.thin(&DUPLICATE);
-    }
-
-    /// One step with each of `refiners`.
-    fn pass_through(
-        &mut self,
-        context: &mut SearchContext<'_>,
-        refiners: &[Stage],
-        leniency: f32,
-        rng: &mut impl Rng,
-    ) {
-        for refiner in refiners {
-            self.step(context, refiner, &context.tuning.rule, leniency, rng);
-            self.swarm.thin(&DUPLICATE);
-            // One network's scores are not on another's scale.
-            self.swarm.forget();
-        }
     }
 
     /// Adds particles at poses that are near a face already.
@@ -110,7 +64,12 @@ impl CascadeSearch {
     pub fn refine(&mut self, context: &mut SearchContext<'_>, leniency: f32, rng: &mut impl Rng) {
         let SearchContext { model, tuning, .. } = *context;
         self.swarm.forget();
-        self.pass_through(context, &model.refiners[..model.refiners.len() - 1], leniency, rng);
+        for refiner in &model.refiners[..model.refiners.len() - 1] {
+            self.step(context, refiner, &tuning.rule, leniency, rng);
+            self.swarm.thin(&DUPLICATE);
+            // One network's scores are not on another's scale.
+            self.swarm.forget();
+        }
         for _ in 1..tuning.steps {
             self.step(context, model.last_refiner(), &tuning.rule, leniency, rng);
             self.swarm.thin(&DUPLICATE);

@@ -17,8 +17,6 @@ pub(crate) struct Tuning {
     pub steps: usize,
     /// How particles move, but for their first and last steps, which follow the hint alone.
     pub rule: UpdateRule,
-    /// The most cells that the first layer may have for the model's second proposer to look at it too.
-    pub second_proposer_cells: f32,
     /// Cells for each candidate that the verifier may turn down.
     pub cells_per_rejection: f32,
     /// Particles that start on and around a doubtful track's last best pose, at effort 1.
@@ -31,8 +29,8 @@ impl Default for Tuning {
     fn default() -> Self {
         Self {
             first_layer: 1.35,
-            layer_ratio: 1.65,
-            leniency_per_octave: 0.4,
+            layer_ratio: 1.8,
+            leniency_per_octave: 0.3,
             doubt: 1.2,
             steps: 4,
             rule: UpdateRule {
@@ -40,7 +38,6 @@ impl Default for Tuning {
                 niche: Some(Tolerance { distance: 0.5, ratio: 1.5, degrees: 60.0 }),
                 ..UpdateRule::ALONG_HINT
             },
-            second_proposer_cells: 420.0,
             cells_per_rejection: 300.0,
             warm_particles: 4,
             proposes_nearby: true,

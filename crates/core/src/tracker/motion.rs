@@ -46,16 +46,20 @@ impl Motion {
 
     pub fn update(&mut self, backend: Backend, frame: ImageView<'_>) {
         let Some(last_start) = frame.width().checked_sub(RUN) else { return };
-        for (row, cells) in self.cells.chunks_mut(self.columns).enumerate() {
-            let (y, mut spare) = (row * self.pitch + self.pitch / 2, [0; RUN]);
-            for (column, cell) in cells.iter_mut().enumerate() {
-                let start = (column * self.pitch + self.pitch / 2).saturating_sub(RUN / 2).min(last_start);
-                let sum = frame
-                    .luma_row(backend, start..start + RUN, y, &mut spare)
-                    .iter()
-                    .map(|&pixel| u16::from(pixel))
-                    .sum::<u16>();
-                self.levels[row * self.columns + column] = f32::from(sum) / RUN as f32;
+        let (columns, pitch) = (self.columns, self.pitch);
+        let starts =
+            (0..columns).map(|column| (column * pitch + pitch / 2).saturating_sub(RUN / 2).min(last_start));
+        let rows = self.cells.chunks_mut(columns).zip(self.levels.chunks_mut(columns));
+        for ((cells, levels), y) in rows.zip((pitch / 2..).step_by(pitch)) {
+            let (in_place, mut spare) = (frame.luma_plane().map(|luma| luma.row(y)), [0; RUN]);
+            for ((cell, level), start) in cells.iter_mut().zip(levels).zip(starts.clone()) {
+                let run = match in_place {
+                    Some(row) => &row[start..],
+                    None => frame.luma_row(backend, start..start + RUN, y, &mut spare),
+                };
+                // Summed in 32 bits, it becomes one instruction.
+                let sum = run[..RUN].iter().map(|&pixel| u32::from(pixel)).sum::<u32>() as u16;
+                *level = f32::from(sum) / RUN as f32;
                 *cell = if sum.abs_diff(cell.sum) > CHANGE * RUN as u16 {
                     Cell { sum, frames_still: 0 }
                 } else {
