@@ -2,10 +2,10 @@
 
 use faceswarm_core::{Face, Pose};
 use faceswarm_media::ffmpeg::rewrite::{PlaneShape, RawFrame, Samples};
-use faceswarm_media::sink::hiding::{Cover, Head, Plane, Sample};
+use faceswarm_media::sink::hiding::{Cover, Plane, Sample};
 use image::DynamicImage;
 
-use crate::sighting::{is_detected, is_sure};
+use crate::sighting::{cover_of, is_detected, is_sure};
 
 /// Half the width and height of the oval that other covers keep off a spared face, in its sizes.
 const SPARED_OVAL: [f32; 2] = [0.46, 0.58];
@@ -68,7 +68,7 @@ impl Painting {
         let scale = [width as f32 / self.size[0] as f32, height as f32 / self.size[1] as f32];
         let mut plane = Plane { samples, width, height, step, scale, black };
         for face in &self.hidden {
-            let head = Head { centre: [face.pose.cx, face.pose.cy], size: face.pose.size };
+            let head = cover_of(face);
             // Only a face that is detected in this frame is known to be what lies in its place.
             let is_near = |spared: &&Face| {
                 is_detected(spared) && spared.pose.distance(&face.pose) < spared.pose.size + head.size

@@ -53,7 +53,9 @@ impl Search<'_> {
             finder.search(frame, |settled| pass.take(settled))?;
             self.last_id = finder.last_id;
         }
-        finder.finish().try_for_each(|searched| pass.take(&searched))
+        let mut rest = finder.finish()?;
+        self.last_id = finder.last_id;
+        rest.try_for_each(|searched| pass.take(&searched))
     }
 
     pub fn pages(&mut self, path: &Path, pages: &[DynamicImage], pass: &mut FirstPass<'_>) -> Result<()> {

@@ -27,6 +27,8 @@ const SMALLEST_FACE: f32 = 16.0;
 /// the higher, as it gives a look-alike a chance in every frame.
 const TRACKER_THRESHOLD: f32 = 0.25;
 const DETECTOR_THRESHOLD: f32 = 0.04;
+/// One such search finds more faces, and fewer look-alikes, than two at half the effort.
+const DETECTOR_EFFORT: f32 = 4.0;
 
 /// For a tracker that hides faces in frames of this size. Whatever the user has left open errs towards finding more.
 pub fn tracker_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
@@ -35,12 +37,12 @@ pub fn tracker_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settin
 
 /// The same for a detector that searches some frames of a video in full. See [`is_worth_hiding`].
 pub fn frame_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
-    with_defaults(asked, width.min(height) as f32 / 36.0, DETECTOR_THRESHOLD, 2.0)
+    with_defaults(asked, width.min(height) as f32 / 36.0, DETECTOR_THRESHOLD, DETECTOR_EFFORT)
 }
 
 /// The same for a still picture, which has one chance and time to spare.
 pub fn picture_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
-    with_defaults(asked, width.min(height) as f32 / 100.0, DETECTOR_THRESHOLD, 4.0)
+    with_defaults(asked, width.min(height) as f32 / 100.0, DETECTOR_THRESHOLD, DETECTOR_EFFORT)
 }
 
 /// Of a detector's faces. Unless the user has set the threshold, a faint one needs a higher score the more of

@@ -5,12 +5,8 @@ use faceswarm_core::{Detector, Face, Model, Pose, Settings, Tracker};
 use faceswarm_media::sink::hiding;
 use faceswarm_media::source::Frame;
 
-/// Between the searches of a whole frame. It is less than a track is followed for, each way.
-const FULL_SEARCH_SECONDS: f64 = 0.5;
-/// The first frame of a shot gets this much more effort, since the shot may be short.
-const NEW_SHOT_EFFORT: f32 = 2.0;
-/// A cover that lags shows the edge of a face.
-const SMOOTHING: f32 = 0.3;
+/// Between the searches of a whole frame. A track is followed for as long, each way.
+const FULL_SEARCH_SECONDS: f64 = 1.0;
 
 /// The tracker on every frame, and on some the search of a still picture, for smaller and fainter faces.
 pub(super) struct Detections {
@@ -27,7 +23,8 @@ pub(super) struct Detections {
 impl Detections {
     pub fn new(model: &Model, asked: &Settings, extent: [usize; 2]) -> Result<Self> {
         let mut tracking = hiding::tracker_settings(asked, extent);
-        tracking.smoothing = SMOOTHING;
+        // A smoothed pose lags behind a face that jumps, and a cover must not.
+        tracking.smoothing = 0.0;
         Ok(Self {
             model: model.clone(),
             asked: asked.clone(),
@@ -44,28 +41,26 @@ impl Detections {
         (self.is_new_shot, self.evaluations) = (self.tracker.is_new_shot(), self.tracker.evaluations());
         if self.is_new_shot || frame.time >= self.next_full_search {
             self.next_full_search = frame.time + FULL_SEARCH_SECONDS;
-            self.search_in_full(frame)?;
+            let (faces, evaluations) = self.search_in_full(frame, &self.faces, 1.0)?;
+            self.faces.extend(faces);
+            self.evaluations += evaluations;
         }
         Ok(())
     }
 
-    fn search_in_full(&mut self, frame: &Frame) -> Result<()> {
-        let (extent, tracked) = ([frame.width(), frame.height()], self.faces.len());
+    /// The faces that are not yet `known`, and the evaluations that it took. `effort` is a share of the usual.
+    pub fn search_in_full(&self, frame: &Frame, known: &[Face], effort: f32) -> Result<(Vec<Face>, u64)> {
+        let extent = [frame.width(), frame.height()];
         let mut settings = hiding::frame_settings(&self.asked, extent);
         // With a seed of its own, each search of a still scene looks in other places.
         settings.seed = settings.seed.wrapping_add(frame.number);
-        if self.is_new_shot {
-            settings.effort = (NEW_SHOT_EFFORT * settings.effort).min(100.0);
-        }
+        settings.effort *= effort;
         let mut detector = Detector::new(&self.model, &settings)?;
-        for face in detector.detect_image(frame.view()) {
-            let is_tracked = self.faces[..tracked].iter().any(|known| is_same_face(&known.pose, &face.pose));
-            if !is_tracked && hiding::is_worth_hiding(face, &self.asked, extent) {
-                self.faces.push(*face);
-            }
-        }
-        self.evaluations += detector.evaluations();
-        Ok(())
+        let is_new = |face: &&Face| !known.iter().any(|known| is_same_face(&known.pose, &face.pose));
+        let found = detector.detect_image(frame.view()).iter().filter(is_new);
+        let faces =
+            found.filter(|face| hiding::is_worth_hiding(face, &self.asked, extent)).copied().collect();
+        Ok((faces, detector.evaluations()))
     }
 }
 

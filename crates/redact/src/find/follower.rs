@@ -6,14 +6,15 @@ use super::template::Template;
 
 /// Below this correlation the head is taken to be out of sight.
 const IN_SIGHT: f32 = 0.5;
+/// From this correlation on, its looks outweigh a detection that is this many sizes away.
+const PLAIN_TO_SEE: f32 = 0.9;
+const APART: f32 = 0.2;
 /// How quickly the template takes on a turning head's looks, and the velocity a change of speed.
 const ADAPTATION: f32 = 0.3;
 const RESPONSE: f32 = 0.5;
 /// Out of sight, the place is covered for this long, and grows by this many sizes a second.
 const BLIND_SECONDS: f64 = 0.4;
 const BLIND_GROWTH: f32 = 0.8;
-/// A face that is followed is covered this much more widely than one that is detected.
-const MARGIN: f32 = 1.08;
 
 #[derive(Clone)]
 pub(super) struct Follower {
@@ -50,9 +51,18 @@ impl Follower {
             self.velocity = self.velocity.map(|speed| 0.9 * speed);
         }
         let blind = (time - self.last_in_sight).abs();
-        let size = self.pose.size * (MARGIN + BLIND_GROWTH * blind as f32);
+        let size = self.pose.size * (1.0 + BLIND_GROWTH * blind as f32);
         let is_in_frame = self.pose.clipped_bounds(gray.width(), gray.height()).is_some();
         (is_in_frame && blind <= BLIND_SECONDS).then_some(Pose { size, ..self.pose })
+    }
+
+    /// Whether the head is plainly somewhere else in the next frame than a detection of it says.
+    pub fn contradicts(&self, gray: GrayView<'_>, detected: &Pose) -> bool {
+        let is_apart = |pose: &Pose| pose.distance(detected) > APART * self.pose.size;
+        is_apart(&self.expected()) && {
+            let found = self.template.find(gray, self.expected());
+            found.correlation >= PLAIN_TO_SEE && is_apart(&found.pose)
+        }
     }
 
     /// How like the head the next frame is, near where it is expected.

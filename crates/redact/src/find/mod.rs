@@ -18,13 +18,17 @@ use faceswarm_media::source::Frame;
 
 use self::detections::{Detections, is_same_face};
 use self::follower::Follower;
-use self::recent::Recent;
 pub(crate) use self::recent::Searched;
+use self::recent::{Recent, enclosing};
 use crate::sighting::{detected, followed, is_sure};
 
 /// How long a track is followed after a detection: any track, and one that has been sure for as long.
 const LEAST_FOLLOW_SECONDS: f64 = 1.0;
 const MOST_FOLLOW_SECONDS: f64 = 4.0;
+/// How long its looks may hold a track against the detections.
+const DISPUTE_SECONDS: f64 = 0.5;
+/// A shot's last frame is searched only for latecomers.
+const LAST_FRAME_EFFORT: f32 = 0.5;
 /// A flash can pass for a cut, so a head that is this like itself afterwards is followed on, as a new track.
 const SAME_AFTER_CUT: f32 = 0.85;
 
@@ -79,6 +83,7 @@ impl Finder {
         (searched.is_new_shot, searched.evaluations) =
             (self.detections.is_new_shot, self.detections.evaluations);
         if searched.is_new_shot {
+            self.search_last_frame()?;
             self.recent.0.drain(..).try_for_each(|earlier| settled(&earlier))?;
             self.end_shot(frame);
         }
@@ -95,8 +100,25 @@ impl Finder {
     }
 
     /// The frames that are still held back.
-    pub fn finish(self) -> impl Iterator<Item = Searched> {
-        self.recent.0.into_iter()
+    pub fn finish(&mut self) -> Result<impl Iterator<Item = Searched> + use<>> {
+        self.search_last_frame()?;
+        Ok(std::mem::take(&mut self.recent.0).into_iter())
+    }
+
+    /// Of a shot. Whoever came into view since the last full search has no later one to be followed back from.
+    fn search_last_frame(&mut self) -> Result<()> {
+        let Some(mut last) = self.recent.0.pop_back() else { return Ok(()) };
+        let (faces, evaluations) =
+            self.detections.search_in_full(&last.frame, &last.faces, LAST_FRAME_EFFORT)?;
+        for face in faces {
+            self.last_id += 1;
+            self.recent
+                .follow_back(self.last_id, Follower::new(last.frame.gray(), face.pose, last.frame.time));
+            last.faces.push(detected(self.last_id, face));
+        }
+        last.evaluations += evaluations;
+        self.recent.0.push_back(last);
+        Ok(())
     }
 
     fn end_shot(&mut self, frame: &Frame) {
@@ -115,6 +137,16 @@ impl Finder {
         for (face, pair) in self.detections.faces.iter().zip(pairs) {
             let fresh = Follower::new(gray, face.pose, time);
             let mut track = match pair.and_then(|index| earlier[index].take()) {
+                // A sure detection can lie beside its face for a few frames, so then both places are covered.
+                Some(mut track)
+                    if time - track.last_detected < DISPUTE_SECONDS
+                        && track.follower.contradicts(gray, &face.pose) =>
+                {
+                    let by_looks = track.follower.follow(gray, time).unwrap_or(face.pose);
+                    faces.push(followed(track.id, enclosing(by_looks, face.pose)));
+                    self.tracks.push(track);
+                    continue;
+                }
                 Some(mut track) => {
                     track.follower.see(gray, face.pose, time);
                     track
@@ -152,7 +184,8 @@ impl Finder {
         }
     }
 
-    /// For each detection, the index of its track: the one that the tracker says, or else the nearest.
+    /// For each detection, the index of its track: the nearest. The tracker's word lets a track reach
+    /// further, but only from the last frame, since a track that it has lost may take over a neighbour.
     fn associate(&self) -> Vec<Option<usize>> {
         let faces = &self.detections.faces;
         let mut candidates = Vec::new();
@@ -160,9 +193,8 @@ impl Finder {
             let expected = track.follower.expected();
             for (f, face) in faces.iter().enumerate() {
                 let distance = expected.distance(&face.pose) / expected.size;
-                if face.id.is_some() && face.id == track.tracker_id && distance < 1.0 {
-                    candidates.push((distance - 1.0, t, f));
-                } else if is_same_face(&expected, &face.pose) {
+                let is_vouched_for = track.was_detected && face.id.is_some() && face.id == track.tracker_id;
+                if (is_vouched_for && distance < 1.0) || is_same_face(&expected, &face.pose) {
                     candidates.push((distance, t, f));
                 }
             }

@@ -63,7 +63,7 @@ fn covers(detected: &Pose, followed: &Pose) -> bool {
 }
 
 /// The smallest place whose cover takes in the covers of both.
-fn enclosing(one: Pose, other: Pose) -> Pose {
+pub(super) fn enclosing(one: Pose, other: Pose) -> Pose {
     let per_radius = 1.0 / Head { centre: [0.0; 2], size: 1.0 }.radius();
     let (larger, smaller) = if one.size >= other.size { (one, other) } else { (other, one) };
     let distance = per_radius * larger.distance(&smaller);

@@ -37,13 +37,12 @@ pub(super) enum Verdict {
 }
 
 pub(super) fn parts(segments: &[Segment], threshold: f32) -> Vec<Part> {
-    let is_stranger =
-        |segment: &Segment| segment.likeness.is_some_and(|(_, like)| like < STRANGER * threshold);
     let mut parts = Vec::new();
     for unbroken in segments.chunk_by(|_, next| next.continues) {
+        let strangers = strangers(unbroken, threshold);
         // The change of person may lie anywhere in the segment beside a stranger's.
         let is_tainted =
-            |&at: &usize| unbroken[at.saturating_sub(1)..unbroken.len().min(at + 2)].iter().any(is_stranger);
+            |&at: &usize| strangers[at.saturating_sub(1)..strangers.len().min(at + 2)].contains(&true);
         let places: Vec<_> = (0..unbroken.len()).collect();
         for run in places.chunk_by(|one, next| is_tainted(one) == is_tainted(next)) {
             let mut part = judge(&unbroken[run[0]..][..run.len()], threshold);
@@ -52,6 +51,19 @@ pub(super) fn parts(segments: &[Segment], threshold: f32) -> Vec<Part> {
         }
     }
     parts
+}
+
+/// Which segments are someone else's. One alone between two that are alike is a poor view, since an
+/// unbroken track does not pass to another person and back in a moment.
+fn strangers(unbroken: &[Segment], threshold: f32) -> Vec<bool> {
+    let is_unlike = |segment: &Segment| Some(segment.likeness?.1 < STRANGER * threshold);
+    let is_stranger = |at: usize| {
+        is_unlike(&unbroken[at]) == Some(true) && {
+            let before = unbroken[..at].iter().rev().find_map(is_unlike);
+            [before, unbroken[at + 1..].iter().find_map(is_unlike)] != [Some(false); 2]
+        }
+    };
+    (0..unbroken.len()).map(is_stranger).collect()
 }
 
 fn judge(segments: &[Segment], threshold: f32) -> Part {
@@ -125,12 +137,13 @@ mod tests {
 
     #[test]
     fn a_kept_person_stays_spared_while_turned_away() {
-        assert_eq!(spared("?KKu??K|?|K"), [0..=u64::MAX]);
+        assert_eq!(spared("?KKu??K|?|KKSKK"), [0..=u64::MAX]);
     }
 
     #[test]
     fn a_track_that_passes_to_someone_else_is_hidden_from_before_the_change() {
         assert_eq!(spared("KKKKSSS"), [0..=29]);
+        assert_eq!(spared("KKSSKK"), [0..=9, 50..=u64::MAX]);
         assert_eq!(spared("KK|??"), [0..=19]);
         assert_eq!(spared("KK|S|KK"), [0..=19, 30..=u64::MAX]);
         assert_eq!(spared("K|??????|K"), [0..=9, 70..=u64::MAX]);

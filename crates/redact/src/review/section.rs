@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use faceswarm_core::Pose;
-use faceswarm_media::sink::hiding::Head;
 use maud::{Markup, html};
 
 use super::notes::{Doubt, Notes, Scene, Track};
 use crate::keep::{Fate, Fates};
 use crate::region::Region;
+use crate::sighting::cover_of;
 
 /// Seconds after a loss that the suggested `--hide` goes on for.
 const SUGGESTED_SECONDS: f64 = 2.0;
@@ -87,9 +87,9 @@ impl Section<'_> {
             svg viewBox=(format!("0 0 {width} {height}")) role="img" aria-label=(format!("The frame at {}", clock(*time))) {
                 image href=(picture) width=(width) height=(height) preserveAspectRatio="none" {}
                 @for face in faces {
-                    @let Pose { cx, cy, size, .. } = face.pose;
+                    @let Pose { cx, cy, .. } = face.pose;
                     circle.spared[self.fates.is_spared(face, *frame)] cx=(cx.round()) cy=(cy.round())
-                        r=(Head { centre: [cx, cy], size }.radius().round()) {
+                        r=(cover_of(face).radius().round()) {
                         @if let Some(id) = face.id { title { "Track " (id) } }
                     }
                 }

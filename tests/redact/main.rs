@@ -1,0 +1,19 @@
+//! `faceswarm redact`, driven as its users drive it.
+
+#![cfg(all(unix, feature = "cli"))]
+
+#[path = "../common/browser.rs"]
+mod browser;
+#[path = "../common/mod.rs"]
+mod common;
+#[allow(dead_code, reason = "it serves the tests of `run` and `detect` too")]
+#[path = "../app/support.rs"]
+mod support;
+
+mod corrections;
+mod failures;
+mod finding;
+mod looking;
+mod pictures;
+mod real_video;
+mod video;
