@@ -21,7 +21,7 @@ use crate::search::space::Space;
 const USUAL_DT: f32 = 1.0 / 30.0;
 /// How much lower the refiners' thresholds are near a track.
 const LENIENCY: f32 = 1.5;
-/// A newcomer within this many sizes of a surer face is taken for its chin, neck or hair, unless it is sure itself.
+/// A newcomer or a faint face within this many sizes of a surer face is taken for its chin, neck or hair, unless it is sure itself.
 const NEIGHBOURHOOD: f32 = 0.8;
 const SURE_MARGIN: f32 = 3.5;
 
@@ -164,7 +164,11 @@ impl CascadeTracker {
             let fits = detections
                 .iter()
                 .enumerate()
-                .filter_map(|(f, detection)| Some((track.association_cost(detection, threshold)?, t, f)));
+                .filter_map(|(f, detection)| Some((track.association_cost(detection, threshold)?, t, f)))
+                // A face that passes behind another must not leave its track on that one's hair.
+                .filter(|&(_, _, f)| {
+                    detections[f].log_odds >= threshold || !is_beside_a_surer(&detections[f], detections)
+                });
             self.matches.extend(fits);
             track.in_view = false;
         }
@@ -189,11 +193,7 @@ impl CascadeTracker {
         let detections = &self.search.verified.detections;
         for (detection, _) in detections.iter().zip(&self.claimed).filter(|&(_, claimed)| !claimed) {
             let margin = detection.log_odds - threshold;
-            let is_part_of = |other: &Detection| {
-                other.log_odds > detection.log_odds
-                    && other.pose.distance(&detection.pose) < NEIGHBOURHOOD * other.pose.size
-            };
-            if margin < 0.0 || (margin < SURE_MARGIN && detections.iter().any(is_part_of)) {
+            if margin < 0.0 || (margin < SURE_MARGIN && is_beside_a_surer(detection, detections)) {
                 continue;
             }
             let mut track = Track::new(detection, threshold);
@@ -204,4 +204,11 @@ impl CascadeTracker {
             self.tracks.push(track);
         }
     }
+}
+
+fn is_beside_a_surer(detection: &Detection, others: &[Detection]) -> bool {
+    others.iter().any(|other| {
+        other.log_odds > detection.log_odds
+            && other.pose.distance(&detection.pose) < NEIGHBOURHOOD * other.pose.size
+    })
 }
