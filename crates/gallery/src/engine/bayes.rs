@@ -28,10 +28,8 @@ const IDENTITY_WEIGHT: f32 = 0.5;
 const STRAY_MARK_RATE: f32 = 0.2;
 /// The chance that a memory, or its classifier, is plain wrong.
 const PRIOR_FLOOR: f32 = 0.02;
-/// The mean similarity, above the threshold for a pair, at which faces form a group.
-const GROUPING_MARGIN: f32 = -0.05;
-/// Over these margins, two faces go from surely different people to very likely the same.
-const SAME_PERSON: Range<f32> = -0.1..0.2;
+/// Over these margins from a pair's threshold, two faces go from surely different to very likely one person.
+const SAME_PERSON: Range<f32> = -0.05..0.25;
 /// The least chance that two faces of a group show one person.
 const GROUP_PURITY: f32 = 0.8;
 /// From this chance of being one person, two faces are kept from sharing a round.
@@ -61,21 +59,27 @@ pub(super) struct Bayes {
 }
 
 impl Faces {
+    /// Several times faster than `select`, which builds a view for each row.
+    fn gather(&self, faces: &[usize]) -> Array2<f32> {
+        let rows = self.rows.as_slice().expect("they were made row by row").as_chunks::<{ IDENTITY.end }>().0;
+        Array2::from(faces.iter().map(|&face| rows[face]).collect::<Vec<_>>())
+    }
+
     /// For each candidate (down) and shown face (across): the chance that they are one person, and their resemblance.
     fn compare(&self, candidates: &[usize], shown: &[usize]) -> [Array2<f32>; 2] {
-        let [down, across] = [candidates, shown].map(|faces| self.rows.select(Axis(0), faces));
+        let [down, across] = [candidates, shown].map(|faces| self.gather(faces));
         let product = |left: Range<usize>, right: Range<usize>| {
             down.slice(s![.., left]).dot(&across.slice(s![.., right]).t())
         };
         let mut same = product(IDENTITY, IDENTITY);
         let resemblance = product(REMEMBERED, SEEN) + &same * IDENTITY_WEIGHT;
-        for (mut row, &candidate) in same.rows_mut().into_iter().zip(candidates) {
-            for (each, &face) in row.iter_mut().zip(shown) {
-                let least = if self.groups[candidate] == self.groups[face] { GROUP_PURITY } else { 0.0 };
-                let margin = *each - self.pair_threshold;
-                *each =
-                    ((margin - SAME_PERSON.start) / (SAME_PERSON.end - SAME_PERSON.start)).clamp(least, 1.0);
-            }
+        let shown_groups: Vec<_> = shown.iter().map(|&face| self.groups[face]).collect();
+        let (start, width) = (self.pair_threshold + SAME_PERSON.start, SAME_PERSON.end - SAME_PERSON.start);
+        for (row, &candidate) in same.rows_mut().into_iter().zip(candidates) {
+            Zip::from(row).and(&shown_groups).for_each(|each, &group| {
+                let least = if group == self.groups[candidate] { GROUP_PURITY } else { 0.0 };
+                *each = ((*each - start) / width).clamp(least, 1.0);
+            });
         }
         [same, resemblance]
     }
@@ -103,7 +107,7 @@ impl Bayes {
         identities: ArrayView2<'_, f32>,
         pair_threshold: f32,
     ) -> Self {
-        let groups = grouping::group(identities, pair_threshold + GROUPING_MARGIN);
+        let groups = grouping::group(identities, pair_threshold);
         // All of a person's pictures say more about how they are remembered than any one does.
         let (remembered, _) = grouping::means(resemblance.slice(s![.., REMEMBERED]), &groups);
         let mut rows = Array2::zeros((groups.len(), IDENTITY.end));
