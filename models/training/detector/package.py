@@ -12,7 +12,7 @@ from .quantise import convolve, quantise
 from .train import Trainer
 
 #: Chosen on the validation split, like the next three: the logit that a particle must reach to fly on.
-STAGE_THRESHOLDS = {"proposal": -0.5, "refiner": -3.0}
+STAGE_THRESHOLDS = {"proposal": -1.0, "refiner": -3.0}
 #: Turns the verifier's logit into the log odds of a face.
 VERIFIER_GAIN = 1.2
 #: A close call's log odds, from the verifier's and from the refiner's margin over its threshold.

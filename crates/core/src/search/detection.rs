@@ -3,7 +3,7 @@
 use crate::face::Face;
 use crate::model::thumbnail::Thumbnail;
 use crate::model::verifier::Verification;
-use crate::pose::Pose;
+use crate::pose::{Pose, wrap_degrees};
 
 /// Faces that buffers have room for from the start, so that a busier frame does not allocate.
 pub(crate) const RESERVED_FACES: usize = 64;
@@ -22,7 +22,12 @@ pub(crate) struct Detection {
 impl Detection {
     pub fn new(seen_from: &Pose, verification: &Verification) -> Self {
         let Verification { observation, landmarks, direction, thumbnail } = *verification;
-        let pose = observation.hint.target(seen_from);
+        let mut pose = observation.hint.target(seen_from);
+        // Where both eyes show, their line is a second estimate of the roll, with errors partly its own.
+        let [across, down] = [0, 1].map(|axis| landmarks[1][axis] - landmarks[0][axis]);
+        let eye_line = seen_from.roll + libm::atan2f(down, across).to_degrees();
+        let trust = ((across - 0.25) * 4.0).clamp(0.0, 0.5);
+        pose.roll = wrap_degrees(pose.roll + trust * wrap_degrees(eye_line - pose.roll));
         let landmarks = landmarks.map(|point| pose.to_face(seen_from.to_picture(point)));
         Self { pose, log_odds: observation.score, landmarks, direction, thumbnail }
     }

@@ -22,7 +22,7 @@ const USUAL_DT: f32 = 1.0 / 30.0;
 /// How much lower the refiners' thresholds are near a track.
 const LENIENCY: f32 = 1.5;
 /// A newcomer or a faint face within this many sizes of a surer face is taken for its chin, neck or hair, unless it is sure itself.
-const NEIGHBOURHOOD: f32 = 0.8;
+const NEIGHBOURHOOD: f32 = 1.0;
 const SURE_MARGIN: f32 = 3.5;
 
 /// How a frame follows on the last.

@@ -8,7 +8,7 @@ use crate::pose::wrap_degrees;
 /// The cut-off for a still face, in hertz.
 const RESTING_CUTOFF: f32 = 0.45;
 /// Face sizes a second that sensor noise alone can feign, and that so count as rest.
-const TREMOR: f32 = 0.12;
+const TREMOR: f32 = 0.25;
 /// Hertz added for each face size a second beyond that. It caps the lag at about 1/(2π × this) of a size.
 const SPEED_GAIN: f32 = 10.0;
 /// The cut-off for the estimate of speed.
