@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-tools test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers demo-gif ablation
+.PHONY: run build test test-tools test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact demo-gif ablation
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -18,7 +18,7 @@ build:
 test: test-tools
 	cargo test --locked --workspace --no-fail-fast $(if $(FACESWARM_DATA),-- --include-ignored --skip virtual_machine::)
 
-test-tools: $(if $(FACESWARM_DATA),target/turned)
+test-tools: $(if $(FACESWARM_DATA),target/turned target/edited)
 	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3 \
 		libavif-bin libheif1 libheif-examples libjpeg-turbo-progs libtiff-tools
 
@@ -61,6 +61,17 @@ target/turned: tests/tools/turn.py | $(VENV)/ready
 	rm -rf $@ $@.part
 	$(VENV)/bin/python $< "$(FACESWARM_DATA)/test/bioid" "$(FACESWARM_DATA)/test/empty" $@.part
 	mv $@.part $@
+
+# Crowds as a video, with pans and cuts.
+target/edited: tests/tools/pan.py | $(VENV)/ready
+	@test -d "$(FACESWARM_DATA)" || { echo "Set FACESWARM_DATA to the folder of test data." >&2; exit 1; }
+	@.ci/need ffmpeg
+	rm -rf $@ $@.part
+	$(VENV)/bin/python $< "$(FACESWARM_DATA)/test/crowds" $@.part
+	mv $@.part $@
+
+bench-redact: build target/edited
+	benches/redact/run --data "$(FACESWARM_DATA)" $(ARGS)
 
 bench-peers: build target/turned
 	@.ci/need python3 python3-venv libgl1 libglib2.0-0

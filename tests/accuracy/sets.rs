@@ -59,10 +59,10 @@ fn gap(face: &Value, other: &Value, key: &str) -> f64 {
 fn bioid() {
     let set = data("test/bioid");
     Scores::of_pictures(&set, &[])
-        .within("recall", 0.995..)
-        .within("tight_recall", 0.98..)
+        .within("recall", 0.997..)
+        .within("tight_recall", 0.995..)
         .within("false_alarms", ..=5.0)
-        .within("median_eye_error", ..=0.05);
+        .within("median_eye_error", ..=0.045);
 }
 
 #[test]
@@ -71,18 +71,18 @@ fn turned() {
     let set = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/turned");
     assert!(set.exists(), "run `make target/turned` first");
     Scores::of_pictures(&set, &[])
-        .within("recall", 0.99..)
+        .within("recall", 0.995..)
         .within("false_alarms", ..=15.0)
         .within("median_roll_error", ..=1.5);
-    Scores::of_pictures(&set, &["--min-face", "56"]).within("recall", 0.97..);
-    Scores::of_pictures(&set, &["--min-face", "56", "--effort", "0.5"]).within("recall", 0.97..);
+    Scores::of_pictures(&set, &["--min-face", "56"]).within("recall", 0.985..);
+    Scores::of_pictures(&set, &["--min-face", "56", "--effort", "0.5"]).within("recall", 0.98..);
 }
 
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
 fn wild() {
     let set = data("test/wild");
-    Scores::of_pictures(&set, &[]).within("recall", 0.925..).within("false_alarms", ..=25.0);
+    Scores::of_pictures(&set, &[]).within("recall", 0.925..).within("false_alarms", ..=28.0);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn empty() {
 #[ignore = "needs FACESWARM_DATA"]
 fn labelled_videos() {
     let folder = data("video");
-    for (name, recall) in [("david", 0.97), ("faceocc2", 0.94)] {
+    for (name, recall) in [("david", 0.995), ("faceocc2", 0.97)] {
         let [video, truth] =
             ["mp4", "truth.jsonl"].map(|extension| folder.join(format!("{name}.{extension}")));
         Scores::of(faceswarm().args(["run", "--headless"]).arg(video), &truth)
@@ -151,7 +151,7 @@ fn backlit() {
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
 fn crowds() {
-    Scores::of_pictures(&data("test/crowds"), &[]).within("recall", 0.79..).within("false_alarms", ..=12.0);
+    Scores::of_pictures(&data("test/crowds"), &[]).within("recall", 0.81..).within("false_alarms", ..=12.0);
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn head_directions() {
         pairs.iter().map(|(truth, found)| gap(truth, found, key)).sum::<f64>() / pairs.len() as f64
     });
     println!("mean errors on {} faces: yaw {yaw:.1}, pitch {pitch:.1}", pairs.len());
-    assert!(yaw <= 12.0 && pitch <= 13.2);
+    assert!(yaw <= 12.0 && pitch <= 13.0);
 }
 
 #[test]

@@ -24,6 +24,8 @@ const LENIENCY: f32 = 1.5;
 /// A newcomer or a faint face within this many sizes of a surer face is taken for its chin, neck or hair, unless it is sure itself.
 const NEIGHBOURHOOD: f32 = 1.0;
 const SURE_MARGIN: f32 = 3.5;
+/// A faint face is not believed within this many sizes of the frame's edge.
+const EDGE: f32 = 0.2;
 
 /// How a frame follows on the last.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -77,7 +79,7 @@ impl CascadeTracker {
         self.search.verified.detections.clear();
         self.follow_tracks(context);
         self.look_for_newcomers(context, continuity);
-        self.associate(context.threshold, smoothing);
+        self.associate(context, smoothing);
         self.start_tracks(context.threshold, continuity);
     }
 
@@ -157,18 +159,22 @@ impl CascadeTracker {
     }
 
     /// Pairs detections with tracks, best fit first.
-    fn associate(&mut self, threshold: f32, smoothing: f32) {
+    fn associate(&mut self, &SearchContext { threshold, space, .. }: &SearchContext<'_>, smoothing: f32) {
         let detections = &self.search.verified.detections;
+        // A face that passes behind another, or out of the frame, must not leave its track on hair or on the edge.
+        let is_credible = |detection: &Detection| {
+            let Pose { cx, cy, size, .. } = detection.pose;
+            let from_edge = (cx - space.x[0]).min(space.x[1] - cx).min(cy - space.y[0]).min(space.y[1] - cy);
+            detection.log_odds >= threshold
+                || (from_edge > EDGE * size && !is_beside(detection, detections, threshold + SURE_MARGIN))
+        };
         self.matches.clear();
         for (t, track) in self.tracks.iter_mut().enumerate() {
             let fits = detections
                 .iter()
                 .enumerate()
                 .filter_map(|(f, detection)| Some((track.association_cost(detection, threshold)?, t, f)))
-                // A face that passes behind another must not leave its track on that one's hair.
-                .filter(|&(_, _, f)| {
-                    detections[f].log_odds >= threshold || !is_beside_a_surer(&detections[f], detections)
-                });
+                .filter(|&(_, _, f)| is_credible(&detections[f]));
             self.matches.extend(fits);
             track.in_view = false;
         }
@@ -193,7 +199,8 @@ impl CascadeTracker {
         let detections = &self.search.verified.detections;
         for (detection, _) in detections.iter().zip(&self.claimed).filter(|&(_, claimed)| !claimed) {
             let margin = detection.log_odds - threshold;
-            if margin < 0.0 || (margin < SURE_MARGIN && is_beside_a_surer(detection, detections)) {
+            if margin < 0.0 || (margin < SURE_MARGIN && is_beside(detection, detections, detection.log_odds))
+            {
                 continue;
             }
             let mut track = Track::new(detection, threshold);
@@ -206,9 +213,9 @@ impl CascadeTracker {
     }
 }
 
-fn is_beside_a_surer(detection: &Detection, others: &[Detection]) -> bool {
+/// Whether it is in the neighbourhood of one of `others` that has more than these `log_odds`.
+fn is_beside(detection: &Detection, others: &[Detection], log_odds: f32) -> bool {
     others.iter().any(|other| {
-        other.log_odds > detection.log_odds
-            && other.pose.distance(&detection.pose) < NEIGHBOURHOOD * other.pose.size
+        other.log_odds > log_odds && other.pose.distance(&detection.pose) < NEIGHBOURHOOD * other.pose.size
     })
 }

@@ -1,12 +1,9 @@
 //! A photo that the page sends. It is searched in memory, and kept nowhere.
 
-use std::io::Cursor;
-
 use anyhow::{Context, Result};
 use axum::body::{self, HttpBody};
 use axum::extract::Request;
-use faceswarm_media::files::picture::Picture;
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use faceswarm_media::files::picture::{Pages, Picture};
 
 pub(super) const MAX_PHOTO_BYTES: usize = 32_000_000;
 
@@ -21,15 +18,6 @@ pub(super) async fn receive(request: Request) -> Option<Vec<u8>> {
 
 /// Upright, as a viewer shows it.
 pub(super) fn decode(bytes: Vec<u8>) -> Result<Picture> {
-    let decode = || {
-        let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
-        image::Limits::default().reserve(decoder.total_bytes())?;
-        let orientation = decoder.orientation()?;
-        let mut photo = DynamicImage::from_decoder(decoder)?;
-        photo.apply_orientation(orientation);
-        let (width, height) = (photo.width() as usize, photo.height() as usize);
-        faceswarm_core::GrayView::new(photo.as_bytes(), width, height, width)?;
-        anyhow::Ok(photo.into())
-    };
-    decode().context("That file cannot be read as a photo")
+    let first = |mut pages: Pages| pages.next().context("it has no picture")?;
+    Pages::from_bytes(bytes, "it").and_then(first).context("That file cannot be read as a photo")
 }

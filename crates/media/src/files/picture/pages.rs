@@ -43,15 +43,19 @@ impl Pages {
         Self::from_pipe(io::stdin(), "standard input").context("cannot read standard input")
     }
 
+    /// `name` is for messages.
+    pub fn from_bytes(bytes: Vec<u8>, name: &str) -> Result<Self> {
+        let length = bytes.len() as u64;
+        Self::new(Cursor::new(bytes), length, name)
+    }
+
     /// Whether the one picture is only the first frame of an animation.
     pub fn is_animated(&self) -> bool {
         self.is_animated
     }
 
     fn from_pipe(pipe: impl Read, name: &str) -> Result<Self> {
-        let bytes = read_whole(pipe, 0)?;
-        let length = bytes.len() as u64;
-        Self::new(Cursor::new(bytes), length, name)
+        Self::from_bytes(read_whole(pipe, 0)?, name)
     }
 
     fn new(mut bytes: impl BufRead + Seek + Send + 'static, length: u64, name: &str) -> Result<Self> {
