@@ -87,9 +87,15 @@ fn the_review_page_warns_puts_a_lost_face_first_and_needs_no_network() {
     let mut browser = Browser::open(&address);
     browser.wait_for("Was anyone missed?");
     let text = browser.text();
-    let order = ["shows the faces", name, "was lost", "--hide 1", "Hidden (", "Was anyone missed?"];
+    let order = ["shows the faces", name, "was lost", "\n--hide ", "Hidden (", "Was anyone missed?"];
     let places = order.map(|words| text.find(words).unwrap_or_else(|| panic!("no {words:?} in {text}")));
     assert!(places.is_sorted(), "{text}");
+    let offered = text[places[3] + order[3].len()..].split([',', '@']).take(4);
+    let offered: Vec<f32> = offered.map(|number| number.parse().unwrap()).collect();
+    for (axis, centre) in [PAIR[1].cx, PAIR[1].cy].into_iter().enumerate() {
+        let margin = (centre - offered[axis]).min(offered[axis] + offered[axis + 2] - centre);
+        assert!(margin >= PAIR[1].size / 2.0, "{offered:?} does not cover the lost face");
+    }
     assert_eq!(
         browser.value(
             "[...document.images].every(image => image.naturalWidth == 96) && document.images.length > 1"

@@ -79,7 +79,8 @@ impl Recogniser {
         measurement.is_reliable.then_some(measurement.embedding)
     }
 
-    /// The least [`Embedding::similarity`] for "the same person". About one pair of strangers in a thousand reaches it.
+    /// The least [`Embedding::similarity`] for "the same person". About one pair of strangers in a thousand
+    /// reaches it, and far more among children and within some groups: see `models/identity.md`.
     pub fn threshold(&self) -> f32 {
         self.threshold
     }
