@@ -30,7 +30,9 @@ WHITENING_FACES, WHITENING = 7000, 0.4
 def embed(network: nn.Sequential, crops: Array | list[Array]) -> Tensor:
     """The mean of each face's vector and its mirror image's."""
     batches = (patches.plain(list(crops[first : first + 256])) for first in range(0, len(crops), 256))
-    return torch.cat([vectors(network, each) + vectors(network, encoding.mirror(each)) for each in batches]) / 2
+    return (
+        torch.cat([vectors(network, each) + vectors(network, encoding.mirror(each)) for each in batches]) / 2
+    )
 
 
 def similarities(embedded: Tensor, names: Array) -> tuple[Tensor, Tensor]:
@@ -54,9 +56,13 @@ def whiten(network: nn.Sequential, crops: Array) -> None:
         parameter.copy_(torch.tensordot(matrix.to(parameter.device), parameter, 1))
 
 
-def write_model(network: nn.Sequential, trained: dict[str, Pack], held_out: dict[str, Pack], model: Path) -> None:
+def write_model(
+    network: nn.Sequential, trained: dict[str, Pack], held_out: dict[str, Pack], model: Path
+) -> None:
     torch.manual_seed(0)
-    whiten(network, np.concatenate([some(trained[source], WHITENING_FACES) for source in ("celeba", "utkface")]))
+    whiten(
+        network, np.concatenate([some(trained[source], WHITENING_FACES) for source in ("celeba", "utkface")])
+    )
     people = held_out["celeba"]
     blurred = embed(network, [patches.shrunk(crop, BLURRED_SIZE) for crop in people.crops]).norm(dim=1)
     least_length = float(blurred.quantile(1 - BLURRED_ANSWERED))
@@ -64,7 +70,9 @@ def write_model(network: nn.Sequential, trained: dict[str, Pack], held_out: dict
     same, different = similarities(embedded, people.names)
     threshold = round(float(np.quantile(different, 1 - WRONG_MATCHES)), 2)
     print(f"threshold {threshold}: {(same >= threshold).float().mean():.1%} of one person's pairs match")
-    print(f"least length {least_length:.2f}: {(embedded.norm(dim=1) >= least_length).float().mean():.1%} answered")
+    print(
+        f"least length {least_length:.2f}: {(embedded.norm(dim=1) >= least_length).float().mean():.1%} answered"
+    )
     print_groups(network, held_out["utkface"], threshold, least_length)
 
     tensors = quantise("identity", network, patches.varied(list(some(trained["celeba"], CALIBRATION_FACES))))
