@@ -41,7 +41,7 @@ class Differences(nn.Module):
 
 
 def chain(outputs: int, *layers: tuple[int, ...]) -> nn.Sequential:
-    """Convolutions of (channels, kernel, stride), and perhaps padding. One that covers its input is dense."""
+    """Convolutions of (channels, kernel, stride), and perhaps padding. The last ones are dense."""
     modules: list[nn.Module] = []
     inputs = DEPTH
     for channels, kernel, stride, *padding in layers:

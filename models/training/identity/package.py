@@ -48,7 +48,7 @@ def some(pack: Pack, count: int) -> Array:
 
 @torch.no_grad()
 def whiten(network: nn.Sequential, crops: Array) -> None:
-    """Shrinks the directions that whole groups share, such as age, in which strangers would otherwise match."""
+    """Shrinks the directions that whole groups share, such as age, and that make strangers match."""
     embedded, last = embed(network, crops), network[-1]
     variances, directions = torch.linalg.eigh(embedded.T @ embedded)
     matrix = (directions * (variances / variances.mean() + 0.02) ** -WHITENING).T
@@ -70,9 +70,8 @@ def write_model(
     same, different = similarities(embedded, people.names)
     threshold = round(float(np.quantile(different, 1 - WRONG_MATCHES)), 2)
     print(f"threshold {threshold}: {(same >= threshold).float().mean():.1%} of one person's pairs match")
-    print(
-        f"least length {least_length:.2f}: {(embedded.norm(dim=1) >= least_length).float().mean():.1%} answered"
-    )
+    answered = (embedded.norm(dim=1) >= least_length).float().mean()
+    print(f"least length {least_length:.2f}: {answered:.1%} answered")
     print_groups(network, held_out["utkface"], threshold, least_length)
 
     tensors = quantise("identity", network, patches.varied(list(some(trained["celeba"], CALIBRATION_FACES))))
@@ -82,7 +81,7 @@ def write_model(
 
 
 def print_groups(network: nn.Sequential, faces: Pack, threshold: float, least_length: float) -> None:
-    """The model card's table, for adults. The set names nobody, so its repeats of one person count as wrong."""
+    """The model card's table. The set names nobody, so its repeats of one person count as wrong."""
     ages, groups = np.array([[int(name.split("_")[part]) for name in faces.names] for part in (0, 2)])
     parts = {group: (groups == number) & (ages >= 18) for number, group in enumerate(GROUPS)}
     for label, chosen in (parts | {"under 10": ages < 10}).items():
