@@ -41,7 +41,7 @@ class Differences(nn.Module):
 
 
 def chain(outputs: int, *layers: tuple[int, ...]) -> nn.Sequential:
-    """Convolutions of (channels, kernel, stride), and perhaps padding. The last ones are dense."""
+    """Convolutions of (channels, kernel, stride), and perhaps padding. One that covers its input is dense."""
     modules: list[nn.Module] = []
     inputs = DEPTH
     for channels, kernel, stride, *padding in layers:
@@ -72,7 +72,7 @@ def build() -> dict[str, nn.Sequential]:
 
 @torch.no_grad()
 def load_widened(nets: nn.Module, tensors: dict[str, Tensor]) -> None:
-    """Loads networks that may have fewer channels. Nothing reads the new ones at first, so the outputs hold."""
+    """Loads networks that may have fewer channels. Nothing reads the new ones yet, so outputs hold."""
     for key, own in nets.state_dict().items():
         stored = tensors[key]
         if own.ndim == 4:
