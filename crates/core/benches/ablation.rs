@@ -39,7 +39,7 @@ fn main() {
     let turned = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/turned");
     let turned = Clip::read(
         &["-pattern_type", "glob"],
-        &turned.join("images/*"),
+        &turned.join("images/*.jpg"),
         &turned.join("truth.jsonl"),
         [640, 480],
     );
