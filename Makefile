@@ -103,3 +103,5 @@ demo-gif: build
 	ffmpeg -v error -y -ss 2 -i target/demo.y4m -vf 'fps=7,scale=320:-1:flags=area,split[a][b];[a]palettegen=48[p];[b][p]paletteuse=dither=none' docs/demo.gif
 	rm target/demo.y4m
 	test $$(wc -c < docs/demo.gif) -lt 1000000
+
+include $(wildcard make/*.mk)
