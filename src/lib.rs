@@ -19,8 +19,8 @@
 //! ```
 //!
 //! The default features build the `faceswarm` program. For the library alone, which needs no
-//! system package, turn them off; add `image` for views of that crate's pictures, and `identity` to
-//! know a person again.
+//! system package, turn them off; add `image` for views of that crate's pictures, `identity` to
+//! know a person again, and `serde` to store faces and settings.
 
 #![warn(missing_docs)]
 

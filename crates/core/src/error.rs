@@ -18,7 +18,7 @@ pub enum Error {
     )]
     #[allow(missing_docs)]
     ChromaPlanes { luma: [usize; 2], cb: [usize; 2], cr: [usize; 2] },
-    /// A field of [`Settings`](crate::Settings) is out of range.
+    /// A field of [`Settings`](crate::Settings) or an argument of a crop is out of range.
     #[error("{name} is {value}, but must be {allowed}")]
     Setting {
         /// The field's name, such as `min_face`.

@@ -22,6 +22,9 @@ pub mod colour;
 pub(crate) mod image_view;
 pub mod network;
 
+pub mod crop;
+pub(crate) mod pixel_order;
+
 pub(crate) mod model;
 
 pub(crate) mod scorer;
@@ -43,6 +46,7 @@ pub use gray_view::GrayView;
 pub use identity::{Embedding, Recogniser};
 pub use image_view::ImageView;
 pub use model::Model;
+pub use pixel_order::PixelOrder;
 pub use pose::{Pose, Rect, wrap_degrees};
 pub use search::space::Space;
 pub use settings::Settings;

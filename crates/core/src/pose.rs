@@ -2,6 +2,7 @@
 
 /// A rotated square in pixels. The origin is the centre of the top-left pixel and y points down.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pose {
     /// Halfway between the midpoint of the eyes and the centre of the mouth.
     pub cx: f32,
@@ -15,6 +16,7 @@ pub struct Pose {
 
 /// An upright rectangle of whole pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[allow(missing_docs)]
 pub struct Rect {
     pub x: usize,

@@ -3,7 +3,14 @@
 use crate::error::Error;
 
 /// How to search. Start from [`Settings::default`] and change the fields that you need.
+///
+/// With the `serde` feature, a missing field takes its default and an unknown one is refused.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Settings {
     /// The smallest face to look for, in pixels; at least 8. By default a tracker takes a tenth of
@@ -66,5 +73,20 @@ impl Settings {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "serde"))]
+mod tests {
+    use serde_json::{from_str, to_string};
+
+    use super::*;
+
+    #[test]
+    fn missing_fields_take_their_defaults_and_misspelt_ones_are_refused() {
+        let settings: Settings = from_str(r#"{"min_face": 40}"#).unwrap();
+        assert_eq!(settings, Settings { min_face: Some(40.0), ..Settings::default() });
+        assert_eq!(from_str::<Settings>(&to_string(&settings).unwrap()).unwrap(), settings);
+        assert!(from_str::<Settings>(r#"{"minface": 40}"#).unwrap_err().to_string().contains("minface"));
     }
 }

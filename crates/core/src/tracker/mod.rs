@@ -64,6 +64,13 @@ impl Tracker {
         })
     }
 
+    /// Forgets every face, as before a new video or after a seek. It then gives just what a new tracker would, so
+    /// ids start again at 1: drop whatever you keep by id.
+    pub fn reset(&mut self) {
+        let fresh = Self::new(&self.model, &self.settings).expect("the settings were checked before");
+        *self = Self { tuning: std::mem::take(&mut self.tuning), ..fresh };
+    }
+
     /// The confirmed faces in view in a grey `frame`, by id. `time` is in seconds from any fixed moment.
     pub fn track(&mut self, frame: GrayView<'_>, time: f64) -> &[Face] {
         self.track_image(frame.into(), time)

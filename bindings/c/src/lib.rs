@@ -1,0 +1,1 @@
+//! faceswarm for C.
