@@ -1,0 +1,58 @@
+// The entry `faceswarm/identity`. Its weights are a download of their own.
+
+import { finite, live, made, optionalFinite, wrongType } from "./checks.js";
+import * as core from "./core.js";
+import type { Face, Pose } from "./face.js";
+import type { FileSource } from "./files.js";
+import type { Picture } from "./pixels.js";
+import { classOf } from "./platform.js";
+import { readModel } from "./runtime.js";
+import { upload } from "./upload.js";
+
+/**
+ * Tells whether two faces are one person. It makes mistakes, and more for some groups than for others: never use
+ * it to control access or to accuse anyone. The law in many places treats an embedding as biometric data.
+ */
+export class Recogniser {
+  #inner?: core.Recogniser;
+
+  private constructor(inner: core.Recogniser) {
+    this.#inner = made(inner, core.Recogniser, "Recogniser");
+  }
+
+  /** @param weights By default `identity.safetensors`, from beside the module. */
+  static async create(
+    weights: FileSource = new URL("./identity.safetensors", import.meta.url),
+  ): Promise<Recogniser> {
+    return new Recogniser(new core.Recogniser(await readModel("weights", weights)));
+  }
+
+  /** The 128 numbers that stand for `face`, or `null` if it is too small, blurred or turned away to be known. */
+  embed(picture: Picture, face: Pose & Pick<Face, "yaw" | "pitch">): Float32Array | null {
+    if (Object(face) !== face) throw wrongType("face", face, "a face from a detector or a tracker");
+    const pose = Float32Array.from(["cx", "cy", "size", "roll"] as const, (name) =>
+      finite(`face.${name}`, face[name]),
+    );
+    const [yaw, pitch] = [optionalFinite("face.yaw", face.yaw), optionalFinite("face.pitch", face.pitch)];
+    return live(this.#inner).embed(upload(picture), pose, yaw, pitch) ?? null;
+  }
+
+  /** From −1 to 1: about 0 for strangers, and 1 for the same picture. */
+  similarity(a: Float32Array, b: Float32Array): number {
+    for (const embedding of [a, b]) {
+      if (classOf(embedding) !== "Float32Array") throw wrongType("an embedding", embedding, "a Float32Array");
+    }
+    return core.Recogniser.similarity(a, b);
+  }
+
+  /** The least similarity for "the same person". */
+  get threshold(): number {
+    return live(this.#inner).threshold();
+  }
+
+  /** Frees its memory now, without waiting for the garbage collector. */
+  free(): void {
+    this.#inner?.free();
+    this.#inner = undefined;
+  }
+}

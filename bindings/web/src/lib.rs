@@ -1,0 +1,9 @@
+//! The core's types as WebAssembly exports. Only `module/` calls them, after it has checked its callers' types.
+
+#![cfg(target_arch = "wasm32")]
+
+mod error;
+mod identity;
+mod picture;
+mod rows;
+mod search;

@@ -1,0 +1,29 @@
+# docs/web.md says what each target is for.
+.PHONY: web web-module web-core run-web test-web lint-web bench-web
+
+WEB = bindings/web
+WEB_TOOLS = $(WEB)/node_modules/.bin
+WEB_PACKAGE = target/npm/faceswarm
+WEB_TARGET = wasm32-unknown-unknown
+WEB_GLUE = --manifest-path $(WEB)/glue/Cargo.toml
+# A profile of its own, so that the program's release build is left as it is.
+WEB_PROFILE = --profile wasm --config $(WEB)/profile.toml
+PORT ?= 8080
+
+$(WEB)/node_modules/.package-lock.json: $(WEB)/package-lock.json
+	@.ci/need nodejs npm
+	cd $(WEB) && npm ci --silent
+
+web-core:
+	@.ci/need gcc
+	@test -d "$$(rustc --print target-libdir --target $(WEB_TARGET))" || rustup target add $(WEB_TARGET)
+	cargo build --locked -p faceswarm-web --target $(WEB_TARGET) $(WEB_PROFILE)
+	rm -rf target/npm
+	cargo run --locked $(WEB_GLUE) --target-dir target/web-glue -- target/$(WEB_TARGET)/wasm/faceswarm_web.wasm $(WEB_PACKAGE)
+
+# The package as a folder, and as target/npm/faceswarm-VERSION.tgz.
+web-module: web-core $(WEB)/node_modules/.package-lock.json
+	cp $(WEB)/module/package.json $(WEB)/module/README.md models/identity.safetensors LICENSE-* $(WEB_PACKAGE)
+	$(WEB_TOOLS)/tsc --project $(WEB)/module
+	rm $(WEB_PACKAGE)/core*.d.ts
+	cd target/npm && npm pack --silent ./faceswarm
