@@ -87,10 +87,11 @@ fn layer<V: Value>(bencher: Bencher, backend: Backend, (shape, side): (LayerShap
         noise(side * side * shape.depth + SLACK).map(|byte| V::saturated(byte.into())).collect();
     let [rows, columns] = shape.output_extent([side; 2]).unwrap();
     let mut output = vec![V::default(); rows * columns * shape.channels];
+    let mut spare = Vec::new();
     let work = ItemsCount::new(output.len() * shape.fan_in());
-    bencher
-        .counter(work)
-        .bench_local(|| backend.convolve(&layer, [side; 2], black_box(&input), black_box(&mut output)));
+    bencher.counter(work).bench_local(|| {
+        backend.convolve(&layer, [side; 2], black_box(&input), &mut spare, black_box(&mut output))
+    });
 }
 
 #[divan::bench(args = Backend::available())]

@@ -2,8 +2,9 @@
 
 use std::arch::x86_64::*;
 
-use super::layer::{GroupWeights, Layer, Value};
-use super::tiles::{self, VectorUnit};
+use super::layer::{Block, Layer, Value};
+use super::packing::{GroupWeights, Packing};
+use super::tiles::{self, Group, QuadUnit, VectorUnit};
 use super::windows::{BLOCK, Windows};
 
 /// Proof that the CPU has AVX-512 F and BW: only [`Avx512::detect`] makes one.
@@ -45,7 +46,7 @@ const TILE: usize = 7;
 
 #[target_feature(enable = "avx512f,avx512bw")]
 fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
-    tiles::convolve::<TILE, 2, V, O>(Unit::<false>, layer, windows, input, output);
+    tiles::convolve::<TILE, 2, V, O, _>(Unit::<false>, layer, windows, input, output);
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
@@ -55,7 +56,7 @@ fn convolve_with_vnni<V: Value, O: Value>(
     input: &[V],
     output: &mut [O],
 ) {
-    tiles::convolve::<TILE, 2, V, O>(Unit::<true>, layer, windows, input, output);
+    tiles::convolve::<TILE, 2, V, O, _>(Unit::<true>, layer, windows, input, output);
 }
 
 /// Only the two functions above make one, so it proves that the CPU has their instructions.
@@ -64,6 +65,7 @@ struct Unit<const VNNI: bool>;
 
 impl<const VNNI: bool> VectorUnit for Unit<VNNI> {
     type Sums = __m512i;
+    const PACKING: Packing = Packing::Quads;
 
     #[inline(always)]
     fn load(self, values: &[i32; BLOCK]) -> __m512i {
@@ -71,6 +73,33 @@ impl<const VNNI: bool> VectorUnit for Unit<VNNI> {
         unsafe { _mm512_loadu_si512(values.as_ptr().cast()) }
     }
 
+    #[inline(always)]
+    fn add_tile<const N: usize, const B: usize, V: Value>(
+        self,
+        sums: &mut [[Self::Sums; B]; N],
+        groups: [Group<'_, V>; N],
+        weights: [&[GroupWeights]; B],
+    ) {
+        self.add_each(sums, groups, weights);
+    }
+
+    #[inline(always)]
+    fn store<O: Value>(self, sums: __m512i, Block { shifts, .. }: &Block, floor: i16, out: &mut [O; BLOCK]) {
+        // SAFETY: `self` proves the instructions. `out` holds 16 bytes or words, and any bits are either.
+        unsafe {
+            let values = _mm512_srav_epi32(sums, self.load(shifts));
+            if size_of::<O>() == 1 {
+                let positive = _mm512_max_epi32(values, _mm512_setzero_si512());
+                _mm_storeu_si128(out.as_mut_ptr().cast(), _mm512_cvtusepi32_epi8(positive));
+            } else {
+                let words = _mm256_max_epi16(_mm512_cvtsepi32_epi16(values), _mm256_set1_epi16(floor));
+                _mm256_storeu_si256(out.as_mut_ptr().cast(), words);
+            }
+        }
+    }
+}
+
+impl<const VNNI: bool> QuadUnit for Unit<VNNI> {
     #[inline(always)]
     fn add_bytes(self, mut sums: __m512i, quads: [i32; 4], weights: &GroupWeights) -> __m512i {
         // SAFETY: `self` proves the instructions, and each line is 64 bytes.
@@ -102,20 +131,5 @@ impl<const VNNI: bool> VectorUnit for Unit<VNNI> {
             };
         }
         sums
-    }
-
-    #[inline(always)]
-    fn store<O: Value>(self, sums: __m512i, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]) {
-        // SAFETY: `self` proves the instructions. `out` holds 16 bytes or words, and any bits are either.
-        unsafe {
-            let values = _mm512_srav_epi32(sums, self.load(shifts));
-            if size_of::<O>() == 1 {
-                let positive = _mm512_max_epi32(values, _mm512_setzero_si512());
-                _mm_storeu_si128(out.as_mut_ptr().cast(), _mm512_cvtusepi32_epi8(positive));
-            } else {
-                let words = _mm256_max_epi16(_mm512_cvtsepi32_epi16(values), _mm256_set1_epi16(floor));
-                _mm256_storeu_si256(out.as_mut_ptr().cast(), words);
-            }
-        }
     }
 }

@@ -1,8 +1,15 @@
 //! Chooses an implementation of the kernels, and checks their arguments.
 
 use super::colour::{ColourMatrix, LumaWeights};
-use super::layer::{Layer, Packing, Value};
+use super::layer::{Layer, Value};
+#[cfg(target_arch = "aarch64")]
+use super::neon::{self, DotProducts, Neon};
+use super::packing::Packing;
 use super::patch::{Grid, Placement};
+#[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
+use super::v128;
+#[cfg(target_feature = "simd128")]
+use super::wasm::{self, Simd128};
 use super::windows::Windows;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
@@ -19,22 +26,31 @@ pub const MAX_EQUALISED_SAMPLES: usize = 511;
 pub enum Backend {
     /// The plain reference.
     Scalar,
-    /// Fixed-width loops that the compiler turns into NEON on ARM and SSE2 on x86.
+    /// Fixed-width loops that the compiler vectorises.
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
     /// AVX2, with the networks' layers in AVX-512.
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx2, Avx512),
+    /// With or without dot products in the layers.
+    #[cfg(target_arch = "aarch64")]
+    Neon(Option<DotProducts>),
+    #[cfg(target_feature = "simd128")]
+    Simd128,
 }
 
 macro_rules! dispatch {
-    ($backend:expr, $kernel:ident($($argument:expr),*)) => {
+    ($backend:expr, $kernel:ident$(::<$constant:ident>)?($($argument:expr),*)) => {
         match $backend {
             Backend::Scalar => scalar::$kernel($($argument),*),
             Backend::Portable => portable::$kernel($($argument),*),
             #[cfg(target_arch = "x86_64")]
             Backend::Avx2(cpu) | Backend::Avx512(cpu, _) => cpu.$kernel($($argument),*),
+            #[cfg(target_arch = "aarch64")]
+            Backend::Neon(_) => v128::$kernel::<Neon $(, $constant)?>($($argument),*),
+            #[cfg(target_feature = "simd128")]
+            Backend::Simd128 => v128::$kernel::<Simd128 $(, $constant)?>($($argument),*),
         }
     };
 }
@@ -47,18 +63,33 @@ impl Backend {
 
     /// All that this CPU runs, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let everywhere = [Self::Scalar, Self::Portable].into_iter();
+        let backends = [Self::Scalar, Self::Portable].into_iter();
         #[cfg(target_arch = "x86_64")]
-        return everywhere.chain(Avx2::detect().into_iter().flat_map(|avx2| {
+        let backends = backends.chain(Avx2::detect().into_iter().flat_map(|avx2| {
             [Self::Avx2(avx2)].into_iter().chain(Avx512::detect().map(move |wide| Self::Avx512(avx2, wide)))
         }));
-        #[cfg(not(target_arch = "x86_64"))]
-        everywhere
+        #[cfg(target_arch = "aarch64")]
+        let backends =
+            backends.chain([None].into_iter().chain(DotProducts::detect().map(Some)).map(Self::Neon));
+        #[cfg(target_feature = "simd128")]
+        let backends = backends.chain([Self::Simd128]);
+        backends
     }
 
     /// The order in which its layers want their weights.
     pub fn packing(self) -> Packing {
-        if matches!(self, Self::Scalar | Self::Portable) { Packing::ByChannel } else { Packing::Interleaved }
+        match self {
+            Self::Scalar => Packing::ByChannel,
+            Self::Portable => Packing::Singles,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) | Self::Avx512(..) => Packing::Quads,
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(None) => Packing::SignedPairs,
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(Some(_)) => Packing::SignedQuads,
+            #[cfg(target_feature = "simd128")]
+            Self::Simd128 => Packing::WordPairs,
+        }
     }
 
     /// Averages each 2×2 block of two rows into one pixel.
@@ -76,7 +107,7 @@ impl Backend {
     /// The luma of pixels of `N` bytes, which is 3 or 4.
     pub fn luma<const N: usize>(self, weights: LumaWeights, pixels: &[u8], out: &mut [u8]) {
         let pixels = &pixels.as_chunks::<N>().0[..out.len()];
-        dispatch!(self, luma(weights, pixels, out))
+        dispatch!(self, luma::<N>(weights, pixels, out))
     }
 
     /// Reads a rotated square patch, bilinearly, repeating the picture's edge. `out` is
@@ -110,21 +141,32 @@ impl Backend {
     }
 
     /// Runs a layer over inputs of `extent` (height and width), laid end to end, to fill `output`.
-    /// `SLACK` more values must follow the last input; they have no effect.
+    /// `SLACK` more values must follow the last input; they have no effect. A back end may copy the input to `spare`.
     pub fn convolve<V: Value, O: Value>(
         self,
         layer: &Layer<V>,
         extent: [usize; 2],
         input: &[V],
+        #[cfg_attr(not(target_feature = "simd128"), expect(unused_variables, clippy::ptr_arg))]
+        spare: &mut Vec<i16>,
         output: &mut [O],
     ) {
         assert_eq!(layer.packing(), self.packing());
         let windows = Windows::new(layer.shape(), extent, input.len(), output.len());
-        #[cfg(target_arch = "x86_64")]
-        if let Self::Avx512(_, cpu) = self {
-            return cpu.convolve(layer, &windows, input, output);
+        match self {
+            Self::Scalar => scalar::convolve(layer, &windows, input, output),
+            Self::Portable => portable::convolve(layer, &windows, input, output),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(cpu) => cpu.convolve(layer, &windows, input, output),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_, cpu) => cpu.convolve(layer, &windows, input, output),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(None) => neon::convolve(layer, &windows, input, output),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(Some(cpu)) => cpu.convolve(layer, &windows, input, output),
+            #[cfg(target_feature = "simd128")]
+            Self::Simd128 => wasm::convolve(layer, &windows, input, spare, output),
         }
-        dispatch!(self, convolve(layer, &windows, input, output))
     }
 }
 
@@ -137,6 +179,12 @@ impl std::fmt::Display for Backend {
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_, cpu) => cpu.name(),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(None) => "neon",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(Some(_)) => "neon-dotprod",
+            #[cfg(target_feature = "simd128")]
+            Self::Simd128 => "simd128",
         })
     }
 }

@@ -1,19 +1,19 @@
 //! A convolution's weights, checked and packed for a back end.
 //!
-//! The vector kernels take a window 16 bytes at a time: a group, of four 4-byte quads. x86 multiplies bytes
-//! into 16-bit lanes, and widening those costs as much as the multiplying. So 8-bit weights are held small
-//! enough for a lane to add up its eight products of a group first, whatever the input.
+//! Processors multiply bytes into 16-bit lanes, and widening those costs as much as the multiplying. So 8-bit
+//! weights are held small enough for a lane to add up its eight products of a group first, whatever the input.
 
 use std::fmt::Debug;
 
+use super::packing::{GROUP_BYTES, GroupWeights, Packing};
+use super::plain::Plain;
 use super::windows::{BLOCK, LayerShape};
 
-const GROUP_BYTES: usize = 16;
 /// The most that the positive weights of one lane may add up to, and the negative ones: 255 × 128 fits.
 const LANE_BUDGET: i32 = 128;
 
 /// An activation: `u8`, which takes 8-bit weights, or `i16`, which takes 16-bit ones.
-pub trait Value: Copy + Default + Debug + Into<i16> + Send + Sync + sealed::Sealed + 'static {
+pub trait Value: Plain + Default + Debug + Into<i16> + Send + Sync + sealed::Sealed + 'static {
     /// The nearest value.
     fn saturated(value: i32) -> Self;
 }
@@ -37,15 +37,6 @@ impl Value for i16 {
     }
 }
 
-/// An order of weights.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Packing {
-    /// Each channel's together, as model files have them.
-    ByChannel,
-    /// A quad of each of 16 channels in one vector.
-    Interleaved,
-}
-
 /// Computes `max(floor, (bias + weights · window) >> shift)` for each channel and window.
 #[derive(Debug, Clone)]
 pub struct Layer<V> {
@@ -60,22 +51,16 @@ pub struct Layer<V> {
 #[derive(Debug, Clone)]
 pub struct Block {
     pub by_channel: Vec<i16>,
-    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     pub interleaved: Vec<GroupWeights>,
     pub biases: [i32; BLOCK],
     /// Each under 32.
     pub shifts: [i32; BLOCK],
+    /// The bits of `2^(31 - shift)`.
+    #[cfg(target_feature = "simd128")]
+    pub scales: [i32; BLOCK],
 }
 
-/// By quad, channel and byte. Each quad's are one cache line.
-#[derive(Debug, Clone, Copy)]
-#[repr(C, align(64))]
-pub struct GroupWeights(pub [[[u8; 4]; BLOCK]; 4]);
-
 impl<V: Value> Layer<V> {
-    /// Values in a group.
-    pub(super) const GROUP: usize = GROUP_BYTES / size_of::<V>();
-
     /// `weights` are ordered by output channel, kernel row, kernel column and input channel.
     pub fn new(
         shape: LayerShape,
@@ -105,18 +90,35 @@ impl<V: Value> Layer<V> {
             blocks: Vec::new(),
             input: std::marker::PhantomData,
         };
-        let run_len = if layer.has_one_quad_a_row() { fan_in } else { shape.row_len() };
-        let groups = || weights.chunks(run_len).flat_map(|run| run.chunks(Self::GROUP));
-        if size_of::<V>() == 1 && !groups().all(is_within_budget) {
+        let (width, run_len) =
+            (
+                size_of::<V>(),
+                |group_len| {
+                    if shape.has_one_quad_a_row(group_len) { fan_in } else { shape.row_len() }
+                },
+            );
+        let mut groups = weights.chunks(run_len(GROUP_BYTES)).flat_map(|run| run.chunks(GROUP_BYTES));
+        if width == 1 && !groups.all(is_within_budget) {
             return Err("an 8-bit layer has weights that could overflow");
         }
         for (index, weights) in weights.chunks(BLOCK * fan_in).enumerate() {
-            let [biases, shifts] = [biases, shifts].map(|values| values.as_chunks().0[index]);
+            let [mut biases, shifts] = [biases, shifts].map(|values| values.as_chunks().0[index]);
+            for (bias, weights) in biases.iter_mut().zip(weights.chunks(fan_in)) {
+                let total = weights.iter().map(|&weight| i32::from(weight)).fold(0, i32::wrapping_add);
+                *bias = bias.wrapping_add(total.wrapping_mul(packing.input_offset(width)));
+            }
             let (by_channel, interleaved) = match packing {
                 Packing::ByChannel => (weights.to_vec(), Vec::new()),
-                Packing::Interleaved => (Vec::new(), Self::interleave(weights, run_len)),
+                _ => (Vec::new(), packing.interleave(width, weights, run_len(packing.group_len(width)))),
             };
-            layer.blocks.push(Block { by_channel, interleaved, biases, shifts });
+            layer.blocks.push(Block {
+                by_channel,
+                interleaved,
+                biases,
+                shifts,
+                #[cfg(target_feature = "simd128")]
+                scales: shifts.map(|shift| 1 << (31 - shift)),
+            });
         }
         Ok(layer)
     }
@@ -125,36 +127,20 @@ impl<V: Value> Layer<V> {
         self.shape
     }
 
+    /// Values in a group, as the weights were packed.
+    pub(super) fn group_len(&self) -> usize {
+        self.packing.group_len(size_of::<V>())
+    }
+
     pub(super) fn packing(&self) -> Packing {
         self.packing
     }
+}
 
-    /// Whether four rows of a window make a group. Otherwise each row is filled out to whole groups with zero weights.
-    pub(super) fn has_one_quad_a_row(&self) -> bool {
-        self.shape.row_len() == Self::GROUP / 4 && self.shape.kernel[0].is_multiple_of(4)
-    }
-
-    /// One block's `weights`, whose groups start afresh every `run_len`.
-    fn interleave(weights: &[i16], run_len: usize) -> Vec<GroupWeights> {
-        let (fan_in, width) = (weights.len() / BLOCK, size_of::<V>());
-        let mut packed =
-            vec![GroupWeights([[[0; 4]; BLOCK]; 4]); fan_in / run_len * run_len.div_ceil(Self::GROUP)];
-        for (channel, weights) in weights.chunks(fan_in).enumerate() {
-            for (packed, group) in
-                packed.iter_mut().zip(weights.chunks(run_len).flat_map(|run| run.chunks(Self::GROUP)))
-            {
-                for (place, weight) in (0..).step_by(width).zip(group) {
-                    packed.0[place / 4][channel][place % 4..][..width]
-                        .copy_from_slice(&weight.to_le_bytes()[..width]);
-                }
-            }
-        }
-        packed
-    }
-
-    pub(super) fn activate<O: Value>(&self, sum: i32, shift: i32) -> O {
-        O::saturated((sum >> shift).max(self.floor.into()))
-    }
+/// A channel's output, from its sum.
+#[inline(always)]
+pub(super) fn activate<O: Value>(sum: i32, shift: i32, floor: i16) -> O {
+    O::saturated(sum.wrapping_shr(shift as u32).max(floor.into()))
 }
 
 /// The first two inputs of each quad share one lane, and the last two the other.

@@ -10,14 +10,24 @@ mod avx512;
 mod backend;
 mod colour;
 mod layer;
+#[cfg(target_arch = "aarch64")]
+#[allow(unsafe_code)]
+mod neon;
+mod packing;
 mod patch;
+mod plain;
 mod portable;
 mod scalar;
 #[cfg(test)]
 mod tests;
-#[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod tiles;
+#[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
+#[allow(unsafe_code)]
+mod v128;
+#[cfg(target_feature = "simd128")]
+#[allow(unsafe_code)]
+mod wasm;
 mod windows;
 
 pub use backend::{Backend, MAX_EQUALISED_WEIGHT};

@@ -71,6 +71,13 @@ impl Placement {
         }
     }
 
+    /// Whether `grid` is 16 by 16 and upright, with each 8 samples and their right-hand neighbours within 16 bytes.
+    #[allow(dead_code, reason = "a target may have no vector back end")]
+    pub(super) fn is_upright_tile(self, grid: &Grid, width: usize) -> bool {
+        let [a, b] = self.half_step;
+        b == 0 && (0..1 << POSITION_BITS).contains(&a) && grid.side == 16 && width >= 16
+    }
+
     pub(super) fn position(self, [right, down]: [i16; 2]) -> [i32; 2] {
         let [a, b, right, down] = [self.half_step[0], self.half_step[1], right, down].map(i32::from);
         [self.centre[0] + right * a - down * b, self.centre[1] + right * b + down * a]

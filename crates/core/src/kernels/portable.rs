@@ -1,9 +1,10 @@
 //! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
 
 use super::colour::ColourMatrix;
-use super::layer::{Layer, Value};
+use super::layer::{Block, Layer, Value, activate};
+use super::packing::{GroupWeights, Packing};
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
-use super::scalar;
+use super::tiles::{self, Group, VectorUnit};
 // Their loops vectorise as they stand.
 pub use super::scalar::{luma, normalise, normalise_to_bytes};
 use super::windows::{BLOCK, Windows};
@@ -64,33 +65,76 @@ pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
     dot
 }
 
-/// The largest window that is laid out flat. A larger one has long rows, which vectorise where they lie.
-const MAX_FLAT: usize = 1024;
-
-/// A plain dot product is the loop that compilers know best, so each window is first laid out flat.
 pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
-    let (fan_in, row_len) = (layer.shape().fan_in(), layer.shape().row_len());
-    if fan_in > MAX_FLAT {
-        return scalar::convolve(layer, windows, input, output);
+    tiles::convolve::<1, 2, V, O, _>(Unit, layer, windows, input, output);
+}
+
+#[derive(Clone, Copy)]
+struct Unit;
+
+impl VectorUnit for Unit {
+    type Sums = [i32; BLOCK];
+    const PACKING: Packing = Packing::Singles;
+
+    #[inline(always)]
+    fn load(self, values: &[i32; BLOCK]) -> Self::Sums {
+        *values
     }
-    let (flat, mut outputs) = (&mut [0i16; MAX_FLAT][..fan_in], output.as_chunks_mut::<BLOCK>().0.iter_mut());
-    for start in windows.starts() {
-        for (row, flat) in flat.chunks_exact_mut(row_len).enumerate() {
-            flat.iter_mut()
-                .zip(&input[start + row * windows.row_stride..])
-                .for_each(|(to, &from)| *to = from.into());
-        }
-        for (block, outs) in layer.blocks.iter().zip(&mut outputs) {
-            for (channel, (out, weights)) in
-                outs.iter_mut().zip(block.by_channel.chunks_exact(fan_in)).enumerate()
-            {
-                let products = flat
-                    .iter()
-                    .zip(weights)
-                    .map(|(&value, &weight)| i32::from(value).wrapping_mul(weight.into()));
-                *out = layer
-                    .activate(products.fold(block.biases[channel], i32::wrapping_add), block.shifts[channel]);
+
+    #[inline(always)]
+    fn add_tile<const N: usize, const B: usize, V: Value>(
+        self,
+        sums: &mut [[Self::Sums; B]; N],
+        groups: [Group<'_, V>; N],
+        weights: [&[GroupWeights]; B],
+    ) {
+        for (sums, group) in sums.iter_mut().zip(groups) {
+            let quads = group.quads().map(i32::to_ne_bytes);
+            for (sums, weights) in sums.iter_mut().zip(weights) {
+                match size_of::<V>() {
+                    1 => add_bytes(sums, quads, weights),
+                    _ => add_words(sums, quads, &weights[0]),
+                }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn store<O: Value>(self, sums: Self::Sums, block: &Block, floor: i16, out: &mut [O; BLOCK]) {
+        for channel in 0..BLOCK {
+            out[channel] = activate(sums[channel], block.shifts[channel], floor);
+        }
+    }
+}
+
+/// The channels' weights for one of 8 inputs.
+#[inline(always)]
+fn weights_at(weights: &GroupWeights, place: usize) -> impl Iterator<Item = i16> {
+    weights.bytes().as_chunks().0[BLOCK * place..][..BLOCK].iter().map(|&bytes| i16::from_le_bytes(bytes))
+}
+
+/// Adds up in the 16-bit lanes whose budget `Layer::new` checked, of which a vector holds twice as many.
+#[inline(always)]
+fn add_bytes(sums: &mut [i32; BLOCK], quads: [[u8; 4]; 4], weights: &[GroupWeights]) {
+    for first in [0, 2] {
+        let mut lanes = [0i16; BLOCK];
+        for place in [0, 1, 4, 5, 8, 9, 12, 13].map(|place| first + place) {
+            let value = i16::from(quads.as_flattened()[place]);
+            for (lane, weight) in lanes.iter_mut().zip(weights_at(&weights[place / 8], place % 8)) {
+                *lane = lane.wrapping_add(value.wrapping_mul(weight));
+            }
+        }
+        for (sum, lane) in sums.iter_mut().zip(lanes) {
+            *sum = sum.wrapping_add(lane.into());
+        }
+    }
+}
+
+#[inline(always)]
+fn add_words(sums: &mut [i32; BLOCK], quads: [[u8; 4]; 4], weights: &GroupWeights) {
+    for (place, &value) in quads.as_flattened().as_chunks().0.iter().enumerate() {
+        for (sum, weight) in sums.iter_mut().zip(weights_at(weights, place)) {
+            *sum = sum.wrapping_add(i32::from(i16::from_ne_bytes(value)).wrapping_mul(weight.into()));
         }
     }
 }

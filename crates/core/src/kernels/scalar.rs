@@ -1,7 +1,7 @@
 //! The plainest statement of each kernel.
 
 use super::colour::{ColourMatrix, LumaWeights};
-use super::layer::{Layer, Value};
+use super::layer::{Layer, Value, activate};
 use super::patch::{Contrast, Grid, Placement, blend, equalise, split};
 use super::windows::{BLOCK, Windows};
 use crate::gray_view::GrayView;
@@ -75,7 +75,7 @@ pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: 
                     sum = sum.wrapping_add(i32::from(weight) * i32::from(value.into()));
                 }
             }
-            *out = layer.activate(sum, block.shifts[channel]);
+            *out = activate(sum, block.shifts[channel], layer.floor);
         }
     }
 }

@@ -191,14 +191,17 @@ fn check_layer<V: Value>(
     let ([rows, columns], fan_in) = (shape.output_extent(extent).unwrap(), shape.fan_in());
     let weights = random(seed, channels * fan_in, weight);
     let biases = random(seed ^ 1, channels, |rng| rng.random_range(-9_999..9_999));
-    let shifts = random(seed ^ 2, channels, |rng| rng.random_range(0..16));
+    let shifts = random(seed ^ 2, channels, |rng| {
+        let most = [7, 15, 31][rng.random_range(0..3)];
+        rng.random_range(0..=most)
+    });
     let input = random(seed ^ 3, batch * extent[0] * extent[1] * depth + SLACK, value);
     let (bytes, words) = agreed(|backend| {
         let layer = Layer::new(shape, &weights, [&biases, &shifts], relu, backend.packing()).unwrap();
         let len = batch * rows * columns * channels;
         let (mut bytes, mut words) = (vec![0u8; len], vec![0i16; len]);
-        backend.convolve(&layer, extent, &input, &mut bytes);
-        backend.convolve(&layer, extent, &input, &mut words);
+        backend.convolve(&layer, extent, &input, &mut Vec::new(), &mut bytes);
+        backend.convolve(&layer, extent, &input, &mut Vec::new(), &mut words);
         (bytes, words)
     });
     for (index, (&byte, &word)) in bytes.iter().zip(&words).enumerate() {
@@ -245,24 +248,36 @@ fn a_layer_that_does_not_fit_is_refused() {
 #[should_panic = "SLACK"]
 fn an_input_with_nothing_to_spare_never_reaches_a_kernel() {
     let layer = Layer::<u8>::new(DENSE, &[0; 256], [&[0; 16], &[0; 16]], true, Backend::best().packing());
-    Backend::best().convolve(&layer.unwrap(), [1, 1], &[0; 16], &mut [0u8; 16]);
+    Backend::best().convolve(&layer.unwrap(), [1, 1], &[0; 16], &mut Vec::new(), &mut [0u8; 16]);
 }
 
-#[cfg(target_arch = "x86_64")]
+/// Each vector back end of this architecture, and whether this CPU has its instructions.
+fn instruction_sets() -> Vec<(&'static str, bool)> {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            let has_wide = is_x86_feature_detected!("avx512bw");
+            let has_vnni = has_wide && is_x86_feature_detected!("avx512vnni");
+            vec![("avx2", is_x86_feature_detected!("avx2")), ("avx512", has_wide), ("avx512-vnni", has_vnni)]
+        }
+        target_arch = "aarch64" => {
+            vec![("neon", true), ("neon-dotprod", std::arch::is_aarch64_feature_detected!("dotprod"))]
+        }
+        target_arch = "wasm32" => vec![("simd128", true)],
+        _ => Vec::new(),
+    }
+}
+
 #[test]
 fn each_instruction_set_of_this_cpu_is_among_those_tested() {
     use std::io::Write;
     let tested: Vec<_> = Backend::available().map(|backend| backend.to_string()).collect();
-    let has_wide = is_x86_feature_detected!("avx512bw");
-    let has_vnni = has_wide && is_x86_feature_detected!("avx512vnni");
-    for (name, is_there) in
-        [("avx2", is_x86_feature_detected!("avx2")), ("avx512", has_wide), ("avx512-vnni", has_vnni)]
-    {
+    // Past the harness, which would hide the output of a test that passes.
+    let note = |words: String| writeln!(std::io::stderr(), "note: {words}").unwrap();
+    note(format!("the kernels that ran: {}", tested.join(", ")));
+    for (name, is_there) in instruction_sets() {
         assert_eq!(tested.iter().any(|tested| tested == name), is_there, "{name}");
         if !is_there {
-            // Past the harness, which would hide the output of a test that passes.
-            writeln!(std::io::stderr(), "note: the {name} kernels were skipped, since this CPU lacks them")
-                .unwrap();
+            note(format!("the {name} kernels were skipped, since this CPU lacks them"));
         }
     }
 }

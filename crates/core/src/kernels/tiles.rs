@@ -2,38 +2,97 @@
 //!
 //! Everything here is always inlined, which is what lets it use its caller's instructions.
 
-use super::layer::{Block, GroupWeights, Layer, Value};
+use std::marker::PhantomData;
+
+use super::layer::{Block, Layer, Value};
+use super::packing::{GROUP_BYTES, GroupWeights, Packing};
 use super::windows::{BLOCK, Windows};
 
 /// What a back end provides. A value of such a type proves that the CPU has its instructions.
 pub trait VectorUnit: Copy {
     /// The 32-bit sums of a block's 16 channels.
     type Sums: Copy;
+    const PACKING: Packing;
 
     fn load(self, values: &[i32; BLOCK]) -> Self::Sums;
 
+    /// Adds the products of one group of each of `N` windows with its weights in each of `B` blocks.
+    fn add_tile<const N: usize, const B: usize, V: Value>(
+        self,
+        sums: &mut [[Self::Sums; B]; N],
+        groups: [Group<'_, V>; N],
+        weights: [&[GroupWeights]; B],
+    );
+
+    /// `layer::activate` on each sum.
+    fn store<O: Value>(self, sums: Self::Sums, block: &Block, floor: i16, out: &mut [O; BLOCK]);
+}
+
+/// A unit that leaves it to the compiler to share loads among a tile's windows and blocks.
+#[cfg(target_arch = "x86_64")]
+pub trait QuadUnit: VectorUnit {
     /// Adds the products of a group's four quads, each of four bytes, with their weights.
     fn add_bytes(self, sums: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums;
 
     /// The same for quads of two 16-bit values.
     fn add_words(self, sums: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums;
 
-    /// `Layer::activate` on each sum.
-    fn store<O: Value>(self, sums: Self::Sums, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]);
+    /// [`VectorUnit::add_tile`], by those two.
+    #[inline(always)]
+    fn add_each<const N: usize, const B: usize, V: Value>(
+        self,
+        sums: &mut [[Self::Sums; B]; N],
+        groups: [Group<'_, V>; N],
+        weights: [&[GroupWeights]; B],
+    ) {
+        for (sums, group) in sums.iter_mut().zip(groups) {
+            let quads = group.quads();
+            for (sums, weights) in sums.iter_mut().zip(weights) {
+                *sums = match size_of::<V>() {
+                    1 => self.add_bytes(*sums, quads, &weights[0]),
+                    _ => self.add_words(*sums, quads, &weights[0]),
+                };
+            }
+        }
+    }
+}
+
+/// 16 bytes of a window.
+#[derive(Clone, Copy)]
+pub struct Group<'a, V> {
+    start: *const V,
+    quad_stride: usize,
+    input: PhantomData<&'a [V]>,
+}
+
+impl<V: Value> Group<'_, V> {
+    #[inline(always)]
+    pub fn quad(self, index: usize) -> i32 {
+        assert!(index < 4);
+        // SAFETY: a quad lies in a row of its window or under `SLACK` values past that row's end,
+        // and `Windows::new` checked that every window lies in the input with that much to spare.
+        unsafe { self.start.add(index.wrapping_mul(self.quad_stride)).cast::<i32>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub fn quads(self) -> [i32; 4] {
+        [self.quad(0), self.quad(1), self.quad(2), self.quad(3)]
+    }
 }
 
 /// Works on `N` windows and `B` blocks at once, which should nearly fill the unit's registers.
 /// `windows` must have been made for `layer`, `input` and `output`.
 #[inline(always)]
-pub fn convolve<const N: usize, const B: usize, V: Value, O: Value>(
-    unit: impl VectorUnit,
-    layer: &Layer<V>,
+pub fn convolve<const N: usize, const B: usize, V: Value, O: Value, U: VectorUnit>(
+    unit: U,
+    layer: &Layer<impl Value>,
     windows: &Windows,
     input: &[V],
     output: &mut [O],
 ) {
-    let (row_stride, group) = (windows.row_stride, Layer::<V>::GROUP);
-    let walk = if layer.has_one_quad_a_row() {
+    let (row_stride, group) = (windows.row_stride, GROUP_BYTES / size_of::<V>());
+    assert!(layer.packing() == U::PACKING && layer.group_len() == group);
+    let walk = if layer.shape().has_one_quad_a_row(group) {
         Walk { run: 1, run_stride: 4 * row_stride, quad_stride: row_stride }
     } else {
         Walk { run: layer.shape().row_len().div_ceil(group), run_stride: row_stride, quad_stride: group / 4 }
@@ -68,7 +127,7 @@ struct Walk {
 #[inline(always)]
 fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
     unit: impl VectorUnit,
-    layer: &Layer<V>,
+    layer: &Layer<impl Value>,
     blocks: &[Block; B],
     (windows, walk): (&Windows, Walk),
     input: &[V],
@@ -82,7 +141,7 @@ fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
             for sums in sum_tile::<{ $count }, B, V, _>(unit, blocks, walk, &mut starts) {
                 let outs = &mut outputs.next().expect("an output per window")[first_block..][..B];
                 for ((sums, block), out) in sums.into_iter().zip(blocks).zip(outs) {
-                    unit.store(sums, &block.shifts, layer.floor, out);
+                    unit.store(sums, block, layer.floor, out);
                 }
             }
             $count
@@ -93,7 +152,7 @@ fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
         left -= match left {
             _ if left >= N => tile!(N),
             4.. if N > 4 => tile!(4),
-            2.. => tile!(2),
+            2.. if N > 2 => tile!(2),
             _ => tile!(1),
         };
     }
@@ -115,7 +174,7 @@ fn sum_tile<const N: usize, const B: usize, V: Value, U: VectorUnit>(
     for (biases, block) in biases.iter_mut().zip(blocks) {
         *biases = unit.load(&block.biases);
     }
-    let (mut sums, side_by_side) = ([biases; N], Layer::<V>::GROUP / 4);
+    let (mut sums, side_by_side) = ([biases; N], 4 / size_of::<V>());
     // Where the stride is a constant, the addresses take fewer registers.
     if walk.quad_stride == side_by_side {
         add_groups(unit, blocks, windows, Walk { quad_stride: side_by_side, ..walk }, &mut sums);
@@ -134,25 +193,20 @@ fn add_groups<const N: usize, const B: usize, V: Value, U: VectorUnit>(
     sums: &mut [[U::Sums; B]; N],
 ) {
     let (mut run_start, mut offset, mut left_in_run) = (0, 0, walk.run);
-    for index in 0..blocks[0].interleaved.len() {
-        for (sums, window) in sums.iter_mut().zip(windows) {
-            let mut quads = [0; 4];
-            for (quad, values) in quads.iter_mut().enumerate() {
-                // SAFETY: a quad lies in a row of its window or under `SLACK` values past that row's end,
-                // and `Windows::new` checked that every window lies in the input with that much to spare.
-                *values =
-                    unsafe { window.add(offset + quad * walk.quad_stride).cast::<i32>().read_unaligned() };
-            }
-            for (sums, block) in sums.iter_mut().zip(blocks) {
-                // SAFETY: the blocks of one layer have the same number of groups.
-                let weights = unsafe { block.interleaved.get_unchecked(index) };
-                *sums = match size_of::<V>() {
-                    1 => unit.add_bytes(*sums, quads, weights),
-                    _ => unit.add_words(*sums, quads, weights),
-                };
-            }
+    let parts = U::PACKING.parts(size_of::<V>());
+    for index in 0..blocks[0].interleaved.len() / parts {
+        let mut groups = [Group { start: windows[0], quad_stride: walk.quad_stride, input: PhantomData }; N];
+        for (group, window) in groups.iter_mut().zip(windows) {
+            group.start = window.wrapping_add(offset);
         }
-        (offset, left_in_run) = (offset.wrapping_add(Layer::<V>::GROUP), left_in_run.wrapping_sub(1));
+        let mut weights = [&[][..]; B];
+        for (weights, block) in weights.iter_mut().zip(blocks) {
+            // SAFETY: the blocks of one layer have the same number of groups.
+            *weights = unsafe { block.interleaved.get_unchecked(index * parts..).get_unchecked(..parts) };
+        }
+        unit.add_tile(sums, groups, weights);
+        (offset, left_in_run) =
+            (offset.wrapping_add(GROUP_BYTES / size_of::<V>()), left_in_run.wrapping_sub(1));
         if left_in_run == 0 {
             run_start = walk.run_stride.wrapping_add(run_start);
             (offset, left_in_run) = (run_start, walk.run);

@@ -30,6 +30,12 @@ impl LayerShape {
         self.kernel[1] * self.depth
     }
 
+    /// Whether four rows of a window make a group of `group_len` values. Otherwise each row is filled out to whole
+    /// groups with zero weights.
+    pub(super) fn has_one_quad_a_row(&self, group_len: usize) -> bool {
+        self.row_len() == group_len / 4 && self.kernel[0].is_multiple_of(4)
+    }
+
     /// Values in one window.
     pub fn fan_in(&self) -> usize {
         self.kernel[0] * self.row_len()
@@ -46,6 +52,9 @@ pub struct Windows {
     /// Values to the next input, the next row of windows, and the next window.
     steps: [usize; 3],
     pub count: usize,
+    /// Values that may be read, the slack included.
+    #[cfg_attr(not(target_feature = "simd128"), expect(dead_code))]
+    pub input_len: usize,
 }
 
 impl Windows {
@@ -57,7 +66,7 @@ impl Windows {
         assert!(batch * each * shape.channels == output_len);
         assert!(batch.saturating_mul(item_len).saturating_add(SLACK) <= input_len);
         let steps = [item_len, row_stride.saturating_mul(shape.stride), shape.depth * shape.stride];
-        Self { row_stride, output, steps, count: batch * each }
+        Self { row_stride, output, steps, count: batch * each, input_len: batch * item_len + SLACK }
     }
 
     /// Where each window starts, in the order of the outputs.

@@ -28,6 +28,8 @@ pub struct Network<V> {
 pub struct Activations<V> {
     hidden: [Vec<V>; 2],
     outputs: Vec<i16>,
+    /// For the kernels' own use.
+    spare: Vec<i16>,
 }
 
 impl<V: Value> Network<V> {
@@ -97,7 +99,7 @@ impl<V: Value> Network<V> {
         &self,
         mut extent: [usize; 2],
         batch: usize,
-        Activations { hidden, outputs }: &'a mut Activations<V>,
+        Activations { hidden, outputs, spare }: &'a mut Activations<V>,
         fill: impl FnOnce(&mut [V]),
     ) -> &'a [i16] {
         let [mut last, mut next] = hidden.each_mut();
@@ -112,9 +114,9 @@ impl<V: Value> Network<V> {
             let output = shape.output_extent(extent).expect("the input is no smaller than the network's own");
             len = batch * output[0] * output[1] * shape.channels;
             if index + 1 < self.layers.len() {
-                self.backend.convolve(layer, extent, last, room(next, len));
+                self.backend.convolve(layer, extent, last, spare, room(next, len));
             } else {
-                self.backend.convolve(layer, extent, last, room(outputs, len));
+                self.backend.convolve(layer, extent, last, spare, room(outputs, len));
             }
             extent = output;
             std::mem::swap(&mut last, &mut next);

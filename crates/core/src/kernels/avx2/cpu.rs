@@ -8,9 +8,10 @@ use super::sampling::{halve, sample};
 use super::vectors::{UNPACK_ORDER, load};
 use crate::gray_view::GrayView;
 use crate::kernels::colour::{ColourMatrix, LumaWeights};
-use crate::kernels::layer::{GroupWeights, Layer, Value};
+use crate::kernels::layer::{Block, Layer, Value};
+use crate::kernels::packing::{GroupWeights, Packing};
 use crate::kernels::patch::{Grid, Placement};
-use crate::kernels::tiles::{self, VectorUnit};
+use crate::kernels::tiles::{self, Group, QuadUnit, VectorUnit};
 use crate::kernels::windows::{BLOCK, Windows};
 
 /// Proof that the CPU has AVX2: only [`Avx2::detect`] makes one.
@@ -66,11 +67,12 @@ fn convolve<V: Value, O: Value>(
     output: &mut [O],
 ) {
     // The 8 sums of 4 windows, the 4 quads and the temporaries fill the 16 registers.
-    tiles::convolve::<4, 1, V, O>(cpu, layer, windows, input, output);
+    tiles::convolve::<4, 1, V, O, _>(cpu, layer, windows, input, output);
 }
 
 impl VectorUnit for Avx2 {
     type Sums = [__m256i; 2];
+    const PACKING: Packing = Packing::Quads;
 
     #[inline(always)]
     fn load(self, values: &[i32; BLOCK]) -> Self::Sums {
@@ -78,6 +80,44 @@ impl VectorUnit for Avx2 {
         unsafe { [load(values), load(&values[8..])] }
     }
 
+    #[inline(always)]
+    fn add_tile<const N: usize, const B: usize, V: Value>(
+        self,
+        sums: &mut [[Self::Sums; B]; N],
+        groups: [Group<'_, V>; N],
+        weights: [&[GroupWeights]; B],
+    ) {
+        self.add_each(sums, groups, weights);
+    }
+
+    #[inline(always)]
+    fn store<O: Value>(
+        self,
+        [low, high]: Self::Sums,
+        Block { shifts, .. }: &Block,
+        floor: i16,
+        out: &mut [O; BLOCK],
+    ) {
+        // SAFETY: `self` exists, so the CPU has AVX2. `out` holds 16 bytes or words, and any bits are either.
+        unsafe {
+            let (low, high) =
+                (_mm256_srav_epi32(low, load(shifts)), _mm256_srav_epi32(high, load(&shifts[8..])));
+            let words = _mm256_permute4x64_epi64::<UNPACK_ORDER>(_mm256_packs_epi32(low, high));
+            if size_of::<O>() == 1 {
+                let bytes =
+                    _mm_packus_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256::<1>(words));
+                _mm_storeu_si128(out.as_mut_ptr().cast(), bytes);
+            } else {
+                _mm256_storeu_si256(
+                    out.as_mut_ptr().cast(),
+                    _mm256_max_epi16(words, _mm256_set1_epi16(floor)),
+                );
+            }
+        }
+    }
+}
+
+impl QuadUnit for Avx2 {
     #[inline(always)]
     fn add_bytes(self, [low, high]: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums {
         // SAFETY: `self` exists, so the CPU has AVX2.
@@ -113,31 +153,5 @@ impl VectorUnit for Avx2 {
             }
         }
         sums
-    }
-
-    #[inline(always)]
-    fn store<O: Value>(
-        self,
-        [low, high]: Self::Sums,
-        shifts: &[i32; BLOCK],
-        floor: i16,
-        out: &mut [O; BLOCK],
-    ) {
-        // SAFETY: `self` exists, so the CPU has AVX2. `out` holds 16 bytes or words, and any bits are either.
-        unsafe {
-            let (low, high) =
-                (_mm256_srav_epi32(low, load(shifts)), _mm256_srav_epi32(high, load(&shifts[8..])));
-            let words = _mm256_permute4x64_epi64::<UNPACK_ORDER>(_mm256_packs_epi32(low, high));
-            if size_of::<O>() == 1 {
-                let bytes =
-                    _mm_packus_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256::<1>(words));
-                _mm_storeu_si128(out.as_mut_ptr().cast(), bytes);
-            } else {
-                _mm256_storeu_si256(
-                    out.as_mut_ptr().cast(),
-                    _mm256_max_epi16(words, _mm256_set1_epi16(floor)),
-                );
-            }
-        }
     }
 }

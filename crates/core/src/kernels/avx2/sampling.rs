@@ -38,9 +38,7 @@ fn blend(top: __m256i, bottom: __m256i, across: __m256i, down: __m256i) -> __m25
 
 #[target_feature(enable = "avx2")]
 pub(super) fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]) {
-    let [a, b] = placement.half_step;
-    // With a step under 2 pixels, 8 samples and their right-hand neighbours lie within 16 bytes.
-    if b == 0 && (0..1 << POSITION_BITS).contains(&a) && grid.side() == 16 && picture.width() >= 16 {
+    if placement.is_upright_tile(grid, picture.width()) {
         sample_upright(picture, placement, out);
     } else {
         sample_rotated(picture, placement, grid, out);

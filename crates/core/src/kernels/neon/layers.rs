@@ -1,0 +1,203 @@
+//! The layers' arithmetic in NEON, with and without its dot products.
+//!
+//! Neither multiplies unsigned bytes by signed ones, so 128 is taken from each input and the biases make up for it.
+
+use std::arch::aarch64::*;
+use std::arch::{asm, is_aarch64_feature_detected};
+
+use super::vector::{Neon, neon};
+use crate::kernels::layer::{Block, Layer, Value};
+use crate::kernels::packing::{GroupWeights, Packing};
+use crate::kernels::tiles::{self, Group, VectorUnit};
+use crate::kernels::v128::Vector;
+use crate::kernels::windows::{BLOCK, Windows};
+
+/// Proof that the CPU has `sdot`: only [`DotProducts::detect`] makes one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct DotProducts(());
+
+impl DotProducts {
+    pub fn detect() -> Option<Self> {
+        is_aarch64_feature_detected!("dotprod").then_some(Self(()))
+    }
+
+    pub fn convolve<V: Value, O: Value>(
+        self,
+        layer: &Layer<V>,
+        windows: &Windows,
+        input: &[V],
+        output: &mut [O],
+    ) {
+        // SAFETY: `self` exists, so the CPU has the instruction.
+        unsafe { convolve_with_dot_products(layer, windows, input, output) }
+    }
+}
+
+#[target_feature(enable = "dotprod")]
+fn convolve_with_dot_products<V: Value, O: Value>(
+    layer: &Layer<V>,
+    windows: &Windows,
+    input: &[V],
+    output: &mut [O],
+) {
+    // The 20 sums of 5 windows, their inputs and a line of weights nearly fill the 32 registers.
+    tiles::convolve::<5, 1, V, O, _>(Unit::<true>, layer, windows, input, output);
+}
+
+pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
+    // Each window also needs 4 registers of 16-bit lanes.
+    tiles::convolve::<3, 1, V, O, _>(Unit::<false>, layer, windows, input, output);
+}
+
+/// Only `convolve_with_dot_products` makes one with `DOT`, so it proves that the CPU has `sdot`.
+#[derive(Clone, Copy)]
+struct Unit<const DOT: bool>;
+
+/// By window and block, four channels to a vector.
+type Tile<const N: usize, const B: usize> = [[[Neon; 4]; B]; N];
+
+impl<const DOT: bool> VectorUnit for Unit<DOT> {
+    type Sums = [Neon; 4];
+    const PACKING: Packing = if DOT { Packing::SignedQuads } else { Packing::SignedPairs };
+
+    #[inline(always)]
+    fn load(self, values: &[i32; BLOCK]) -> Self::Sums {
+        [0, 4, 8, 12].map(|first| Neon::load(&values[first..]))
+    }
+
+    #[inline(always)]
+    fn add_tile<const N: usize, const B: usize, V: Value>(
+        self,
+        sums: &mut Tile<N, B>,
+        groups: [Group<'_, V>; N],
+        weights: [&[GroupWeights]; B],
+    ) {
+        let mut inputs = [Neon::splat16(0); N];
+        for (input, group) in inputs.iter_mut().zip(groups) {
+            *input = Neon::load(&group.quads());
+            if size_of::<V>() == 1 {
+                *input = neon!(veorq_u8((*input).into(), vdupq_n_u8(128)));
+            }
+        }
+        for (block, weights) in weights.into_iter().enumerate() {
+            let weights = weights[0].bytes();
+            match (size_of::<V>(), DOT) {
+                (1, true) => self.add_quads(sums, block, inputs, weights),
+                (1, false) => add_pairs(sums, block, inputs, weights),
+                _ => add_words(sums, block, inputs, weights),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store<O: Value>(self, sums: Self::Sums, block: &Block, floor: i16, out: &mut [O; BLOCK]) {
+        let shifts = self.load(&block.shifts);
+        let shifted =
+            |quarter: usize| neon!(vshlq_s32(sums[quarter].into(), vnegq_s32(shifts[quarter].into())));
+        let [first, second] = [0, 2].map(|quarter| {
+            let (low, high) = (shifted(quarter), shifted(quarter + 1));
+            neon!(vqmovn_high_s32(vqmovn_s32(low.into()), high.into()))
+        });
+        if size_of::<O>() == 1 {
+            return first.narrow16(second).store(out);
+        }
+        neon!(vmaxq_s16(first.into(), vdupq_n_s16(floor))).store(out);
+        neon!(vmaxq_s16(second.into(), vdupq_n_s16(floor))).store(&mut out[8..]);
+    }
+}
+
+/// Repeats a block of code for each lane, which an instruction needs as a constant.
+macro_rules! for_lanes {
+    ($lane:ident in [$($value:literal),*] $body:block) => {$({
+        const $lane: i32 = $value;
+        $body
+    })*};
+}
+
+impl<const DOT: bool> Unit<DOT> {
+    #[inline(always)]
+    fn add_quads<const N: usize, const B: usize>(
+        self,
+        sums: &mut Tile<N, B>,
+        block: usize,
+        inputs: [Neon; N],
+        weights: &[u8],
+    ) {
+        assert!(DOT);
+        for_lanes!(QUAD in [0, 1, 2, 3] {
+            for quarter in 0..4 {
+                let weights = Neon::load(&weights[64 * QUAD as usize + 16 * quarter..]);
+                for (sums, input) in sums.iter_mut().zip(inputs) {
+                    // SAFETY: `self` proves the instruction.
+                    sums[block][quarter] = unsafe { dot::<QUAD>(sums[block][quarter], weights, input) };
+                }
+            }
+        });
+    }
+}
+
+/// Adds to each sum the dot product of its own four weights and one quad of `input`. The intrinsic is not yet stable.
+#[inline]
+#[target_feature(enable = "dotprod")]
+fn dot<const QUAD: i32>(sums: Neon, weights: Neon, input: Neon) -> Neon {
+    let mut sums = int32x4_t::from(sums);
+    // SAFETY: the instruction touches only these registers.
+    unsafe {
+        asm!(
+            "sdot {sums:v}.4s, {weights:v}.16b, {input:v}.4b[{quad}]",
+            sums = inout(vreg) sums,
+            weights = in(vreg) int8x16_t::from(weights),
+            input = in(vreg) int8x16_t::from(input),
+            quad = const QUAD,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    sums.into()
+}
+
+/// Each channel has two 16-bit lanes, which are those whose budget `Layer::new` checked.
+#[inline(always)]
+fn add_pairs<const N: usize, const B: usize>(
+    sums: &mut Tile<N, B>,
+    block: usize,
+    inputs: [Neon; N],
+    weights: &[u8],
+) {
+    let order = Neon::load(&[0u8, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15]);
+    let (inputs, mut lanes) = (inputs.map(|input| input.pick8(order)), [[Neon::splat16(0); 4]; N]);
+    for_lanes!(PAIR in [0, 1, 2, 3, 4, 5, 6, 7] {
+        for half in 0..2 {
+            let weights = int8x16_t::from(Neon::load(&weights[32 * PAIR as usize + 16 * half..]));
+            for (lanes, input) in lanes.iter_mut().zip(inputs) {
+                let pair = int8x16_t::from(neon!(vdupq_laneq_s16::<PAIR>(input.into())));
+                let [low, high] = [lanes[2 * half], lanes[2 * half + 1]];
+                lanes[2 * half] = neon!(vmlal_s8(low.into(), vget_low_s8(weights), vget_low_s8(pair)));
+                lanes[2 * half + 1] = neon!(vmlal_high_s8(high.into(), weights, pair));
+            }
+        }
+    });
+    for (sums, lanes) in sums.iter_mut().zip(lanes) {
+        for (sums, lanes) in sums[block].iter_mut().zip(lanes) {
+            *sums = neon!(vpadalq_s16((*sums).into(), lanes.into()));
+        }
+    }
+}
+
+#[inline(always)]
+fn add_words<const N: usize, const B: usize>(
+    sums: &mut Tile<N, B>,
+    block: usize,
+    inputs: [Neon; N],
+    weights: &[u8],
+) {
+    for_lanes!(PLACE in [0, 1, 2, 3, 4, 5, 6, 7] {
+        for half in 0..2 {
+            let weights = int16x8_t::from(Neon::load(&weights[32 * PLACE as usize + 16 * half..]));
+            for (sums, input) in sums.iter_mut().zip(inputs) {
+                let (sums, input) = (&mut sums[block][2 * half..], int16x8_t::from(input));
+                sums[0] = neon!(vmlal_laneq_s16::<PLACE>(sums[0].into(), vget_low_s16(weights), input));
+                sums[1] = neon!(vmlal_high_laneq_s16::<PLACE>(sums[1].into(), weights, input));
+            }
+        }
+    });
+}

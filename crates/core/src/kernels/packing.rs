@@ -1,0 +1,96 @@
+//! The orders in which the back ends want a layer's weights.
+//!
+//! The vector kernels take a window 16 bytes at a time: a group, of four 4-byte quads.
+
+#![allow(dead_code, reason = "each target uses only some of the orders")]
+
+use super::windows::BLOCK;
+
+pub const GROUP_BYTES: usize = 16;
+
+/// An order of weights. In all but the first, a vector holds the weights of several channels for the same inputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Packing {
+    /// Each channel's together, as model files have them.
+    ByChannel,
+    /// One input at a time, in 16 bits.
+    Singles,
+    /// A quad at a time.
+    Quads,
+    /// Two inputs at a time, in 16 bits, for inputs that have been widened to 16 bits too.
+    WordPairs,
+    /// Bytes a quad at a time, for inputs less 128. Words are as in `Singles`.
+    SignedQuads,
+    /// Bytes two at a time, for inputs less 128: a quad's first and third, then its second and fourth.
+    /// Words are as in `Singles`.
+    SignedPairs,
+}
+
+/// 256 bytes of a group's weights for 16 channels, in four cache lines.
+#[derive(Debug, Clone, Copy)]
+#[repr(C, align(64))]
+pub struct GroupWeights(pub [[[u8; 4]; BLOCK]; 4]);
+
+impl GroupWeights {
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        self.0.as_flattened().as_flattened()
+    }
+}
+
+impl Packing {
+    /// Values in a group, where a layer's values have `width` bytes.
+    pub const fn group_len(self, width: usize) -> usize {
+        GROUP_BYTES / if matches!(self, Self::WordPairs) { 2 } else { width }
+    }
+
+    /// How many [`GroupWeights`] a group has.
+    pub const fn parts(self, width: usize) -> usize {
+        self.group_len(width) * self.weight_bytes(width) / GROUP_BYTES
+    }
+
+    /// What the kernel takes from each input, and the biases must so make up for.
+    pub fn input_offset(self, width: usize) -> i32 {
+        if width == 1 && matches!(self, Self::SignedQuads | Self::SignedPairs) { 128 } else { 0 }
+    }
+
+    const fn weight_bytes(self, width: usize) -> usize {
+        if matches!(self, Self::Singles | Self::WordPairs) { 2 } else { width }
+    }
+
+    /// The index, among a group's packed weights, of a channel's weight for the input at `place`.
+    fn index(self, width: usize, channel: usize, place: usize) -> usize {
+        let (together, place) = match (self, width) {
+            (Self::Quads | Self::SignedQuads, 1) => (4, place),
+            (Self::SignedPairs, 1) => (2, place / 4 * 4 + [0, 2, 1, 3][place % 4]),
+            (Self::Quads | Self::WordPairs, _) => (2, place),
+            _ => (1, place),
+        };
+        (place / together * BLOCK + channel) * together + place % together
+    }
+
+    /// Packs one block's `weights`, whose groups start afresh every `run_len`.
+    pub fn interleave(self, width: usize, weights: &[i16], run_len: usize) -> Vec<GroupWeights> {
+        let (fan_in, group_len) = (weights.len() / BLOCK, self.group_len(width));
+        let (parts, size) = (self.parts(width), self.weight_bytes(width));
+        let groups = fan_in / run_len * run_len.div_ceil(group_len);
+        let mut packed = vec![GroupWeights([[[0; 4]; BLOCK]; 4]); groups * parts];
+        for (channel, weights) in weights.chunks(fan_in).enumerate() {
+            let starts: [_; GROUP_BYTES] =
+                std::array::from_fn(|place| size * self.index(width, channel, place));
+            let groups = weights.chunks(run_len).flat_map(|run| run.chunks(group_len));
+            for (packed, group) in packed.chunks_mut(parts).zip(groups) {
+                for (start, weight) in starts.into_iter().zip(group) {
+                    let part =
+                        packed[start / size_of::<GroupWeights>()].0.as_flattened_mut().as_flattened_mut();
+                    let start = start % size_of::<GroupWeights>();
+                    part[start] = *weight as u8;
+                    if size == 2 {
+                        part[start + 1] = (weight >> 8) as u8;
+                    }
+                }
+            }
+        }
+        packed
+    }
+}
