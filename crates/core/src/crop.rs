@@ -42,6 +42,7 @@ fn rgb_at(layout: Layout<'_>, x: usize, y: usize) -> [u8; 3] {
             let [colours @ .., _] = rows.at::<4>(x, y);
             ordered(colours, order)
         }
+        Layout::Strided(pixels) => pixels.rgb(x, y),
         Layout::Yuyv(rows) => {
             let [even, cb, odd, cr] = rows.at(x / 2, y);
             from_video([even, odd][x % 2], [cb, cr])

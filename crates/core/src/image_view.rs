@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::error::Error;
 use crate::gray_view::{GrayView, check_layout};
 use crate::kernels::{Backend, LumaWeights};
+use crate::strided::Strided;
 
 /// An 8-bit picture, in colour or grey, that someone else owns. Only the pixels that a search reads are converted.
 ///
@@ -23,6 +24,7 @@ pub(crate) enum Layout<'a> {
     Triples(Rows<'a>, LumaWeights),
     /// The fourth byte is ignored.
     Quads(Rows<'a>, LumaWeights),
+    Strided(Strided<'a>),
     Yuyv(Rows<'a>),
     Nv12(GrayView<'a>, Rows<'a>),
     /// Luma; Cb and Cr; and how many times their width and height have been halved.
@@ -114,6 +116,15 @@ impl<'a> ImageView<'a> {
         }
     }
 
+    pub(crate) fn strided(
+        bytes: &'a [u8],
+        shape @ [height, width, _]: [usize; 3],
+        steps: [isize; 3],
+        order: LumaWeights,
+    ) -> Result<Self, Error> {
+        Ok(Self { width, height, layout: Layout::Strided(Strided::new(bytes, shape, steps, order)?) })
+    }
+
     /// Pixels in a row.
     pub fn width(&self) -> usize {
         self.width
@@ -132,7 +143,7 @@ impl<'a> ImageView<'a> {
     pub(crate) fn luma_plane(&self) -> Option<GrayView<'a>> {
         match self.layout {
             Layout::Gray(luma) | Layout::Nv12(luma, _) | Layout::Planar(luma, ..) => Some(luma),
-            Layout::Triples(..) | Layout::Quads(..) | Layout::Yuyv(_) => None,
+            Layout::Triples(..) | Layout::Quads(..) | Layout::Strided(_) | Layout::Yuyv(_) => None,
         }
     }
 
@@ -152,6 +163,7 @@ impl<'a> ImageView<'a> {
                 backend.luma::<3>(weights, rows.starting_at(3 * x.start, y), out)
             }
             Layout::Quads(rows, weights) => backend.luma::<4>(weights, rows.starting_at(4 * x.start, y), out),
+            Layout::Strided(pixels) => pixels.luma(backend, x.start, y, out),
             Layout::Yuyv(rows) => {
                 let pairs = rows.starting_at(2 * x.start, y).as_chunks().0;
                 // Through a 16-bit value, which vectorises where picking single bytes does not.

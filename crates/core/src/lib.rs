@@ -18,6 +18,8 @@ pub(crate) mod settings;
 
 pub(crate) mod kernels;
 
+pub(crate) mod strided;
+
 pub mod colour;
 pub(crate) mod image_view;
 pub mod network;

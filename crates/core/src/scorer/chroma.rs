@@ -28,6 +28,7 @@ pub(super) fn sample<const N: usize>(
         Layout::Gray(_) => out.fill([0; 2]),
         Layout::Triples(rows, order) => walk.read_packed::<3>(rows, order, out),
         Layout::Quads(rows, order) => walk.read_packed::<4>(rows, order, out),
+        Layout::Strided(pixels) => walk.read(out, 8, |x, y| of_rgb(pixels.rgb(x, y).map(i32::from))),
         Layout::Yuyv(rows) => walk.read(out, 0, |x, y| {
             let [_, cb, _, cr] = rows.at(x / 2, y);
             centred(cb, cr)
@@ -43,6 +44,12 @@ pub(super) fn sample<const N: usize>(
     }
 }
 
+/// Cb and Cr by BT.601, in 256ths.
+#[inline(always)]
+fn of_rgb([red, green, blue]: [i32; 3]) -> [i32; 2] {
+    [128 * blue - 43 * red - 85 * green, 128 * red - 107 * green - 21 * blue]
+}
+
 struct Walk<'a, const N: usize> {
     first: [i64; 2],
     step: [i64; 2],
@@ -56,8 +63,7 @@ impl<const N: usize> Walk<'_, N> {
             let pixel: [u8; BYTES] = rows.at(x, y);
             let [first, green, third] = [pixel[0], pixel[1], pixel[2]].map(i32::from);
             let (red, blue) = if order == LumaWeights::RGB { (first, third) } else { (third, first) };
-            // BT.601 in 256ths.
-            [128 * blue - 43 * red - 85 * green, 128 * red - 107 * green - 21 * blue]
+            of_rgb([red, green, blue])
         });
     }
 
