@@ -3,9 +3,13 @@
 # each binary outside the checkout. It uses the dev profile so as to share target/'s built dependencies.
 set -euo pipefail
 root=$(git rev-parse --show-toplevel)
+"$root/.ci/need" jq
 work=$(mktemp -d); trap 'rm -rf "$work"' EXIT
 
-cargo package --workspace --locked --no-verify --allow-dirty --quiet --target-dir "$work/target"
+# The bindings and the tests' programs are not crates for the registry.
+unpublished=$(cargo metadata --no-deps --format-version 1 | jq -r '.packages[] | select(.publish == []) | "--exclude=" + .name')
+# shellcheck disable=SC2086
+cargo package --workspace $unpublished --locked --no-verify --allow-dirty --quiet --target-dir "$work/target"
 mkdir "$work/crates"
 # The unpacked crates stand in for the registry.
 echo '[patch.crates-io]' >"$work/patch.toml"

@@ -1,0 +1,1 @@
+"""Tests of the Python and C bindings, and that every language finds the same faces."""

@@ -1,0 +1,75 @@
+"""The wheel, its stubs and docstrings, and the examples."""
+
+import inspect
+import runpy
+import sys
+import zipfile
+from unittest.mock import Mock
+
+import cv2
+import faceswarm
+import pytest
+
+from . import installed
+from .programs import run
+from .scene import ROOT, shows_every_face
+
+EXAMPLES = ROOT / "bindings/python/examples"
+
+
+@pytest.fixture(scope="module")
+def wheel():
+    [wheel] = ROOT.glob("target/wheels/*.whl")
+    return wheel
+
+
+@pytest.fixture(scope="module")
+def environment(wheel, tmp_path_factory):
+    return installed.Environment(tmp_path_factory.mktemp("wheel"), wheel)
+
+
+class TestFromTheWheel(installed.Checks):
+    pass
+
+
+def test_one_wheel_serves_every_python_and_holds_its_types(wheel):
+    assert wheel.name.startswith(f"faceswarm-{faceswarm.__version__}-cp39-abi3-")
+    assert {"faceswarm/py.typed", "faceswarm/_native.pyi"} <= set(zipfile.ZipFile(wheel).namelist())
+
+
+def test_the_stubs_match_the_module(tmp_path):
+    run(sys.executable, "-m", "mypy.stubtest", "faceswarm", cwd=tmp_path)
+
+
+def test_everything_public_has_a_docstring():
+    items = [getattr(faceswarm, name) for name in faceswarm.__all__ if name != "__version__"]
+    for each in list(filter(inspect.isclass, items)):
+        items += [member for name, member in vars(each).items() if not name.startswith("_")]
+    assert faceswarm.Tracker.track in items
+    assert [item for item in items if not item.__doc__] == []
+
+
+def test_the_webcam_example_draws_each_face_until_the_camera_ends(frames, monkeypatch):
+    reads = [(True, frame[..., ::-1].copy()) for frame in frames] + [(False, None)]
+    monkeypatch.setattr(cv2, "VideoCapture", lambda index: Mock(read=Mock(side_effect=reads)))
+    monkeypatch.setattr("time.monotonic", Mock(side_effect=[n / 30 for n in range(999)]))
+    monkeypatch.setattr(cv2, "waitKey", lambda delay: -1)
+    monkeypatch.setattr(cv2, "imshow", shown := Mock())
+    runpy.run_path(str(EXAMPLES / "webcam.py"))
+    assert shown.call_count == len(frames)
+    lines = cv2.inRange(shown.call_args.args[1], (0, 255, 0), (0, 255, 0))
+    assert len(cv2.findContours(lines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]) == 3
+
+
+def test_the_folder_example_gives_a_row_for_each_face_and_names_what_it_skips(
+    frames, tmp_path, monkeypatch, capsys
+):
+    for number in (0, 20):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), frames[number, ..., ::-1])
+    (tmp_path / "notes.txt").write_text("no picture")
+    monkeypatch.setattr(sys, "argv", ["folder.py", str(tmp_path)])
+    table = runpy.run_path(str(EXAMPLES / "folder.py"))["faces"]
+    for number in (0, 20):
+        rows = table[table.file == str(tmp_path / f"{number}.png")]
+        assert shows_every_face(rows[["cx", "cy", "size", "roll"]].to_numpy(), number)
+    assert "notes.txt: not a picture" in capsys.readouterr().err
