@@ -1,5 +1,6 @@
-#!/usr/bin/env -S node --no-warnings
+#!/usr/bin/env -S node --no-warnings --no-turbo-fast-api-calls
 // run-wasi.mjs MODULE [ARGUMENT...]: runs a wasm32-wasip1 program, which gets the standard streams and no files.
+// With fast API calls, Node 20 can crash when a WASI call comes after the memory has grown.
 import { readFileSync } from "node:fs";
 import { WASI } from "node:wasi";
 

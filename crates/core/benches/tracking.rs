@@ -1,4 +1,4 @@
-//! Tracks the same frames on each back end in turn: `tracking WIDTH HEIGHT [BACKEND] < frames.i420`.
+//! Tracks the same frames on each back end in turn: `tracking WIDTH HEIGHT ROUNDS [BACKEND...] < frames.i420`.
 //!
 //! It needs only the standard streams, so it also runs under WASI and under emulation.
 
@@ -13,8 +13,9 @@
 #[path = "../src/lib.rs"]
 mod library;
 
+use std::hint::black_box;
 use std::io::Read;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use library::kernels::Backend;
 use library::*;
@@ -23,23 +24,39 @@ const FRAMES_A_SECOND: f64 = 30.0;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let [width, height, wanted @ ..] = arguments.as_slice() else {
-        return eprintln!("Skipped: tracking needs WIDTH HEIGHT [BACKEND], and I420 frames on its input.");
+    let [width, height, rounds, wanted @ ..] = arguments.as_slice() else {
+        return eprintln!(
+            "Skipped: tracking needs WIDTH HEIGHT ROUNDS [BACKEND...], and I420 frames on its input."
+        );
     };
-    let [width, height] = [width, height].map(|side| side.parse::<usize>().expect("a side in pixels"));
+    let [width, height, rounds] =
+        [width, height, rounds].map(|word| word.parse::<usize>().expect("a number"));
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).expect("frames on the standard input");
-    let frames: Vec<_> =
-        bytes.chunks_exact(width * height * 3 / 2).map(|frame| i420(frame, width, height)).collect();
-    for backend in
-        Backend::available().filter(|backend| wanted.iter().all(|name| *name == backend.to_string()))
-    {
-        let mut tracker = Tracker::new(&Model::default().packed_for(backend), &Settings::default()).unwrap();
-        let (start, mut faces) = (Instant::now(), 0);
-        for (&frame, index) in frames.iter().zip(0..) {
-            faces += tracker.track_image(frame, f64::from(index) / FRAMES_A_SECOND).len();
+    let frames: Vec<_> = bytes.chunks_exact(width * height * 3 / 2).collect();
+    for backend in Backend::available() {
+        if !wanted.is_empty() && !wanted.contains(&backend.to_string()) {
+            continue;
         }
-        let each = 1e3 * start.elapsed().as_secs_f64() / frames.len() as f64;
+        let model = Model::default().packed_for(backend);
+        // Every round does the same work, so each frame's best time is the one with the least noise.
+        let (mut best, mut faces) = (vec![Duration::MAX; frames.len()], 0);
+        for round in 0..rounds {
+            let mut tracker = Tracker::new(&model, &Settings::default()).unwrap();
+            faces = 0;
+            for ((frame, best), index) in frames.iter().zip(&mut best).zip(0..) {
+                if round > 0 {
+                    // A frame that has just been decoded is in the cache.
+                    black_box(frame.iter().step_by(64).max());
+                }
+                let start = Instant::now();
+                faces +=
+                    tracker.track_image(i420(frame, width, height), f64::from(index) / FRAMES_A_SECOND).len();
+                *best = start.elapsed().min(*best);
+            }
+        }
+        let total = best.into_iter().fold(Duration::ZERO, Duration::saturating_add);
+        let each = 1e3 * total.as_secs_f64() / frames.len() as f64;
         println!("{backend}: {faces} faces in {} frames, {each:.3} ms a frame", frames.len());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::layer::{Block, Layer, Value};
+use super::layer::{Layer, Value};
 use super::packing::{GroupWeights, Packing};
 use super::tiles::{self, Group, QuadUnit, VectorUnit};
 use super::windows::{BLOCK, Windows};
@@ -84,7 +84,7 @@ impl<const VNNI: bool> VectorUnit for Unit<VNNI> {
     }
 
     #[inline(always)]
-    fn store<O: Value>(self, sums: __m512i, Block { shifts, .. }: &Block, floor: i16, out: &mut [O; BLOCK]) {
+    fn store<O: Value>(self, sums: __m512i, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]) {
         // SAFETY: `self` proves the instructions. `out` holds 16 bytes or words, and any bits are either.
         unsafe {
             let values = _mm512_srav_epi32(sums, self.load(shifts));

@@ -55,9 +55,6 @@ pub struct Block {
     pub biases: [i32; BLOCK],
     /// Each under 32.
     pub shifts: [i32; BLOCK],
-    /// The bits of `2^(31 - shift)`.
-    #[cfg(target_feature = "simd128")]
-    pub scales: [i32; BLOCK],
 }
 
 impl<V: Value> Layer<V> {
@@ -111,25 +108,13 @@ impl<V: Value> Layer<V> {
                 Packing::ByChannel => (weights.to_vec(), Vec::new()),
                 _ => (Vec::new(), packing.interleave(width, weights, run_len(packing.group_len(width)))),
             };
-            layer.blocks.push(Block {
-                by_channel,
-                interleaved,
-                biases,
-                shifts,
-                #[cfg(target_feature = "simd128")]
-                scales: shifts.map(|shift| 1 << (31 - shift)),
-            });
+            layer.blocks.push(Block { by_channel, interleaved, biases, shifts });
         }
         Ok(layer)
     }
 
     pub fn shape(&self) -> LayerShape {
         self.shape
-    }
-
-    /// Values in a group, as the weights were packed.
-    pub(super) fn group_len(&self) -> usize {
-        self.packing.group_len(size_of::<V>())
     }
 
     pub(super) fn packing(&self) -> Packing {

@@ -1,7 +1,7 @@
 //! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
 
 use super::colour::ColourMatrix;
-use super::layer::{Block, Layer, Value, activate};
+use super::layer::{Layer, Value, activate};
 use super::packing::{GroupWeights, Packing};
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
 use super::tiles::{self, Group, VectorUnit};
@@ -100,9 +100,9 @@ impl VectorUnit for Unit {
     }
 
     #[inline(always)]
-    fn store<O: Value>(self, sums: Self::Sums, block: &Block, floor: i16, out: &mut [O; BLOCK]) {
+    fn store<O: Value>(self, sums: Self::Sums, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]) {
         for channel in 0..BLOCK {
-            out[channel] = activate(sums[channel], block.shifts[channel], floor);
+            out[channel] = activate(sums[channel], shifts[channel], floor);
         }
     }
 }

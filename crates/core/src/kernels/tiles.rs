@@ -1,4 +1,4 @@
-//! A convolution over interleaved weights, written once for any vector unit.
+//! A convolution over interleaved weights, written once for any vector unit but WebAssembly's.
 //!
 //! Everything here is always inlined, which is what lets it use its caller's instructions.
 
@@ -25,7 +25,7 @@ pub trait VectorUnit: Copy {
     );
 
     /// `layer::activate` on each sum.
-    fn store<O: Value>(self, sums: Self::Sums, block: &Block, floor: i16, out: &mut [O; BLOCK]);
+    fn store<O: Value>(self, sums: Self::Sums, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]);
 }
 
 /// A unit that leaves it to the compiler to share loads among a tile's windows and blocks.
@@ -85,13 +85,13 @@ impl<V: Value> Group<'_, V> {
 #[inline(always)]
 pub fn convolve<const N: usize, const B: usize, V: Value, O: Value, U: VectorUnit>(
     unit: U,
-    layer: &Layer<impl Value>,
+    layer: &Layer<V>,
     windows: &Windows,
     input: &[V],
     output: &mut [O],
 ) {
     let (row_stride, group) = (windows.row_stride, GROUP_BYTES / size_of::<V>());
-    assert!(layer.packing() == U::PACKING && layer.group_len() == group);
+    assert_eq!(layer.packing(), U::PACKING);
     let walk = if layer.shape().has_one_quad_a_row(group) {
         Walk { run: 1, run_stride: 4 * row_stride, quad_stride: row_stride }
     } else {
@@ -127,7 +127,7 @@ struct Walk {
 #[inline(always)]
 fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
     unit: impl VectorUnit,
-    layer: &Layer<impl Value>,
+    layer: &Layer<V>,
     blocks: &[Block; B],
     (windows, walk): (&Windows, Walk),
     input: &[V],
@@ -141,7 +141,7 @@ fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
             for sums in sum_tile::<{ $count }, B, V, _>(unit, blocks, walk, &mut starts) {
                 let outs = &mut outputs.next().expect("an output per window")[first_block..][..B];
                 for ((sums, block), out) in sums.into_iter().zip(blocks).zip(outs) {
-                    unit.store(sums, block, layer.floor, out);
+                    unit.store(sums, &block.shifts, layer.floor, out);
                 }
             }
             $count

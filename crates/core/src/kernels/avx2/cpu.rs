@@ -8,7 +8,7 @@ use super::sampling::{halve, sample};
 use super::vectors::{UNPACK_ORDER, load};
 use crate::gray_view::GrayView;
 use crate::kernels::colour::{ColourMatrix, LumaWeights};
-use crate::kernels::layer::{Block, Layer, Value};
+use crate::kernels::layer::{Layer, Value};
 use crate::kernels::packing::{GroupWeights, Packing};
 use crate::kernels::patch::{Grid, Placement};
 use crate::kernels::tiles::{self, Group, QuadUnit, VectorUnit};
@@ -94,7 +94,7 @@ impl VectorUnit for Avx2 {
     fn store<O: Value>(
         self,
         [low, high]: Self::Sums,
-        Block { shifts, .. }: &Block,
+        shifts: &[i32; BLOCK],
         floor: i16,
         out: &mut [O; BLOCK],
     ) {

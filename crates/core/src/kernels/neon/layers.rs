@@ -6,7 +6,7 @@ use std::arch::aarch64::*;
 use std::arch::{asm, is_aarch64_feature_detected};
 
 use super::vector::{Neon, neon};
-use crate::kernels::layer::{Block, Layer, Value};
+use crate::kernels::layer::{Layer, Value};
 use crate::kernels::packing::{GroupWeights, Packing};
 use crate::kernels::tiles::{self, Group, VectorUnit};
 use crate::kernels::v128::Vector;
@@ -90,8 +90,8 @@ impl<const DOT: bool> VectorUnit for Unit<DOT> {
     }
 
     #[inline(always)]
-    fn store<O: Value>(self, sums: Self::Sums, block: &Block, floor: i16, out: &mut [O; BLOCK]) {
-        let shifts = self.load(&block.shifts);
+    fn store<O: Value>(self, sums: Self::Sums, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]) {
+        let shifts = self.load(shifts);
         let shifted =
             |quarter: usize| neon!(vshlq_s32(sums[quarter].into(), vnegq_s32(shifts[quarter].into())));
         let [first, second] = [0, 2].map(|quarter| {

@@ -1,13 +1,19 @@
 //! The layers' arithmetic in WebAssembly, whose only exact dot product is of 16-bit pairs.
+//!
+//! It has a loop of its own, because a browser compiles what it is given almost as it stands: the shared
+//! tiles' long straight runs spill most of their registers.
 
 use std::arch::wasm32::*;
 
 use super::vector::Simd128;
 use crate::kernels::layer::{Block, Layer, Value};
-use crate::kernels::packing::{GroupWeights, Packing};
-use crate::kernels::tiles::{self, Group, VectorUnit};
 use crate::kernels::v128::Vector;
 use crate::kernels::windows::{BLOCK, Windows};
+
+/// Of a block's 16 channels.
+type Sums = [Simd128; 4];
+/// A block's weights for one pair of inputs.
+type Line = [[u8; 4]; BLOCK];
 
 /// Widens the input first, since each value is read many times.
 pub fn convolve<V: Value, O: Value>(
@@ -19,57 +25,106 @@ pub fn convolve<V: Value, O: Value>(
 ) {
     widened.clear();
     widened.extend(input[..windows.input_len].iter().map(|&value| value.into()));
-    // The 8 sums of 2 windows and the temporaries fit the 15 registers that browsers use on x86.
-    tiles::convolve::<2, 1, i16, O, _>(Unit, layer, windows, widened, output);
-}
-
-#[derive(Clone, Copy)]
-struct Unit;
-
-impl VectorUnit for Unit {
-    type Sums = [Simd128; 4];
-    const PACKING: Packing = Packing::WordPairs;
-
-    #[inline(always)]
-    fn load(self, values: &[i32; BLOCK]) -> Self::Sums {
-        [0, 4, 8, 12].map(|first| Simd128::load(&values[first..]))
-    }
-
-    /// Uses each vector of weights for all the windows in turn, since a browser keeps the order that it is given.
-    #[inline(always)]
-    fn add_tile<const N: usize, const B: usize, V: Value>(
-        self,
-        sums: &mut [[Self::Sums; B]; N],
-        groups: [Group<'_, V>; N],
-        weights: [&[GroupWeights]; B],
-    ) {
-        for quad in 0..4 {
-            let pairs = groups.map(|group| Simd128::splat32(group.quad(quad)));
-            for (block, weights) in weights.into_iter().enumerate() {
-                for (quarter, weights) in weights[0].0[quad].as_chunks::<4>().0.iter().enumerate() {
-                    let weights = Simd128::load(weights);
-                    for (sums, pair) in sums.iter_mut().zip(pairs) {
-                        sums[block][quarter] = sums[block][quarter].add32(pair.dot16(weights));
-                    }
-                }
+    let (shape, outputs) = (layer.shape(), output.as_chunks_mut::<BLOCK>().0);
+    let walk = Walk {
+        rows: shape.kernel[0],
+        pairs: shape.row_len().div_ceil(2),
+        row_stride: windows.row_stride,
+        zero: std::hint::black_box(0),
+    };
+    for (index, block) in layer.blocks.iter().enumerate() {
+        let scales = quarters(&block.shifts.map(|shift| 1 << (31 - shift)));
+        let mut places = windows.starts().zip(outputs.iter_mut().skip(index).step_by(layer.blocks.len()));
+        // The 8 sums of 2 windows and the temporaries fit the 15 registers that browsers have on x86.
+        while let Some((start, out)) = places.next() {
+            if let Some((next_start, next_out)) = places.next() {
+                let [sums, next_sums] = walk.sum(block, widened, [start, next_start]);
+                store(sums, scales, layer.floor, out);
+                store(next_sums, scales, layer.floor, next_out);
+            } else {
+                store(walk.sum(block, widened, [start])[0], scales, layer.floor, out);
             }
         }
     }
+}
 
+#[derive(Clone, Copy)]
+struct Walk {
+    rows: usize,
+    /// In each row.
+    pairs: usize,
+    row_stride: usize,
+    /// A zero that the compiler cannot see.
+    zero: usize,
+}
+
+impl Walk {
+    /// `starts` must be those of windows that were made for `input` and the block's layer.
     #[inline(always)]
-    fn store<O: Value>(self, sums: Self::Sums, block: &Block, floor: i16, out: &mut [O; BLOCK]) {
-        let scales = self.load(&block.scales);
-        let [first, second] = [0, 2].map(|quarter| {
-            let [low, high] =
-                [quarter, quarter + 1].map(|quarter| shifted(sums[quarter].0, scales[quarter].0));
-            Simd128(i16x8_narrow_i32x4(low, high))
-        });
-        if size_of::<O>() == 1 {
-            return first.narrow16(second).store(out);
+    fn sum<const N: usize>(self, block: &Block, input: &[i16], starts: [usize; N]) -> [Sums; N] {
+        let mut sums = [quarters(&block.biases); N];
+        let lines_a_row = 4 * block.interleaved.len() / self.rows;
+        for row in 0..self.rows {
+            let mut line = block.interleaved.as_ptr().cast::<Line>().wrapping_add(row * lines_a_row);
+            let mut pairs =
+                starts.map(|start| input.as_ptr().wrapping_add(start + row * self.row_stride).cast::<i32>());
+            let mut left = self.pairs;
+            'row: loop {
+                (line, pairs) = (self.hidden(line), pairs.map(|pair| self.hidden(pair)));
+                // The way out after each step also keeps the compiler from mixing the steps.
+                macro_rules! steps {
+                    ($($step:literal)*) => {$(
+                        // SAFETY: the row has this pair, and so the block has its line. An odd row ends one
+                        // value past its window, and `Windows::new` checked that the input has that to spare.
+                        let (weights, values) =
+                            unsafe { (&*line.add($step), pairs.map(|pair| pair.add($step).read_unaligned())) };
+                        add(&mut sums, weights, values);
+                        if left == $step + 1 {
+                            break 'row;
+                        }
+                    )*};
+                }
+                steps!(0 1 2 3 4 5 6 7);
+                (line, pairs, left) =
+                    (line.wrapping_add(8), pairs.map(|pair| pair.wrapping_add(8)), left - 8);
+            }
         }
-        Simd128(i16x8_max(first.0, i16x8_splat(floor))).store(out);
-        Simd128(i16x8_max(second.0, i16x8_splat(floor))).store(&mut out[8..]);
+        sums
     }
+
+    /// Where the compiler can follow an address through a loop, it adds up each load's offset in an instruction
+    /// of its own.
+    #[inline(always)]
+    fn hidden<T>(self, pointer: *const T) -> *const T {
+        pointer.map_addr(|address| address ^ self.zero)
+    }
+}
+
+#[inline(always)]
+fn add<const N: usize>(sums: &mut [Sums; N], weights: &Line, pairs: [i32; N]) {
+    for (quarter, weights) in weights.as_chunks::<4>().0.iter().enumerate() {
+        for (sums, pair) in sums.iter_mut().zip(pairs) {
+            sums[quarter] = sums[quarter].add32(Simd128::splat32(pair).dot16(Simd128::load(weights)));
+        }
+    }
+}
+
+#[inline(always)]
+fn quarters(values: &[i32; BLOCK]) -> Sums {
+    [0, 4, 8, 12].map(|first| Simd128::load(&values[first..]))
+}
+
+/// `layer::activate` on each sum.
+#[inline(always)]
+fn store<O: Value>(sums: Sums, scales: [Simd128; 4], floor: i16, out: &mut [O; BLOCK]) {
+    let shifted = |quarter: usize| shifted(sums[quarter].0, scales[quarter].0);
+    let (first, second) =
+        (i16x8_narrow_i32x4(shifted(0), shifted(1)), i16x8_narrow_i32x4(shifted(2), shifted(3)));
+    if size_of::<O>() == 1 {
+        return Simd128(first).narrow16(Simd128(second)).store(out);
+    }
+    Simd128(i16x8_max(first, i16x8_splat(floor))).store(out);
+    Simd128(i16x8_max(second, i16x8_splat(floor))).store(&mut out[8..]);
 }
 
 /// No instruction shifts each lane by its own amount, so this multiplies by `2^(31 - shift)` and shifts by 31.
