@@ -1,5 +1,5 @@
 # docs/web.md says what each target is for.
-.PHONY: web web-module web-core run-web test-web lint-web bench-web
+.PHONY: web web-module web-core web-target run-web test-web lint-web bench-web
 
 WEB = bindings/web
 WEB_TOOLS = $(WEB)/node_modules/.bin
@@ -14,9 +14,11 @@ $(WEB)/node_modules/.package-lock.json: $(WEB)/package-lock.json
 	@.ci/need nodejs npm
 	cd $(WEB) && npm ci --silent
 
-web-core:
+web-target:
 	@.ci/need gcc
 	@test -d "$$(rustc --print target-libdir --target $(WEB_TARGET))" || rustup target add $(WEB_TARGET)
+
+web-core: web-target
 	cargo build --locked -p faceswarm-web --target $(WEB_TARGET) $(WEB_PROFILE)
 	rm -rf target/npm
 	cargo run --locked $(WEB_GLUE) --target-dir target/web-glue -- target/$(WEB_TARGET)/wasm/faceswarm_web.wasm $(WEB_PACKAGE)
@@ -27,3 +29,22 @@ web-module: web-core $(WEB)/node_modules/.package-lock.json
 	$(WEB_TOOLS)/tsc --project $(WEB)/module
 	rm $(WEB_PACKAGE)/core*.d.ts
 	cd target/npm && npm pack --silent ./faceswarm
+
+web: web-module
+	rm -rf target/web
+	$(WEB_TOOLS)/tsc --project $(WEB)/page
+	cp $(addprefix $(WEB)/page/,index.html style.css icon.svg) models/demo-faces.png target/web
+	cp -R $(WEB_PACKAGE) target/web
+
+run-web: web
+	node $(WEB)/serve.js target/web $(PORT)
+
+test-web: web
+	@.ci/need chromium ffmpeg
+	node --test --test-concurrency=1 --test-reporter=spec $(WEB)/tests/*.test.js
+
+lint-web: web-target $(WEB)/node_modules/.package-lock.json
+	$(WEB_TOOLS)/prettier --check --log-level warn $(WEB) benches/web
+	cargo fmt $(WEB_GLUE) --check
+	cargo clippy --locked $(WEB_GLUE) --target-dir target/web-glue -- -D warnings
+	cargo clippy --locked -p faceswarm-web --target $(WEB_TARGET) $(WEB_PROFILE) -- -D warnings

@@ -1,0 +1,22 @@
+// What the page can show.
+
+export type Kind = "camera" | "demo" | "file";
+
+export interface Source {
+  kind: Kind;
+  name: string;
+  /** Shown on the page, and searched. */
+  element: HTMLVideoElement | HTMLCanvasElement | HTMLImageElement;
+  /** A photo has none. */
+  motion?: Motion;
+  /** Lets go of the camera or the file. */
+  close(): void;
+}
+
+export interface Motion {
+  /** Waits until the element shows another frame, and gives its time in seconds. */
+  nextFrame(): Promise<number>;
+  setPaused(isPaused: boolean): void;
+  /** Gives the reason, if it ever stops for good. */
+  failure?: Promise<string>;
+}

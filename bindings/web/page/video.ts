@@ -1,0 +1,41 @@
+// A video element as a source, for the camera and for files.
+
+import type { Motion } from "./source.js";
+
+/** Gives the element once its first frame has come. */
+export async function startVideo(
+  from: { src: string } | { srcObject: MediaStream },
+): Promise<HTMLVideoElement> {
+  const video = Object.assign(
+    document.createElement("video"),
+    { muted: true, playsInline: true, loop: true },
+    from,
+  );
+  await video.play();
+  if (!video.videoWidth) {
+    video.pause();
+    throw new Error("it has no picture");
+  }
+  return video;
+}
+
+export function motionOf(video: HTMLVideoElement, failure: Promise<string>): Motion {
+  return {
+    nextFrame: () => nextFrame(video),
+    // A pause that comes before play() has finished rejects it, harmlessly.
+    setPaused: (isPaused) => (isPaused ? video.pause() : void video.play().catch(() => {})),
+    failure,
+  };
+}
+
+async function nextFrame(video: HTMLVideoElement): Promise<number> {
+  const last = video.currentTime;
+  do {
+    await new Promise((resolve) =>
+      video.requestVideoFrameCallback
+        ? video.requestVideoFrameCallback(resolve)
+        : requestAnimationFrame(resolve),
+    );
+  } while (video.readyState < video.HAVE_CURRENT_DATA || video.currentTime === last);
+  return video.currentTime;
+}

@@ -1,0 +1,217 @@
+// The demo page in Chromium. Every visit also checks that no request leaves the page's origin.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import axe from "axe-core";
+import { serve } from "../serve.js";
+import { launch } from "./chromium.js";
+import { assertScene, ffmpeg, fromTheTop, ROOT, sceneFile, scratch } from "./scene.js";
+import { Visit } from "./visit.js";
+
+const DATA = process.env.FACESWARM_DATA;
+const PARTICLE_COLOUR = "rgb(159, 245, 255)";
+const CLIP = { frames: 60, options: ["-pix_fmt", "yuv420p"] };
+const photo = sceneFile("scene.jpg");
+
+const site = await serve([join(ROOT, "target/web")]);
+const browser = await launch([
+  "--use-fake-device-for-media-stream",
+  `--use-file-for-fake-video-capture=${sceneFile("camera.y4m", CLIP)}`,
+  "--deny-permission-prompts",
+]);
+after(() => browser.close().then(site.close));
+
+async function visitWithCamera(t) {
+  const visit = await Visit.begin(t, browser, site.origin, { permissions: ["camera"] });
+  await visit.shows("Camera");
+  return visit;
+}
+
+async function visitRefusing(t, options) {
+  const visit = await Visit.begin(t, browser, site.origin, options);
+  await visit.hears("status", "Permission to use the camera was refused, so this is the demo.");
+  return visit;
+}
+
+async function assertFollowsScene(visit, options) {
+  const first = await visit.faces();
+  const later = await visit.movedFrom(first);
+  for (const faces of [first, later]) assertScene(faces, { isMoving: true });
+  for (const still of fromTheTop(later).slice(0, 2)) await visit.assertBoxed(still, options);
+  return [first, later].map((faces) => fromTheTop(faces).map((face) => face.id));
+}
+
+test("the camera's faces are followed, boxed as in a mirror, and timed", async (t) => {
+  const visit = await visitWithCamera(t);
+  const [firstIds, laterIds] = await assertFollowsScene(visit, { isMirrored: true });
+  assert.deepEqual(laterIds, firstIds);
+  const { page } = visit;
+  assert.equal(
+    await page.locator("video").evaluate((video) => getComputedStyle(video).transform),
+    "matrix(-1, 0, 0, 1, 0, 0)",
+  );
+  assert.ok(Number(await page.textContent("#search-ms")) > 0);
+  assert.equal(await page.textContent("#search-unit"), "ms a frame");
+});
+
+test("the camera is let go when something else is shown, and can be had back", async (t) => {
+  const visit = await visitWithCamera(t);
+  const track = await visit.page.locator("video").evaluateHandle((video) => video.srcObject.getTracks()[0]);
+  await visit.press("Demo");
+  await visit.shows("Demo");
+  assert.equal(await track.evaluate((track) => track.readyState), "ended");
+  await visit.press("Camera");
+  await visit.shows("Camera");
+  assertScene(await visit.faces(), { isMoving: true });
+});
+
+test("a camera that goes away gives way to the demo", async (t) => {
+  const visit = await visitWithCamera(t);
+  await visit.page
+    .locator("video")
+    .evaluate((video) => video.srcObject.getTracks()[0].dispatchEvent(new Event("ended")));
+  await visit.hears("status", "The camera was disconnected, so this is the demo.");
+  await visit.shows("Demo");
+});
+
+test("with permission refused the demo plays, with particles, and can be paused", async (t) => {
+  const visit = await visitRefusing(t);
+  await visit.movedFrom(await visit.faces());
+  await visit.press("Pause");
+  const paused = await visit.faces();
+  await visit.page.waitForTimeout(700);
+  assert.deepEqual(await visit.faces(), paused);
+  for (const face of paused) await visit.assertBoxed(face);
+  assert.ok((await visit.marks(PARTICLE_COLOUR)).length > 0);
+  await visit.page.getByLabel("Particles").uncheck();
+  assert.deepEqual(await visit.marks(PARTICLE_COLOUR), []);
+  await visit.press("Play");
+  await visit.movedFrom(paused);
+});
+
+test("with no camera it says so and plays the demo", async (t) => {
+  const bare = await launch(["--use-fake-device-for-media-stream=device-count=0"]);
+  const visit = await Visit.begin(t, bare, site.origin, { permissions: ["camera"] }).finally(() =>
+    t.after(() => bare.close()),
+  );
+  await visit.hears("status", "There is no camera, so this is the demo.");
+  await visit.movedFrom(await visit.faces());
+});
+
+test("a dropped photo is searched, and its name stays text", async (t) => {
+  const visit = await visitRefusing(t);
+  await visit.drop(sceneFile("<b>ü&.jpg"), photo);
+  await visit.shows("<b>ü&.jpg");
+  await visit.hears("status", "It is the first of the 2 files");
+  const faces = await visit.faces();
+  assertScene(faces);
+  for (const face of faces) await visit.assertBoxed(face);
+  assert.equal(await visit.page.textContent("#search-unit"), "ms for the photo");
+});
+
+test("a photo can be chosen with the keyboard", async (t) => {
+  const visit = await visitRefusing(t);
+  const chooser = visit.page.waitForEvent("filechooser");
+  for (const name of ["Camera", "Demo", "Photo or video…"]) {
+    await visit.page.keyboard.press("Tab");
+    assert.equal(await visit.page.textContent(":focus"), name);
+  }
+  await visit.page.keyboard.press("Enter");
+  await (await chooser).setFiles(photo);
+  await visit.shows("scene.jpg");
+  assertScene(await visit.faces());
+});
+
+test("a dropped video is followed", async (t) => {
+  const visit = await visitRefusing(t);
+  await visit.drop(sceneFile("clip.mp4", CLIP));
+  await visit.shows("clip.mp4");
+  await assertFollowsScene(visit);
+});
+
+test("a file that is neither is named, and the demo plays on", async (t) => {
+  const visit = await visitRefusing(t);
+  writeFileSync(join(scratch, "notes.jpg"), "Not a photo.");
+  writeFileSync(join(scratch, "empty.mp4"), "");
+  ffmpeg("-f", "lavfi", "-i", "sine=d=1", join(scratch, "sound.wav"));
+  for (const name of ["notes.jpg", "sound.wav"]) {
+    await visit.drop(join(scratch, name));
+    await visit.hears("alert", `${name} is not a photo or a video that this browser can read.`);
+  }
+  await visit.drop(join(scratch, "empty.mp4"));
+  await visit.hears("alert", "empty.mp4 is empty.");
+  await visit.drop();
+  await visit.hears("alert", "That is not a file.");
+  await visit.shows("Demo");
+  await visit.movedFrom(await visit.faces());
+});
+
+test("a camera that is allowed late does not replace a dropped photo", async (t) => {
+  const prepare = () => {
+    const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    const allowed = new Promise((resolve) => (window.allow = resolve));
+    navigator.mediaDevices.getUserMedia = async (wanted) =>
+      (window.stream = await allowed.then(() => ask(wanted)));
+  };
+  const visit = await Visit.begin(t, browser, site.origin, { permissions: ["camera"], prepare });
+  await visit.hears("status", "Waiting for the camera");
+  await visit.drop(photo);
+  await visit.shows("scene.jpg");
+  await visit.page.evaluate(() => allow());
+  await visit.page.waitForFunction(() => window.stream?.active === false);
+  await visit.shows("scene.jpg");
+});
+
+test("it fits a phone, holds still when asked to, and passes axe's accessibility rules", async (t) => {
+  const visit = await visitRefusing(t, { viewport: { width: 320, height: 640 }, reducedMotion: "reduce" });
+  const { page } = visit;
+  await page.getByRole("button", { name: "Play" }).waitFor();
+  await visit.drop(sceneFile(`${"long".repeat(40)}.jpg`));
+  await visit.hears("status", "longlong");
+  await visit.drop();
+  await visit.faces();
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+  await page.evaluate(axe.source);
+  const { violations, passes } = await page.evaluate(() => window.axe.run({ preload: false }));
+  assert.deepEqual(
+    violations.map(({ id, nodes }) => [id, nodes[0].html]),
+    [],
+  );
+  assert.ok(passes.some(({ id }) => id === "color-contrast"));
+});
+
+test("a browser without SIMD is told so", async (t) => {
+  const visit = await Visit.begin(t, browser, site.origin, {
+    prepare: () => (WebAssembly.validate = () => false),
+  });
+  await visit.hears("alert", "faceswarm needs WebAssembly with SIMD");
+});
+
+test("the page's policy stops even a script from reaching another origin", async (t) => {
+  const other = await serve([scratch]);
+  t.after(other.close);
+  const { page } = await visitRefusing(t, { expectsRefusals: true });
+  await page.evaluate((url) => {
+    window.stopped = [];
+    document.addEventListener("securitypolicyviolation", (event) => stopped.push(event.effectiveDirective));
+    fetch(url, { mode: "no-cors" }).catch(() => {});
+    new Image().src = url;
+    new Audio().src = url;
+  }, `${other.origin}/scene.jpg`);
+  await page.waitForFunction(() => stopped.length === 3);
+  assert.deepEqual((await page.evaluate(() => stopped)).sort(), ["connect-src", "img-src", "media-src"]);
+});
+
+test("real photos are searched as they are shown", { skip: !DATA && "needs FACESWARM_DATA" }, async (t) => {
+  const visit = await visitRefusing(t);
+  for (const name of ["portrait-exif-1.jpg", "portrait-exif-6.jpg", "portrait-exif-7.jpg", "portrait.webp"]) {
+    await visit.drop(join(DATA, "formats", name));
+    await visit.shows(name);
+    const [{ cx, cy, roll }] = await visit.faces(1);
+    assert.ok(Math.abs(roll) < 10 && Math.abs(cx - 128) < 20 && cy < 150, `${name}: ${cx}, ${cy}, ${roll}`);
+  }
+  await visit.drop(join(DATA, "formats/group-of-29.jpg"));
+  await visit.faces(29);
+});
