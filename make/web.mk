@@ -10,9 +10,9 @@ WEB_GLUE = --manifest-path $(WEB)/glue/Cargo.toml
 WEB_PROFILE = --profile wasm --config $(WEB)/profile.toml
 PORT ?= 8080
 
-$(WEB)/node_modules/.package-lock.json: $(WEB)/package-lock.json
+%/node_modules/.package-lock.json: %/package-lock.json
 	@.ci/need nodejs npm
-	cd $(WEB) && npm ci --silent
+	cd $* && npm ci --silent
 
 web-target:
 	@.ci/need gcc
@@ -48,3 +48,9 @@ lint-web: web-target $(WEB)/node_modules/.package-lock.json
 	cargo fmt $(WEB_GLUE) --check
 	cargo clippy --locked $(WEB_GLUE) --target-dir target/web-glue -- -D warnings
 	cargo clippy --locked -p faceswarm-web --target $(WEB_TARGET) $(WEB_PROFILE) -- -D warnings
+
+bench-web: web-module benches/web/node_modules/.package-lock.json
+	@test -d "$(FACESWARM_DATA)" || { echo "Set FACESWARM_DATA to the folder of test data." >&2; exit 1; }
+	@.ci/need chromium ffmpeg python3
+	cargo bench --locked -p faceswarm-core --bench tracking --no-run
+	FACESWARM_DATA="$(FACESWARM_DATA)" node benches/web/main.js
