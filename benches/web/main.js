@@ -9,17 +9,24 @@ import { launch } from "../../bindings/web/tests/chromium.js";
 import { FRAME } from "./frames.js";
 import { table } from "./table.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
+/** Over the frames, in each round. */
+const PASSES = 2;
 /** The peers are slow, so over all the rounds they get one frame in this many. */
-const THINNING = 3;
-const MOST_FRAMES = 900;
+const THINNING = 5;
 const WORK = "target/web-bench";
 const FRAMES = join(WORK, "frames.i420");
 const NATIVE = process.arch === "x64" ? "avx2" : "neon";
 const VIDEOS = join(process.env.FACESWARM_DATA, "video");
 const CLIPS = [
-  { title: "Webcam", video: "one-person.mp4" },
-  { title: "Covered", video: "faceocc2.mp4", labels: join(VIDEOS, "faceocc2.truth.jsonl"), zoom: 2 },
+  { title: "Webcam", video: "one-person.mp4", frames: 450 },
+  {
+    title: "Covered",
+    video: "faceocc2.mp4",
+    frames: 812,
+    labels: join(VIDEOS, "faceocc2.truth.jsonl"),
+    zoom: 2,
+  },
 ];
 const CONTENDERS = {
   native: `Native, \`${NATIVE}\``,
@@ -31,24 +38,15 @@ const CONTENDERS = {
   networkAlone: "Its network alone, in LiteRT.js",
 };
 
-function decode(video) {
+function decode({ video, frames }) {
   const output = ["-s", `${FRAME.width}x${FRAME.height}`, "-pix_fmt", "yuv420p", "-f", "rawvideo", FRAMES];
-  execFileSync("ffmpeg", [
-    "-v",
-    "error",
-    "-y",
-    "-i",
-    join(VIDEOS, video),
-    "-frames:v",
-    MOST_FRAMES,
-    ...output,
-  ]);
+  execFileSync("ffmpeg", ["-v", "error", "-y", "-i", join(VIDEOS, video), "-frames:v", frames, ...output]);
 }
 
 function nativeRound() {
   const frames = openSync(FRAMES);
   const bench = ["bench", "--quiet", "--locked", "-p", "faceswarm-core", "--bench", "tracking", "--"];
-  const line = execFileSync("cargo", [...bench, FRAME.width, FRAME.height, NATIVE], {
+  const line = execFileSync("cargo", [...bench, FRAME.width, FRAME.height, PASSES, NATIVE], {
     stdio: [frames, "pipe", "inherit"],
   });
   closeSync(frames);
@@ -63,11 +61,12 @@ async function race(page) {
   const names = Object.keys(CONTENDERS).slice(1);
   await call("fetchFrames");
   // The browser optimises code only once it has run for a while.
-  for (const name of names) await call("round", name, 0, ROUNDS * THINNING);
+  for (const name of names) await call("round", name, 1, 0, ROUNDS * THINNING);
   const rounds = [];
   for (let number = 0; number < ROUNDS; number++) {
     const results = { native: nativeRound() };
-    for (const name of names) results[name] = await call("round", name, number * THINNING, ROUNDS * THINNING);
+    for (const name of names)
+      results[name] = await call("round", name, PASSES, number * THINNING, ROUNDS * THINNING);
     // The native benchmark only counts its faces, so it is given the recall of the same search in the page.
     const { native, bytes } = results;
     if (native.faces !== bytes.log.flatMap(({ faces }) => faces).length)
@@ -87,7 +86,7 @@ try {
   await page.goto(site.origin);
   for (const clip of CLIPS) {
     console.error(`Timing ${clip.video}`);
-    decode(clip.video);
+    decode(clip);
     clip.rounds = await race(page);
   }
   console.log(table(CONTENDERS, CLIPS, WORK));
