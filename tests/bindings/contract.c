@@ -98,11 +98,13 @@ static void crops(void) {
       {.format = FACESWARM_GRAY, .planes = {PLANE(90)}},
   };
   faceswarm_face face = {.size = 1};
+  const int skin[] = {200, 149, 120}, grey[] = {90, 90, 90};
   uint8_t rgb[3];
   for (faceswarm_image *dot = dots; dot < dots + sizeof dots / sizeof *dots; dot++) {
     dot->width = dot->height = 1;
     OK(faceswarm_upright_crop(dot, &face, 1, rgb, sizeof rgb));
-    for (int i = 0; i < 3; i++) CHECK(abs(rgb[i] - (dot->format == FACESWARM_GRAY ? 90 : (int[]){200, 149, 120}[i])) <= 1);
+    const int *expected = dot->format == FACESWARM_GRAY ? grey : skin;
+    for (int i = 0; i < 3; i++) CHECK(abs(rgb[i] - expected[i]) <= 1);
   }
   IS_NULL(faceswarm_upright_crop(&image, NULL, 1, rgb, sizeof rgb), "face");
   IS_NULL(faceswarm_upright_crop(&image, &face, 1, NULL, sizeof rgb), "rgb");
@@ -118,6 +120,7 @@ static void tracking(void) {
   IS_NULL(faceswarm_tracker_unreported(NULL, &faces), "tracker");
   IS_NULL(faceswarm_tracker_reset(NULL), "tracker");
   OK(faceswarm_tracker_new(NULL, NULL, &tracker));
+  FAILS(faceswarm_track(tracker, &image, INFINITY, &faces), FACESWARM_BAD_SETTING, "time is inf");
   for (int frame = 0; frame < 5; frame++) OK(faceswarm_track(tracker, &image, frame / 30.0, &faces));
   CHECK(faces.count == 3 && faces.items[2].id == 3);
 

@@ -152,6 +152,7 @@ def test_a_wrong_picture_is_refused_with_what_to_pass(image, error, advice):
         (lambda image: Detector(seed=-1), ValueError, "seed is -1"),
         (lambda image: Tracker(threads=0), ValueError, "threads is 0"),
         (lambda image: Tracker(smoothing=101), ValueError, "smoothing is 101"),
+        (lambda image: Tracker().track(image, np.nan), ValueError, "time is NaN"),
         (lambda image: Detector(smoothing=1), TypeError, "smoothing"),
         (lambda image: Detector(model=3), TypeError, "a name, a path or bytes, not int"),
         (lambda image: Detector(model="papre"), FileNotFoundError, "papre"),

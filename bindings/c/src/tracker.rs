@@ -9,7 +9,8 @@ use crate::image::{faceswarm_image, view};
 use crate::model::{self, faceswarm_model};
 use crate::pointer::{cleared, create, free, given};
 use crate::settings::{self, faceswarm_settings};
-use crate::status::{faceswarm_status, guard};
+use crate::status::faceswarm_status::{self, FACESWARM_BAD_SETTING};
+use crate::status::{Failure, guard};
 
 /// Follows the faces in one video, giving each a lasting id.
 pub struct faceswarm_tracker {
@@ -43,6 +44,9 @@ pub unsafe extern "C" fn faceswarm_track(
 ) -> faceswarm_status {
     guard(|| {
         let (faces, own) = (cleared(faces, "faces")?, given(tracker, "tracker")?);
+        if !time.is_finite() {
+            return Err(Failure(FACESWARM_BAD_SETTING, format!("time is {time}, but must be finite")));
+        }
         // SAFETY: the header asks for valid planes.
         let found = own.tracker.track_image(unsafe { view(image) }?, time);
         *faces = faceswarm_faces::lend(&mut own.faces, found.iter().copied());

@@ -2,6 +2,7 @@
 
 use faceswarm_core::Pose;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::value_error;
@@ -52,6 +53,9 @@ impl Tracker {
     /// time: seconds from any fixed moment, such as time.monotonic() or the frame's number over the rate.
     #[pyo3(signature = (frame, time, order="rgb"))]
     fn track(&self, frame: &Bound<'_, PyAny>, time: f64, order: &str) -> PyResult<Vec<Face>> {
+        if !time.is_finite() {
+            return Err(PyValueError::new_err(format!("time is {time}, but must be finite")));
+        }
         let (view, _) = array::view(frame, order)?;
         Ok(self.engine.with(frame.py(), |tracker| face::list(tracker.track_image(view, time))))
     }
