@@ -27,6 +27,8 @@ export async function openDemo(): Promise<Source> {
       context.drawImage(sheet, index * side, 0, side, side, -size, -size, 2 * size, 2 * size);
       context.resetTransform();
     });
+    // A canvas puts its drawing off until it is read, which would count as the time to read the frame.
+    context.getImageData(0, 0, 1, 1);
   }
 
   async function nextFrame() {

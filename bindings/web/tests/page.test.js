@@ -111,6 +111,30 @@ test("a dropped photo is searched, and its name stays text", async (t) => {
   assert.equal(await visit.page.textContent("#search-unit"), "ms for the photo");
 });
 
+test("the stick points where the head does, and turns with it", async (t) => {
+  const visit = await visitRefusing(t);
+  await visit.drop(photo);
+  await visit.shows("scene.jpg");
+  await visit.faces();
+  await visit.page.evaluate(async () => {
+    const { Overlay } = await import("./overlay.js");
+    const landmarks = Array(5).fill([320, 240]);
+    const face = { id: 1, cx: 320, cy: 240, size: 400, roll: 90, yaw: 30, pitch: 20, landmarks };
+    new Overlay(document.getElementById("overlay")).show({
+      width: 640,
+      height: 480,
+      faces: [face],
+      particles: [],
+    });
+  });
+  // For a head that lies on its side, its right is down the screen and its up is to the right.
+  const inside = (await visit.marks("rgb(61, 220, 132)")).filter(
+    ([x, y]) => Math.hypot(x - 320, y - 240) < 160,
+  );
+  const [tipX, tipY] = [0, 1].map((axis) => Math.max(...inside.map((point) => point[axis])));
+  assert.ok(Math.hypot(tipX - (320 + 82), tipY - (240 + 113)) < 5, `${tipX}, ${tipY}`);
+});
+
 test("a photo can be chosen with the keyboard", async (t) => {
   const visit = await visitRefusing(t);
   const chooser = visit.page.waitForEvent("filechooser");
