@@ -1,5 +1,6 @@
 //! The layers' arithmetic in AVX-512, with or without VNNI. The other kernels gain nothing from it.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::layer::{Layer, Value};
@@ -78,7 +79,7 @@ impl<const VNNI: bool> VectorUnit for Unit<VNNI> {
         self,
         sums: &mut [[Self::Sums; B]; N],
         groups: [Group<'_, V>; N],
-        weights: [&[GroupWeights]; B],
+        weights: [&GroupWeights; B],
     ) {
         self.add_each(sums, groups, weights);
     }
@@ -113,7 +114,11 @@ impl<const VNNI: bool> QuadUnit for Unit<VNNI> {
                     lanes = _mm512_add_epi16(lanes, _mm512_maddubs_epi16(values, line));
                 }
             }
-            if VNNI { sums } else { _mm512_add_epi32(sums, _mm512_madd_epi16(lanes, _mm512_set1_epi16(1))) }
+            if VNNI {
+                in_order(sums)
+            } else {
+                _mm512_add_epi32(sums, _mm512_madd_epi16(lanes, _mm512_set1_epi16(1)))
+            }
         }
     }
 
@@ -132,4 +137,13 @@ impl<const VNNI: bool> QuadUnit for Unit<VNNI> {
         }
         sums
     }
+}
+
+/// Does nothing, but at this point. Without it the compiler broadcasts all of a tile's quads first, and spills them.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn in_order(mut sums: __m512i) -> __m512i {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {} */", inout(zmm_reg) sums, options(nomem, nostack, preserves_flags)) };
+    sums
 }

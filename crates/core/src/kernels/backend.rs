@@ -79,8 +79,7 @@ impl Backend {
     /// The order in which its layers want their weights.
     pub fn packing(self) -> Packing {
         match self {
-            Self::Scalar => Packing::ByChannel,
-            Self::Portable => Packing::Singles,
+            Self::Scalar | Self::Portable => Packing::ByChannel,
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) | Self::Avx512(..) => Packing::Quads,
             #[cfg(target_arch = "aarch64")]
@@ -147,7 +146,6 @@ impl Backend {
         layer: &Layer<V>,
         extent: [usize; 2],
         input: &[V],
-        #[cfg_attr(not(target_feature = "simd128"), expect(unused_variables, clippy::ptr_arg))]
         spare: &mut Vec<i16>,
         output: &mut [O],
     ) {
@@ -155,7 +153,7 @@ impl Backend {
         let windows = Windows::new(layer.shape(), extent, input.len(), output.len());
         match self {
             Self::Scalar => scalar::convolve(layer, &windows, input, output),
-            Self::Portable => portable::convolve(layer, &windows, input, output),
+            Self::Portable => portable::convolve(layer, &windows, input, spare, output),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(cpu) => cpu.convolve(layer, &windows, input, output),
             #[cfg(target_arch = "x86_64")]

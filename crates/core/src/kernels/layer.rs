@@ -130,9 +130,11 @@ pub(super) fn activate<O: Value>(sum: i32, shift: i32, floor: i16) -> O {
 
 /// The first two inputs of each quad share one lane, and the last two the other.
 fn is_within_budget(group: &[i16]) -> bool {
-    let mut loads = [[0; 2]; 2];
-    for (place, &weight) in group.iter().enumerate() {
-        loads[place / 2 % 2][usize::from(weight < 0)] += i32::from(weight).abs();
+    let (mut loads, mut whole) = ([[0; 2]; 2], [0; GROUP_BYTES]);
+    whole[..group.len()].copy_from_slice(group);
+    for (place, weight) in whole.into_iter().map(i32::from).enumerate() {
+        let [positive, negative] = &mut loads[place / 2 % 2];
+        (*positive, *negative) = (*positive + weight.max(0), *negative - weight.min(0));
     }
-    loads.as_flattened().iter().all(|&load| load <= LANE_BUDGET) && !group.contains(&128)
+    loads.as_flattened().iter().all(|&load| load <= LANE_BUDGET) && !whole.contains(&128)
 }

@@ -20,6 +20,7 @@ mod portable;
 mod scalar;
 #[cfg(test)]
 mod tests;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[allow(unsafe_code)]
 mod tiles;
 #[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]

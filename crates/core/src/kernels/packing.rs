@@ -13,20 +13,18 @@ pub const GROUP_BYTES: usize = 16;
 pub enum Packing {
     /// Each channel's together, as model files have them.
     ByChannel,
-    /// One input at a time, in 16 bits.
-    Singles,
     /// A quad at a time.
     Quads,
     /// Two inputs at a time, in 16 bits, for inputs that have been widened to 16 bits too.
     WordPairs,
-    /// Bytes a quad at a time, for inputs less 128. Words are as in `Singles`.
+    /// Bytes a quad at a time, for inputs less 128. Words go one at a time.
     SignedQuads,
-    /// Bytes two at a time, for inputs less 128: a quad's first and third, then its second and fourth.
-    /// Words are as in `Singles`.
+    /// Bytes two at a time, for inputs less 128, in the order that [`pair_index`] gives.
+    /// Words go one at a time.
     SignedPairs,
 }
 
-/// 256 bytes of a group's weights for 16 channels, in four cache lines.
+/// A group's weights for 16 channels, in four cache lines.
 #[derive(Debug, Clone, Copy)]
 #[repr(C, align(64))]
 pub struct GroupWeights(pub [[[u8; 4]; BLOCK]; 4]);
@@ -40,13 +38,8 @@ impl GroupWeights {
 
 impl Packing {
     /// Values in a group, where a layer's values have `width` bytes.
-    pub const fn group_len(self, width: usize) -> usize {
+    pub fn group_len(self, width: usize) -> usize {
         GROUP_BYTES / if matches!(self, Self::WordPairs) { 2 } else { width }
-    }
-
-    /// How many [`GroupWeights`] a group has.
-    pub const fn parts(self, width: usize) -> usize {
-        self.group_len(width) * self.weight_bytes(width) / GROUP_BYTES
     }
 
     /// What the kernel takes from each input, and the biases must so make up for.
@@ -54,15 +47,11 @@ impl Packing {
         if width == 1 && matches!(self, Self::SignedQuads | Self::SignedPairs) { 128 } else { 0 }
     }
 
-    const fn weight_bytes(self, width: usize) -> usize {
-        if matches!(self, Self::Singles | Self::WordPairs) { 2 } else { width }
-    }
-
     /// The index, among a group's packed weights, of a channel's weight for the input at `place`.
     fn index(self, width: usize, channel: usize, place: usize) -> usize {
         let (together, place) = match (self, width) {
             (Self::Quads | Self::SignedQuads, 1) => (4, place),
-            (Self::SignedPairs, 1) => (2, place / 4 * 4 + [0, 2, 1, 3][place % 4]),
+            (Self::SignedPairs, 1) => return pair_index(channel, place),
             (Self::Quads | Self::WordPairs, _) => (2, place),
             _ => (1, place),
         };
@@ -72,25 +61,31 @@ impl Packing {
     /// Packs one block's `weights`, whose groups start afresh every `run_len`.
     pub fn interleave(self, width: usize, weights: &[i16], run_len: usize) -> Vec<GroupWeights> {
         let (fan_in, group_len) = (weights.len() / BLOCK, self.group_len(width));
-        let (parts, size) = (self.parts(width), self.weight_bytes(width));
-        let groups = fan_in / run_len * run_len.div_ceil(group_len);
-        let mut packed = vec![GroupWeights([[[0; 4]; BLOCK]; 4]); groups * parts];
+        let size = GROUP_BYTES / group_len;
+        let mut packed =
+            vec![GroupWeights([[[0; 4]; BLOCK]; 4]); fan_in / run_len * run_len.div_ceil(group_len)];
         for (channel, weights) in weights.chunks(fan_in).enumerate() {
             let starts: [_; GROUP_BYTES] =
                 std::array::from_fn(|place| size * self.index(width, channel, place));
             let groups = weights.chunks(run_len).flat_map(|run| run.chunks(group_len));
-            for (packed, group) in packed.chunks_mut(parts).zip(groups) {
-                for (start, weight) in starts.into_iter().zip(group) {
-                    let part =
-                        packed[start / size_of::<GroupWeights>()].0.as_flattened_mut().as_flattened_mut();
-                    let start = start % size_of::<GroupWeights>();
-                    part[start] = *weight as u8;
+            for (packed, group) in packed.iter_mut().zip(groups) {
+                let bytes = packed.0.as_flattened_mut().as_flattened_mut();
+                for (&start, weight) in starts.iter().zip(group) {
+                    bytes[start] = *weight as u8;
                     if size == 2 {
-                        part[start + 1] = (weight >> 8) as u8;
+                        bytes[start + 1] = (weight >> 8) as u8;
                     }
                 }
             }
         }
         packed
     }
+}
+
+/// A pair is a quad's first and third input, or its second and fourth. Each half of a vector serves four channels,
+/// and in turn `t`, channel `c` has the weights for that half's pair `c ^ t`.
+fn pair_index(channel: usize, place: usize) -> usize {
+    let (pair, within) = (place / 4 * 2 + place % 2, place / 2 % 2);
+    let turn = (pair ^ channel) % 4;
+    64 * (channel / 4) + 16 * turn + 8 * (pair / 4) + 2 * (channel % 4) + within
 }

@@ -2,9 +2,7 @@
 
 use super::colour::ColourMatrix;
 use super::layer::{Layer, Value, activate};
-use super::packing::{GroupWeights, Packing};
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
-use super::tiles::{self, Group, VectorUnit};
 // Their loops vectorise as they stand.
 pub use super::scalar::{luma, normalise, normalise_to_bytes};
 use super::windows::{BLOCK, Windows};
@@ -65,76 +63,44 @@ pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
     dot
 }
 
-pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
-    tiles::convolve::<1, 2, V, O, _>(Unit, layer, windows, input, output);
-}
-
-#[derive(Clone, Copy)]
-struct Unit;
-
-impl VectorUnit for Unit {
-    type Sums = [i32; BLOCK];
-    const PACKING: Packing = Packing::Singles;
-
-    #[inline(always)]
-    fn load(self, values: &[i32; BLOCK]) -> Self::Sums {
-        *values
-    }
-
-    #[inline(always)]
-    fn add_tile<const N: usize, const B: usize, V: Value>(
-        self,
-        sums: &mut [[Self::Sums; B]; N],
-        groups: [Group<'_, V>; N],
-        weights: [&[GroupWeights]; B],
-    ) {
-        for (sums, group) in sums.iter_mut().zip(groups) {
-            let quads = group.quads().map(i32::to_ne_bytes);
-            for (sums, weights) in sums.iter_mut().zip(weights) {
-                match size_of::<V>() {
-                    1 => add_bytes(sums, quads, weights),
-                    _ => add_words(sums, quads, &weights[0]),
-                }
+/// A plain dot product is the loop that compilers know best, so each window is first laid out in `flat`.
+pub fn convolve<V: Value, O: Value>(
+    layer: &Layer<V>,
+    windows: &Windows,
+    input: &[V],
+    flat: &mut Vec<i16>,
+    output: &mut [O],
+) {
+    let (shape, mut outputs) = (layer.shape(), output.as_chunks_mut::<BLOCK>().0.iter_mut());
+    flat.resize(shape.fan_in(), 0);
+    for start in windows.starts() {
+        for (row, flat) in flat.chunks_exact_mut(shape.row_len()).enumerate() {
+            let values = &input[start + row * windows.row_stride..];
+            flat.iter_mut().zip(values).for_each(|(to, &from)| *to = from.into());
+        }
+        for (block, outs) in layer.blocks.iter().zip(&mut outputs) {
+            let mut sums = [0; BLOCK];
+            for (quarter, sums) in sums.as_chunks_mut().0.iter_mut().enumerate() {
+                *sums = four_dots(flat, &block.by_channel[4 * quarter * flat.len()..]);
+            }
+            for (channel, out) in outs.iter_mut().enumerate() {
+                *out = activate(
+                    sums[channel].wrapping_add(block.biases[channel]),
+                    block.shifts[channel],
+                    layer.floor,
+                );
             }
         }
     }
-
-    #[inline(always)]
-    fn store<O: Value>(self, sums: Self::Sums, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]) {
-        for channel in 0..BLOCK {
-            out[channel] = activate(sums[channel], shifts[channel], floor);
-        }
-    }
 }
 
-/// The channels' weights for one of 8 inputs.
+/// Four channels share each load of the window. With more sums than that, compilers give up.
 #[inline(always)]
-fn weights_at(weights: &GroupWeights, place: usize) -> impl Iterator<Item = i16> {
-    weights.bytes().as_chunks().0[BLOCK * place..][..BLOCK].iter().map(|&bytes| i16::from_le_bytes(bytes))
-}
-
-/// Adds up in the 16-bit lanes whose budget `Layer::new` checked, of which a vector holds twice as many.
-#[inline(always)]
-fn add_bytes(sums: &mut [i32; BLOCK], quads: [[u8; 4]; 4], weights: &[GroupWeights]) {
-    for first in [0, 2] {
-        let mut lanes = [0i16; BLOCK];
-        for place in [0, 1, 4, 5, 8, 9, 12, 13].map(|place| first + place) {
-            let value = i16::from(quads.as_flattened()[place]);
-            for (lane, weight) in lanes.iter_mut().zip(weights_at(&weights[place / 8], place % 8)) {
-                *lane = lane.wrapping_add(value.wrapping_mul(weight));
-            }
-        }
-        for (sum, lane) in sums.iter_mut().zip(lanes) {
-            *sum = sum.wrapping_add(lane.into());
-        }
-    }
-}
-
-#[inline(always)]
-fn add_words(sums: &mut [i32; BLOCK], quads: [[u8; 4]; 4], weights: &GroupWeights) {
-    for (place, &value) in quads.as_flattened().as_chunks().0.iter().enumerate() {
-        for (sum, weight) in sums.iter_mut().zip(weights_at(weights, place)) {
-            *sum = sum.wrapping_add(i32::from(i16::from_ne_bytes(value)).wrapping_mul(weight.into()));
-        }
-    }
+fn four_dots(window: &[i16], weights: &[i16]) -> [i32; 4] {
+    let channel = |index: usize| &weights[index * window.len()..][..window.len()];
+    let weights = channel(0).iter().zip(channel(1)).zip(channel(2).iter().zip(channel(3)));
+    window.iter().zip(weights).fold([0; 4], |sums, (&value, ((&a, &b), (&c, &d)))| {
+        let add = |sum: i32, weight: i16| sum.wrapping_add(i32::from(value).wrapping_mul(weight.into()));
+        [add(sums[0], a), add(sums[1], b), add(sums[2], c), add(sums[3], d)]
+    })
 }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use super::layer::{Block, Layer, Value};
 use super::packing::{GROUP_BYTES, GroupWeights, Packing};
-use super::windows::{BLOCK, Windows};
+use super::windows::{BLOCK, Cursor, Windows};
 
 /// What a back end provides. A value of such a type proves that the CPU has its instructions.
 pub trait VectorUnit: Copy {
@@ -21,7 +21,7 @@ pub trait VectorUnit: Copy {
         self,
         sums: &mut [[Self::Sums; B]; N],
         groups: [Group<'_, V>; N],
-        weights: [&[GroupWeights]; B],
+        weights: [&GroupWeights; B],
     );
 
     /// `layer::activate` on each sum.
@@ -43,14 +43,14 @@ pub trait QuadUnit: VectorUnit {
         self,
         sums: &mut [[Self::Sums; B]; N],
         groups: [Group<'_, V>; N],
-        weights: [&[GroupWeights]; B],
+        weights: [&GroupWeights; B],
     ) {
-        for (sums, group) in sums.iter_mut().zip(groups) {
+        for (sums, group) in sums.iter_mut().zip(&groups) {
             let quads = group.quads();
-            for (sums, weights) in sums.iter_mut().zip(weights) {
+            for (sums, weights) in sums.iter_mut().zip(&weights) {
                 *sums = match size_of::<V>() {
-                    1 => self.add_bytes(*sums, quads, &weights[0]),
-                    _ => self.add_words(*sums, quads, &weights[0]),
+                    1 => self.add_bytes(*sums, quads, weights),
+                    _ => self.add_words(*sums, quads, weights),
                 };
             }
         }
@@ -134,15 +134,20 @@ fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
     output: &mut [O],
     first_block: usize,
 ) {
-    let mut starts = windows.starts().map(|start| input.as_ptr().wrapping_add(start));
-    let mut outputs = output.as_chunks_mut::<BLOCK>().0.chunks_exact_mut(layer.blocks.len());
+    let (mut cursor, channels) = (windows.cursor(), layer.shape().channels);
+    assert!(output.len() == windows.count * channels && BLOCK * (first_block + B) <= channels);
+    let mut next_out = output.as_mut_ptr().wrapping_add(BLOCK * first_block);
+    // Copies, which the stores to the output cannot be feared to change.
+    let (shifts, floor) = (blocks.each_ref().map(|block| block.shifts), layer.floor);
     macro_rules! tile {
         ($count:expr) => {{
-            for sums in sum_tile::<{ $count }, B, V, _>(unit, blocks, walk, &mut starts) {
-                let outs = &mut outputs.next().expect("an output per window")[first_block..][..B];
-                for ((sums, block), out) in sums.into_iter().zip(blocks).zip(outs) {
-                    unit.store(sums, &block.shifts, layer.floor, out);
+            for sums in &sum_tile::<{ $count }, B, V, _>(unit, blocks, walk, input, &mut cursor) {
+                // SAFETY: the tiles add up to `windows.count`, and each window has these blocks in `output`.
+                let outs = unsafe { &mut *next_out.cast::<[[O; BLOCK]; B]>() };
+                for block in 0..B {
+                    unit.store(sums[block], &shifts[block], floor, &mut outs[block]);
                 }
+                next_out = next_out.wrapping_add(channels);
             }
             $count
         }};
@@ -164,11 +169,12 @@ fn sum_tile<const N: usize, const B: usize, V: Value, U: VectorUnit>(
     unit: U,
     blocks: &[Block; B],
     walk: Walk,
-    starts: &mut impl Iterator<Item = *const V>,
+    input: &[V],
+    cursor: &mut Cursor<'_>,
 ) -> [[U::Sums; B]; N] {
     let mut windows = [std::ptr::null(); N];
     for window in &mut windows {
-        *window = starts.next().expect("a window per output");
+        *window = input.as_ptr().wrapping_add(cursor.advance());
     }
     let mut biases = [unit.load(&blocks[0].biases); B];
     for (biases, block) in biases.iter_mut().zip(blocks) {
@@ -193,16 +199,15 @@ fn add_groups<const N: usize, const B: usize, V: Value, U: VectorUnit>(
     sums: &mut [[U::Sums; B]; N],
 ) {
     let (mut run_start, mut offset, mut left_in_run) = (0, 0, walk.run);
-    let parts = U::PACKING.parts(size_of::<V>());
-    for index in 0..blocks[0].interleaved.len() / parts {
+    for (index, first) in blocks[0].interleaved.iter().enumerate() {
         let mut groups = [Group { start: windows[0], quad_stride: walk.quad_stride, input: PhantomData }; N];
-        for (group, window) in groups.iter_mut().zip(windows) {
+        for (group, window) in groups.iter_mut().zip(&windows) {
             group.start = window.wrapping_add(offset);
         }
-        let mut weights = [&[][..]; B];
+        let mut weights = [first; B];
         for (weights, block) in weights.iter_mut().zip(blocks) {
             // SAFETY: the blocks of one layer have the same number of groups.
-            *weights = unsafe { block.interleaved.get_unchecked(index * parts..).get_unchecked(..parts) };
+            *weights = unsafe { block.interleaved.get_unchecked(index) };
         }
         unit.add_tile(sums, groups, weights);
         (offset, left_in_run) =

@@ -72,17 +72,43 @@ impl Windows {
     /// Where each window starts, in the order of the outputs.
     #[inline]
     pub fn starts(&self) -> impl Iterator<Item = usize> + '_ {
-        // Plain counters, since a `flat_map` costs as much as a small window's arithmetic.
-        let (mut item_start, mut row, mut column) = (0, 0, 0);
-        (0..self.count).map(move |_| {
-            if column == self.output[1] {
-                (row, column) = (row + 1, 0);
-                if row == self.output[0] {
-                    (item_start, row) = (item_start + self.steps[0], 0);
+        let mut cursor = self.cursor();
+        (0..self.count).map(move |_| cursor.advance())
+    }
+
+    /// The same for a loop that does its own counting.
+    #[inline(always)]
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor { windows: self, starts: [0; 3], left: self.output }
+    }
+}
+
+/// Plain counters, since a `flat_map` costs as much as a small window's arithmetic.
+pub struct Cursor<'a> {
+    windows: &'a Windows,
+    /// Of the input, the row of windows, and the window.
+    starts: [usize; 3],
+    /// Rows in this input, and windows in this row.
+    left: [usize; 2],
+}
+
+impl Cursor<'_> {
+    /// Where the next window starts. It means something for `count` calls.
+    #[inline(always)]
+    pub fn advance(&mut self) -> usize {
+        let (Windows { output, steps, .. }, [item, row, window]) = (self.windows, self.starts);
+        self.starts[2] = window.wrapping_add(steps[2]);
+        self.left[1] = self.left[1].wrapping_sub(1);
+        if self.left[1] == 0 {
+            std::hint::cold_path();
+            (self.starts, self.left) = match self.left[0] {
+                1 => ([item.wrapping_add(steps[0]); 3], *output),
+                rows => {
+                    let row = row.wrapping_add(steps[1]);
+                    ([item, row, row], [rows.wrapping_sub(1), output[1]])
                 }
-            }
-            column += 1;
-            item_start + row * self.steps[1] + (column - 1) * self.steps[2]
-        })
+            };
+        }
+        window
     }
 }

@@ -85,7 +85,7 @@ impl VectorUnit for Avx2 {
         self,
         sums: &mut [[Self::Sums; B]; N],
         groups: [Group<'_, V>; N],
-        weights: [&[GroupWeights]; B],
+        weights: [&GroupWeights; B],
     ) {
         self.add_each(sums, groups, weights);
     }

@@ -45,7 +45,7 @@ fn convolve_with_dot_products<V: Value, O: Value>(
 }
 
 pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
-    // Each window also needs 4 registers of 16-bit lanes.
+    // Each window also needs its input in four orders.
     tiles::convolve::<3, 1, V, O, _>(Unit::<false>, layer, windows, input, output);
 }
 
@@ -62,7 +62,7 @@ impl<const DOT: bool> VectorUnit for Unit<DOT> {
 
     #[inline(always)]
     fn load(self, values: &[i32; BLOCK]) -> Self::Sums {
-        [0, 4, 8, 12].map(|first| Neon::load(&values[first..]))
+        [Neon::load(values), Neon::load(&values[4..]), Neon::load(&values[8..]), Neon::load(&values[12..])]
     }
 
     #[inline(always)]
@@ -70,17 +70,17 @@ impl<const DOT: bool> VectorUnit for Unit<DOT> {
         self,
         sums: &mut Tile<N, B>,
         groups: [Group<'_, V>; N],
-        weights: [&[GroupWeights]; B],
+        weights: [&GroupWeights; B],
     ) {
         let mut inputs = [Neon::splat16(0); N];
-        for (input, group) in inputs.iter_mut().zip(groups) {
+        for (input, group) in inputs.iter_mut().zip(&groups) {
             *input = Neon::load(&group.quads());
             if size_of::<V>() == 1 {
                 *input = neon!(veorq_u8((*input).into(), vdupq_n_u8(128)));
             }
         }
-        for (block, weights) in weights.into_iter().enumerate() {
-            let weights = weights[0].bytes();
+        for (block, weights) in weights.iter().enumerate() {
+            let weights = weights.bytes();
             match (size_of::<V>(), DOT) {
                 (1, true) => self.add_quads(sums, block, inputs, weights),
                 (1, false) => add_pairs(sums, block, inputs, weights),
@@ -92,12 +92,12 @@ impl<const DOT: bool> VectorUnit for Unit<DOT> {
     #[inline(always)]
     fn store<O: Value>(self, sums: Self::Sums, shifts: &[i32; BLOCK], floor: i16, out: &mut [O; BLOCK]) {
         let shifts = self.load(shifts);
-        let shifted =
-            |quarter: usize| neon!(vshlq_s32(sums[quarter].into(), vnegq_s32(shifts[quarter].into())));
-        let [first, second] = [0, 2].map(|quarter| {
-            let (low, high) = (shifted(quarter), shifted(quarter + 1));
-            neon!(vqmovn_high_s32(vqmovn_s32(low.into()), high.into()))
-        });
+        let mut values = sums;
+        for (values, shifts) in values.iter_mut().zip(&shifts) {
+            *values = neon!(vshlq_s32((*values).into(), vnegq_s32((*shifts).into())));
+        }
+        let first = neon!(vqmovn_high_s32(vqmovn_s32(values[0].into()), values[1].into()));
+        let second = neon!(vqmovn_high_s32(vqmovn_s32(values[2].into()), values[3].into()));
         if size_of::<O>() == 1 {
             return first.narrow16(second).store(out);
         }
@@ -127,7 +127,7 @@ impl<const DOT: bool> Unit<DOT> {
         for_lanes!(QUAD in [0, 1, 2, 3] {
             for quarter in 0..4 {
                 let weights = Neon::load(&weights[64 * QUAD as usize + 16 * quarter..]);
-                for (sums, input) in sums.iter_mut().zip(inputs) {
+                for (sums, &input) in sums.iter_mut().zip(&inputs) {
                     // SAFETY: `self` proves the instruction.
                     sums[block][quarter] = unsafe { dot::<QUAD>(sums[block][quarter], weights, input) };
                 }
@@ -155,7 +155,8 @@ fn dot<const QUAD: i32>(sums: Neon, weights: Neon, input: Neon) -> Neon {
     sums.into()
 }
 
-/// Each channel has two 16-bit lanes, which are those whose budget `Layer::new` checked.
+/// Each channel has two 16-bit lanes, which are those whose budget `Layer::new` checked. The channels
+/// take the pairs of inputs in different turns, which needs half the shuffles that broadcasting them would.
 #[inline(always)]
 fn add_pairs<const N: usize, const B: usize>(
     sums: &mut Tile<N, B>,
@@ -164,23 +165,53 @@ fn add_pairs<const N: usize, const B: usize>(
     weights: &[u8],
 ) {
     let order = Neon::load(&[0u8, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15]);
-    let (inputs, mut lanes) = (inputs.map(|input| input.pick8(order)), [[Neon::splat16(0); 4]; N]);
-    for_lanes!(PAIR in [0, 1, 2, 3, 4, 5, 6, 7] {
-        for half in 0..2 {
-            let weights = int8x16_t::from(Neon::load(&weights[32 * PAIR as usize + 16 * half..]));
-            for (lanes, input) in lanes.iter_mut().zip(inputs) {
-                let pair = int8x16_t::from(neon!(vdupq_laneq_s16::<PAIR>(input.into())));
-                let [low, high] = [lanes[2 * half], lanes[2 * half + 1]];
-                lanes[2 * half] = neon!(vmlal_s8(low.into(), vget_low_s8(weights), vget_low_s8(pair)));
-                lanes[2 * half + 1] = neon!(vmlal_high_s8(high.into(), weights, pair));
-            }
-        }
-    });
-    for (sums, lanes) in sums.iter_mut().zip(lanes) {
-        for (sums, lanes) in sums[block].iter_mut().zip(lanes) {
-            *sums = neon!(vpadalq_s16((*sums).into(), lanes.into()));
+    let mut turns = [[order; 4]; N];
+    for (turns, input) in turns.iter_mut().zip(&inputs) {
+        let pairs = input.pick8(order);
+        turns[0] = pairs;
+        turns[1] = neon!(vrev32q_s16(pairs.into()));
+        turns[2] = neon!(vrev64q_s32(pairs.into()));
+        turns[3] = neon!(vrev64q_s16(pairs.into()));
+    }
+    for quarter in 0..4 {
+        let turn = |turn: usize| Neon::load(&weights[64 * quarter + 16 * turn..]);
+        let weights = [turn(0), turn(1), turn(2), turn(3)];
+        for (sums, turns) in sums.iter_mut().zip(&turns) {
+            sums[block][quarter] = add_turns(sums[block][quarter], weights, *turns);
         }
     }
+}
+
+/// Given intrinsics, or even a `pure` block, the compiler starts every chain at once and runs out of registers.
+#[inline(always)]
+fn add_turns(sums: Neon, weights: [Neon; 4], turns: [Neon; 4]) -> Neon {
+    let mut sums = int32x4_t::from(sums);
+    // SAFETY: the target has NEON, and the instructions touch only these registers.
+    unsafe {
+        asm!(
+            "smull  {lanes:v}.8h, {w0:v}.8b, {t0:v}.8b",
+            "smlal2 {lanes:v}.8h, {w0:v}.16b, {t0:v}.16b",
+            "smlal  {lanes:v}.8h, {w1:v}.8b, {t1:v}.8b",
+            "smlal2 {lanes:v}.8h, {w1:v}.16b, {t1:v}.16b",
+            "smlal  {lanes:v}.8h, {w2:v}.8b, {t2:v}.8b",
+            "smlal2 {lanes:v}.8h, {w2:v}.16b, {t2:v}.16b",
+            "smlal  {lanes:v}.8h, {w3:v}.8b, {t3:v}.8b",
+            "smlal2 {lanes:v}.8h, {w3:v}.16b, {t3:v}.16b",
+            "sadalp {sums:v}.4s, {lanes:v}.8h",
+            sums = inout(vreg) sums,
+            lanes = out(vreg) _,
+            w0 = in(vreg) int8x16_t::from(weights[0]),
+            w1 = in(vreg) int8x16_t::from(weights[1]),
+            w2 = in(vreg) int8x16_t::from(weights[2]),
+            w3 = in(vreg) int8x16_t::from(weights[3]),
+            t0 = in(vreg) int8x16_t::from(turns[0]),
+            t1 = in(vreg) int8x16_t::from(turns[1]),
+            t2 = in(vreg) int8x16_t::from(turns[2]),
+            t3 = in(vreg) int8x16_t::from(turns[3]),
+            options(nomem, nostack, preserves_flags),
+        );
+    }
+    sums.into()
 }
 
 #[inline(always)]
@@ -193,7 +224,7 @@ fn add_words<const N: usize, const B: usize>(
     for_lanes!(PLACE in [0, 1, 2, 3, 4, 5, 6, 7] {
         for half in 0..2 {
             let weights = int16x8_t::from(Neon::load(&weights[32 * PLACE as usize + 16 * half..]));
-            for (sums, input) in sums.iter_mut().zip(inputs) {
+            for (sums, &input) in sums.iter_mut().zip(&inputs) {
                 let (sums, input) = (&mut sums[block][2 * half..], int16x8_t::from(input));
                 sums[0] = neon!(vmlal_laneq_s16::<PLACE>(sums[0].into(), vget_low_s16(weights), input));
                 sums[1] = neon!(vmlal_high_laneq_s16::<PLACE>(sums[1].into(), weights, input));

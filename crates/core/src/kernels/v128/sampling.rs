@@ -78,12 +78,13 @@ fn blend<V: Vector>([top, bottom]: [V; 2], across: V, down: V) -> V {
 /// Every row of an upright patch has the same columns, so a byte shuffle replaces the single loads.
 fn sample_upright<V: Vector>(picture: GrayView<'_>, placement: Placement, out: &mut [i16]) {
     let ([x, y], step) = (placement.position([-15, -15]), 2 * i32::from(placement.half_step[0]));
-    let halves = [0, 8].map(|first| {
+    let half = |first: i32| {
         let ([first, second], across) = Axis::<V>::new(x + first * step, step, picture.width()).split();
         let start = (first.lanes32()[0] as usize).min(picture.width() - 16);
         let columns = first.truncate32(second).sub16(V::splat16(start as i16));
         (start, columns.mul16(V::splat16(0x101)).add16(V::splat16(0x100)), across)
-    });
+    };
+    let halves = [half(0), half(8)];
     let (mut rows, mut downs) = ([0i32; 16], [0i16; 16]);
     for first in [0, 8] {
         let (pixels, fractions) = Axis::<V>::new(y + first as i32 * step, step, picture.height()).split();
@@ -94,11 +95,11 @@ fn sample_upright<V: Vector>(picture: GrayView<'_>, placement: Placement, out: &
     for ((out, y), down) in out.as_chunks_mut::<16>().0.iter_mut().zip(rows).zip(downs) {
         let row = picture.bytes().as_ptr().wrapping_add((y as usize).wrapping_mul(picture.stride()));
         for (out, (start, picks, across)) in out.chunks_exact_mut(8).zip(halves) {
-            let pairs = [0, picture.stride()].map(|below| {
-                // SAFETY: `split` keeps `y` above the last row and `start` is at most `width - 16`, so the
-                // load stays within one row of a view whose layout was checked.
-                V::load(unsafe { &*row.add(below).add(start).cast::<[u8; 16]>() }).pick8(picks)
-            });
+            // SAFETY: `split` keeps `y` above the last row and `start` is at most `width - 16`, so each
+            // load stays within one row of a view whose layout was checked.
+            let [top, bottom]: [&[u8; 16]; 2] =
+                unsafe { [&*row.add(start).cast(), &*row.add(picture.stride()).add(start).cast()] };
+            let pairs = [V::load(top).pick8(picks), V::load(bottom).pick8(picks)];
             blend(pairs, across, V::splat16(down)).store(out);
         }
     }

@@ -76,9 +76,7 @@ impl Walk {
                     ($($step:literal)*) => {$(
                         // SAFETY: the row has this pair, and so the block has its line. An odd row ends one
                         // value past its window, and `Windows::new` checked that the input has that to spare.
-                        let (weights, values) =
-                            unsafe { (&*line.add($step), pairs.map(|pair| pair.add($step).read_unaligned())) };
-                        add(&mut sums, weights, values);
+                        unsafe { add(&mut sums, &*line.add($step), pairs.map(|pair| pair.add($step).read_unaligned())) };
                         if left == $step + 1 {
                             break 'row;
                         }
