@@ -6,6 +6,7 @@ ARGS ?=
 FACESWARM = target/release/faceswarm
 VENV = target/venv
 PYTHON_FILES = $(shell git ls-files '*.py')
+PYTHON_STUBS = $(shell git ls-files '*.pyi')
 
 run: build
 	$(FACESWARM) $(ARGS)
@@ -26,17 +27,17 @@ test-tools: $(if $(FACESWARM_DATA),target/turned target/edited)
 test-camera:
 	cargo test --locked --workspace --test app -- --ignored virtual_machine::
 
-# The kernels under Valgrind, whose CPU has AVX2 but not AVX-512. Naming the root too keeps the features, and so the build, of `make test`.
+# The kernels under Valgrind, whose CPU has AVX2 but not AVX-512. Naming every package keeps the features, and so the build, of `make test`.
 test-memory:
 	@.ci/need valgrind
-	cargo test --locked -p faceswarm -p faceswarm-core --lib \
+	cargo test --locked --workspace --tests \
 		--config 'target."cfg(all())".runner = "valgrind --quiet --error-exitcode=1"' kernels::
 
-lint: lint-circles lint-rust lint-python
+lint: lint-circles lint-rust lint-python lint-web lint-platforms
 
 lint-circles:
 	@.ci/need python3
-	python3 tests/tools/circles.py src $(wildcard crates/*/src)
+	python3 tests/tools/circles.py src $(wildcard crates/*/src bindings/*/src)
 
 lint-rust:
 	cargo fmt --all --check
@@ -45,8 +46,8 @@ lint-rust:
 	cargo clippy --locked --all-targets --no-default-features --features cli -- -D warnings
 
 lint-python: $(VENV)/ready
-	$(VENV)/bin/ruff check $(PYTHON_FILES)
-	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
+	$(VENV)/bin/ruff check $(PYTHON_FILES) $(PYTHON_STUBS)
+	$(VENV)/bin/ruff format --check $(PYTHON_FILES) $(PYTHON_STUBS)
 	$(VENV)/bin/mypy --config-file .ci/mypy.ini $(PYTHON_FILES)
 
 $(VENV)/ready: .ci/requirements.txt
