@@ -13,7 +13,7 @@ faces() {
 expected=$(faces "$1")
 shift
 found=$(faces "$@")
-ids=$(echo "$found" | jq --slurp --compact-output '[length, (last // [] | map(.id) | sort)]')
+ids=$(echo "$found" | jq --slurp --compact-output '[length, (last // [] | map(.id) | sort)]' | tr -d '\r')
 if [ "$ids" != "[$FRAMES,[1,2,3]]" ]; then
   echo "Wanted $FRAMES frames that end with faces 1, 2 and 3, but got $ids" >&2
   exit 1

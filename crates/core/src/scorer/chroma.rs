@@ -23,31 +23,24 @@ pub(super) fn sample<const N: usize>(
     let first = [centre[0] - reach * (step[0] - step[1]), centre[1] - reach * (step[1] + step[0])];
     let walk =
         Walk::<N> { first: first.map(|c| fixed(c + 0.5)), step: step.map(fixed), blocks: side / 2, image };
-    let centred = |cb: u8, cr: u8| [i32::from(cb) - 128, i32::from(cr) - 128];
     match image.layout() {
         Layout::Gray(_) => out.fill([0; 2]),
         Layout::Triples(rows, order) => walk.read_packed::<3>(rows, order, out),
         Layout::Quads(rows, order) => walk.read_packed::<4>(rows, order, out),
-        Layout::Strided(pixels) => walk.read(out, 8, |x, y| of_rgb(pixels.rgb(x, y).map(i32::from))),
-        Layout::Yuyv(rows) => walk.read(out, 0, |x, y| {
+        Layout::Strided(pixels) => walk.read(out, |x, y| pixels.rgb(x, y), Walk::<N>::of_rgb),
+        Layout::Yuyv(rows) => walk.read_chroma(out, |x, y| {
             let [_, cb, _, cr] = rows.at(x / 2, y);
-            centred(cb, cr)
+            [cb, cr]
         }),
-        Layout::Nv12(_, rows) => walk.read(out, 0, |x, y| {
+        Layout::Nv12(_, rows) => walk.read_chroma(out, |x, y| {
             let [cb, cr] = rows.at(x / 2, y / 2);
-            centred(cb, cr)
+            [cb, cr]
         }),
-        Layout::Planar(_, [cb, cr], [across, down]) => walk.read(out, 0, |x, y| {
+        Layout::Planar(_, [cb, cr], [across, down]) => walk.read_chroma(out, |x, y| {
             let (x, y) = ((x >> across).min(cb.width() - 1), (y >> down).min(cb.height() - 1));
-            centred(cb.at(x, y), cr.at(x, y))
+            [cb.at(x, y), cr.at(x, y)]
         }),
     }
-}
-
-/// Cb and Cr by BT.601, in 256ths.
-#[inline(always)]
-fn of_rgb([red, green, blue]: [i32; 3]) -> [i32; 2] {
-    [128 * blue - 43 * red - 85 * green, 128 * red - 107 * green - 21 * blue]
 }
 
 struct Walk<'a, const N: usize> {
@@ -59,33 +52,93 @@ struct Walk<'a, const N: usize> {
 
 impl<const N: usize> Walk<'_, N> {
     fn read_packed<const BYTES: usize>(&self, rows: Rows<'_>, order: LumaWeights, out: &mut [Chroma]) {
-        self.read(out, 8, |x, y| {
+        let pixel = |x, y| {
             let pixel: [u8; BYTES] = rows.at(x, y);
-            let [first, green, third] = [pixel[0], pixel[1], pixel[2]].map(i32::from);
-            let (red, blue) = if order == LumaWeights::RGB { (first, third) } else { (third, first) };
-            of_rgb([red, green, blue])
+            [pixel[0], pixel[1], pixel[2]]
+        };
+        self.read(out, pixel, |[first, green, third]| {
+            Self::of_rgb(if order == LumaWeights::RGB {
+                [first, green, third]
+            } else {
+                [third, green, first]
+            })
         });
     }
 
-    /// `pixel` gives Cb and Cr with `bits` fractional bits.
+    /// From a block's sums, by BT.601 in 256ths.
     #[inline(always)]
-    fn read(&self, out: &mut [Chroma], bits: u32, pixel: impl Fn(usize, usize) -> [i32; 2]) {
-        let ([a, b], last) =
-            (self.step, [self.image.width(), self.image.height()].map(|side| side as i64 - 1));
-        let offset = |[right, down]: [i64; 2]| [right * a - down * b, right * b + down * a];
-        let taps: [_; N] = std::array::from_fn(|tap| offset(TAPS[tap]));
+    fn of_rgb([red, green, blue]: [i32; 3]) -> Chroma {
+        [
+            Self::mean(128 * blue - 43 * red - 85 * green, 8),
+            Self::mean(128 * red - 107 * green - 21 * blue, 8),
+        ]
+    }
+
+    #[inline(always)]
+    fn read_chroma(&self, out: &mut [Chroma], pixel: impl Fn(usize, usize) -> [u8; 2]) {
+        self.read(out, pixel, |[cb, cr]| {
+            [Self::mean(cb - 128 * N as i32, 0), Self::mean(cr - 128 * N as i32, 0)]
+        });
+    }
+
+    /// Of a block's pixels, from their sum with `bits` fractional bits.
+    #[inline(always)]
+    fn mean(sum: i32, bits: u32) -> i16 {
+        ((sum << SAMPLE_BITS) >> (bits + N.ilog2())) as i16
+    }
+
+    /// `convert` gets the sums of the bytes that `pixel` gives for a block.
+    #[inline(always)]
+    fn read<const BYTES: usize>(
+        &self,
+        out: &mut [Chroma],
+        pixel: impl Fn(usize, usize) -> [u8; BYTES],
+        convert: impl Fn([i32; BYTES]) -> Chroma,
+    ) {
+        let last = [self.image.width(), self.image.height()].map(|side| side as i64 - 1);
+        let far = 2 * self.blocks as i64 - 1;
+        let is_inside = [[0, 0], [far, 0], [0, far], [far, far]].into_iter().all(|corner| {
+            let position = self.position(corner);
+            (0..2).all(|axis| (0..=last[axis]).contains(&(position[axis] >> POSITION_BITS)))
+        });
+        // Most patches lie within the picture, and clamping is a third of the work.
+        if is_inside {
+            self.sum_blocks(out, |x, y| pixel(x as usize, y as usize), convert);
+        } else {
+            let nearest = |at: i64, axis: usize| at.max(0).min(last[axis]) as usize;
+            self.sum_blocks(out, |x, y| pixel(nearest(x, 0), nearest(y, 1)), convert);
+        }
+    }
+
+    #[inline(always)]
+    fn position(&self, [right, down]: [i64; 2]) -> [i64; 2] {
+        let [a, b] = self.step;
+        [self.first[0] + right * a - down * b, self.first[1] + right * b + down * a]
+    }
+
+    #[inline(always)]
+    fn sum_blocks<const BYTES: usize>(
+        &self,
+        out: &mut [Chroma],
+        pixel: impl Fn(i64, i64) -> [u8; BYTES],
+        convert: impl Fn([i32; BYTES]) -> Chroma,
+    ) {
+        let [a, b] = self.step;
+        let taps: [_; N] = std::array::from_fn(|tap| {
+            let [right, down] = TAPS[tap];
+            [right * a - down * b, right * b + down * a]
+        });
         for (out, row) in out.chunks_mut(self.blocks).zip(0..) {
-            let mut block = [0, 1].map(|axis| self.first[axis] + offset([0, 2 * row])[axis]);
+            let mut block = self.position([0, 2 * row]);
             for out in out {
-                let mut sums = [0; 2];
-                for tap in taps {
-                    let nearest = |axis: usize| {
-                        (block[axis].wrapping_add(tap[axis]) >> POSITION_BITS).max(0).min(last[axis]) as usize
-                    };
-                    let [cb, cr] = pixel(nearest(0), nearest(1));
-                    sums = [cb.wrapping_add(sums[0]), cr.wrapping_add(sums[1])];
+                let mut sums = [0; BYTES];
+                for tap in &taps {
+                    let at = |axis: usize| block[axis].wrapping_add(tap[axis]) >> POSITION_BITS;
+                    for (sum, &byte) in sums.iter_mut().zip(&pixel(at(0), at(1))) {
+                        *sum += i32::from(byte);
+                    }
                 }
-                *out = sums.map(|sum| ((sum << SAMPLE_BITS) >> (bits + N.ilog2())) as i16);
+                *out = convert(sums);
                 block = [block[0].wrapping_add(2 * a), block[1].wrapping_add(2 * b)];
             }
         }
@@ -133,6 +186,29 @@ mod tests {
                 out.map(|chroma| chroma.map(|value| (value + 2) >> SAMPLE_BITS)),
                 [[0, 0], [0, 0], [-23, 28], [0, 0]]
             );
+        }
+    }
+
+    #[test]
+    fn a_patch_on_or_over_any_edge_reads_the_nearest_pixels() {
+        let bytes: Vec<u8> = (0..20 * 14).map(|i| (i * 37 % 251) as u8).collect();
+        let plane = GrayView::new(&bytes, 20, 14, 20).unwrap();
+        let image = ImageView::planar(plane, plane, plane).unwrap();
+        for (place, step) in
+            (0..48 * 36).flat_map(|place| [[1.0, 0.0], [0.75, -1.25]].map(|step| (place, step)))
+        {
+            let (centre, mut out) = ([place % 48, place / 48].map(|at| at as f32 / 2.0 - 2.0), [[0; 2]; 4]);
+            sample::<4>(&image, centre, step, 4, &mut out);
+            for (block, chroma) in out.into_iter().enumerate() {
+                let tap = |tap: usize| {
+                    let [right, down] =
+                        [block % 2 * 2 + tap % 2, block / 2 * 2 + tap / 2].map(|at| at as f32 - 1.5);
+                    let x = centre[0] + right * step[0] - down * step[1] + 0.5;
+                    let y = centre[1] + right * step[1] + down * step[0] + 0.5;
+                    i16::from(plane.at((x as usize).min(19), (y as usize).min(13))) - 128
+                };
+                assert_eq!(chroma, [(0..4).map(tap).sum::<i16>(); 2], "{centre:?} {step:?}");
+            }
         }
     }
 }

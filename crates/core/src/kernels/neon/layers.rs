@@ -45,8 +45,12 @@ fn convolve_with_dot_products<V: Value, O: Value>(
 }
 
 pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
-    // Each window also needs its input in four orders.
-    tiles::convolve::<3, 1, V, O, _>(Unit::<false>, layer, windows, input, output);
+    // Each window also needs its input in four orders, so there is room for 16 sums at most.
+    if layer.blocks.len().is_multiple_of(2) {
+        tiles::convolve::<2, 2, V, O, _>(Unit::<false>, layer, windows, input, output);
+    } else {
+        tiles::convolve::<3, 1, V, O, _>(Unit::<false>, layer, windows, input, output);
+    }
 }
 
 /// Only `convolve_with_dot_products` makes one with `DOT`, so it proves that the CPU has `sdot`.

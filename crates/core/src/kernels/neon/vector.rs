@@ -146,6 +146,11 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
+    fn rounded_narrow16<const BITS: i32>(self, other: Self) -> Self {
+        neon!(vqrshrun_high_n_s16::<BITS>(vqrshrun_n_s16::<BITS>(self.into()), other.into()))
+    }
+
+    #[inline(always)]
     fn shr32(self, bits: i32) -> Self {
         neon!(vshlq_s32(self.into(), vdupq_n_s32(-bits)))
     }

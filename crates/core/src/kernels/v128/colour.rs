@@ -33,8 +33,8 @@ pub fn colour<V: Vector>(matrix: ColourMatrix, [luma, cb, cr]: [&[u8]; 3], out: 
 pub fn luma<V: Vector, const N: usize>(weights: LumaWeights, pixels: &[[u8; N]], out: &mut [u8]) {
     let ((runs, last_pixels), (outs, rest)) = (pixels.as_chunks(), out.as_chunks_mut::<16>());
     for (run, out) in runs.iter().zip(outs) {
-        let [first, second] = V::weigh8(run, weights.0).map(|sums| sums.add16(V::splat16(64)).shr16(7));
-        first.narrow16(second).store(out);
+        let [first, second] = V::weigh8(run, weights.0);
+        first.rounded_narrow16::<7>(second).store(out);
     }
     scalar::luma(weights, last_pixels, rest);
 }

@@ -7,11 +7,9 @@ use crate::kernels::portable;
 
 pub fn halve<V: Vector>(top: &[u8], bottom: &[u8], out: &mut [u8]) {
     let Some(last) = out.len().checked_sub(16) else { return portable::halve(top, bottom, out) };
-    let means = |top: &[u8], bottom: &[u8]| {
-        V::load(top).add_pairs8().add16(V::load(bottom).add_pairs8()).add16(V::splat16(2)).shr16(2)
-    };
+    let sums = |top: &[u8], bottom: &[u8]| V::load(top).add_pairs8().add16(V::load(bottom).add_pairs8());
     let step = |top: &[u8], bottom: &[u8], out: &mut [u8]| {
-        means(top, bottom).narrow16(means(&top[16..], &bottom[16..])).store(out);
+        sums(top, bottom).rounded_narrow16::<2>(sums(&top[16..], &bottom[16..])).store(out);
     };
     let runs = top.as_chunks::<32>().0.iter().zip(bottom.as_chunks::<32>().0);
     for ((top, bottom), out) in runs.zip(out.as_chunks_mut::<16>().0) {

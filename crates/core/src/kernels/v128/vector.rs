@@ -38,6 +38,12 @@ pub trait Vector: Copy {
     fn split16(self) -> [Self; 2];
     /// The nearest bytes to the lanes of both.
     fn narrow16(self, other: Self) -> Self;
+    /// The same after a rounding shift, of lanes that are not negative and that it cannot overflow.
+    #[inline(always)]
+    fn rounded_narrow16<const BITS: i32>(self, other: Self) -> Self {
+        let half = Self::splat16(1 << (BITS - 1));
+        self.add16(half).shr16(BITS).narrow16(other.add16(half).shr16(BITS))
+    }
 
     fn add32(self, other: Self) -> Self;
     fn mul32(self, other: Self) -> Self;

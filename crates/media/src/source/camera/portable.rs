@@ -16,7 +16,7 @@ pub(super) fn devices() -> Vec<Device> {
     static ASKED: Once = Once::new();
     ASKED.call_once(|| {
         let (answer, answered) = crossbeam_channel::bounded(1);
-        nokhwa::nokhwa_initialize(move |granted| drop(answer.try_send(granted)));
+        nokhwa::nokhwa_initialize(move |granted| _ = answer.try_send(granted));
         if answered.recv() == Ok(false) {
             crate::say!("no permission to use the camera; {PERMISSION_CURE}");
         }
