@@ -5,8 +5,13 @@ use faceswarm_core::{Detector, Face, Model, Pose, Settings, Tracker};
 use faceswarm_media::sink::hiding;
 use faceswarm_media::source::Frame;
 
+use crate::sighting::is_sure;
+
 /// Between the searches of a whole frame. A track is followed for as long, each way.
 const FULL_SEARCH_SECONDS: f64 = 1.0;
+/// What a place needs that earlier searches of the shot have passed over, and that lies apart from any crowd.
+/// Most such places are hands or clutter, which get a new chance in each search.
+const LATECOMER_SCORE: f32 = 0.4;
 
 /// The tracker on every frame, and on some the search of a still picture, for smaller and fainter faces.
 pub(super) struct Detections {
@@ -36,12 +41,19 @@ impl Detections {
         })
     }
 
-    pub fn search(&mut self, frame: &Frame) -> Result<()> {
+    /// Tracks are `expected` at these places.
+    pub fn search(&mut self, frame: &Frame, expected: impl Iterator<Item = Pose>) -> Result<()> {
         self.tracker.track_image(frame.view(), frame.time).clone_into(&mut self.faces);
         (self.is_new_shot, self.evaluations) = (self.tracker.is_new_shot(), self.tracker.evaluations());
         if self.is_new_shot || frame.time >= self.next_full_search {
             self.next_full_search = frame.time + FULL_SEARCH_SECONDS;
-            let (faces, evaluations) = self.search_in_full(frame, &self.faces, 1.0)?;
+            let (mut faces, evaluations) = self.search_in_full(frame, &self.faces, 1.0)?;
+            if !self.is_new_shot && self.asked.threshold.is_none() {
+                let sure: Vec<_> =
+                    self.faces.iter().chain(&faces).filter(|face| is_sure(face)).copied().collect();
+                let expected: Vec<_> = expected.collect();
+                faces.retain(|face| is_credible_latecomer(face, &expected, &sure));
+            }
             self.faces.extend(faces);
             self.evaluations += evaluations;
         }
@@ -68,4 +80,32 @@ impl Detections {
 pub(super) fn is_same_face(one: &Pose, other: &Pose) -> bool {
     let (smaller, larger) = (one.size.min(other.size), one.size.max(other.size));
     one.distance(other) < 0.45 * larger && larger < 1.7 * smaller
+}
+
+fn is_credible_latecomer(Face { pose, score, .. }: &Face, expected: &[Pose], sure: &[Face]) -> bool {
+    // In a crowd, the people at one distance have heads of about one size, at about one height.
+    let is_abreast = |Face { pose: other, .. }: &&Face| {
+        pose.size.max(other.size) < 1.5 * pose.size.min(other.size) && (pose.cy - other.cy).abs() < other.size
+    };
+    *score >= LATECOMER_SCORE
+        || sure.is_empty()
+        || sure.iter().filter(is_abreast).count() >= 2
+        || expected.iter().any(|place| is_same_face(place, pose))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_faint_latecomer_counts_in_a_row_of_faces_or_on_a_track_or_alone_but_not_as_a_hand() {
+        let face = |cx, cy, score| Face::new(Pose { cx, cy, size: 50.0, roll: 0.0 }, score);
+        let (sure, hand) = ([face(100.0, 100.0, 0.99), face(200.0, 90.0, 0.9)], face(130.0, 220.0, 0.1));
+        assert!(!is_credible_latecomer(&hand, &[sure[0].pose], &sure));
+        assert!(is_credible_latecomer(&hand, &[hand.pose], &sure));
+        assert!(is_credible_latecomer(&hand, &[], &[]));
+        assert!(is_credible_latecomer(&face(300.0, 120.0, 0.1), &[], &sure));
+        assert!(!is_credible_latecomer(&face(300.0, 120.0, 0.1), &[], &sure[..1]));
+        assert!(is_credible_latecomer(&face(130.0, 220.0, 0.5), &[], &sure));
+    }
 }
