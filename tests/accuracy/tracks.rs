@@ -130,8 +130,10 @@ fn times_that_stall_or_jump_and_a_change_of_size_do_no_harm() {
         tracker.track(view(&frame), time);
     }
     assert_eq!(id_near(tracker.track(view(&frame), 2.1), &at(200.0, 200.0, 120.0, 30.0)), Some(1));
-    assert_eq!(tracker.track(GrayView::new(&[0], 1, 1, 1).unwrap(), 2.2), []);
-    assert_eq!(tracker.unreported().count(), 0);
+    for is_first_of_its_size in [true, false] {
+        assert_eq!(tracker.track(GrayView::new(&[0], 1, 1, 1).unwrap(), 2.2), []);
+        assert_eq!((tracker.unreported().count(), tracker.is_new_shot()), (0, is_first_of_its_size));
+    }
     let corner = GrayView::new(&frame, 400, 400, 640).unwrap();
     assert_eq!(tracker.track(corner, 2.3)[0].id, Some(2));
 }

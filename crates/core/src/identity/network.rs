@@ -2,9 +2,9 @@
 
 use super::embedding::Embedding;
 use crate::error::Error;
-use crate::kernels::{Backend, Grid};
+use crate::kernels::Backend;
 use crate::model::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
-use crate::model::encoding::{self, DEPTH};
+use crate::model::encoding;
 use crate::network::file::{ModelFile, unusable};
 use crate::network::{Network, to_real};
 
@@ -29,14 +29,10 @@ impl Default for Vector {
 impl IdentityNetwork {
     pub fn load(file: &ModelFile<'_>) -> Result<Self, Error> {
         let network = Network::load(file, NAME)?;
-        let [height, width, depth] = network.input_shape();
-        let side = height.saturating_mul(2);
-        let is_square = height == width && side.is_multiple_of(4) && (8..=Grid::MAX_SIDE).contains(&side);
-        if !is_square || depth != DEPTH || network.output_len() != Embedding::LEN {
-            return Err(unusable(NAME));
-        }
-        let span = file.number("identity.span", 0.5..=3.0)?;
-        Ok(Self { network, shape: PatchShape { grid: Grid::new(side), span, has_colour: true } })
+        let shape =
+            PatchShape::of_input(network.input_shape(), true, file.number("identity.span", 0.5..=3.0)?);
+        let shape = shape.filter(|_| network.output_len() == Embedding::LEN).ok_or_else(|| unusable(NAME))?;
+        Ok(Self { network, shape })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The one interface that the networks and the SVM sit behind.
 
-use super::encoding::Chroma;
+use super::encoding::{Chroma, DEPTH};
 use crate::kernels::{Backend, Grid};
 use crate::network::Activations;
 use crate::pose::Pose;
@@ -15,6 +15,17 @@ pub(crate) struct PatchShape {
 }
 
 impl PatchShape {
+    /// For a network that takes this height, width and depth, if that is a square that the kernels can sample.
+    pub fn of_input([height, width, depth]: [usize; 3], has_colour: bool, span: f32) -> Option<Self> {
+        let (side, wanted_depth, most) = if has_colour {
+            (height.checked_mul(2)?, DEPTH, Grid::MAX_SIDE)
+        } else {
+            (height, 1, Grid::MAX_NORMALISED_SIDE)
+        };
+        let is_square = height == width && side.is_multiple_of(4) && (8..=most).contains(&side);
+        (is_square && depth == wanted_depth).then(|| Self { grid: Grid::new(side), span, has_colour })
+    }
+
     /// Picture pixels from one sample to the next.
     pub fn step(&self, pose: &Pose) -> f32 {
         pose.size * self.span / self.grid.side() as f32

@@ -1,9 +1,9 @@
 //! One network of the cascade, with the patch that it looks at.
 
 use super::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
-use super::encoding::{self, DEPTH};
+use super::encoding;
 use crate::error::Error;
-use crate::kernels::{Backend, Grid, Value};
+use crate::kernels::{Backend, Value};
 use crate::network::file::{ModelFile, unusable};
 use crate::network::{Network, to_real};
 use crate::observation::{Hint, Observation};
@@ -61,22 +61,18 @@ impl Stage {
         encoded: fn(Network<V>) -> Encoded,
     ) -> Result<Self, Error> {
         let network = Network::load_for(backend, file, name)?;
-        let ([height, width, depth], output_len) = (network.input_shape(), network.output_len());
+        let (input_shape, output_len) = (network.input_shape(), network.output_len());
         let (nanos, has_one_output) = (network.nanos(), network.output_extent() == [1, 1]);
         let network = encoded(network);
         let has_colour = matches!(network, Encoded::Colour(_) | Encoded::StandardisedColour(_));
-        let (side, wanted_depth) = if has_colour { (2 * height, DEPTH) } else { (height, 1) };
-        let is_square =
-            height == width && side.is_multiple_of(4) && (8..=Grid::MAX_NORMALISED_SIDE).contains(&side);
-        if !is_square || depth != wanted_depth || !has_one_output {
-            return Err(unusable(name));
-        }
         let number = |key: &str, range| file.number(&format!("{name}.{key}"), range);
+        let shape = PatchShape::of_input(input_shape, has_colour, number("span", 0.5..=3.0)?);
+        let shape = shape.filter(|_| has_one_output).ok_or_else(|| unusable(name))?;
         Ok(Self {
             network,
             output_len,
-            cost: nanos + side * side / 2,
-            shape: PatchShape { grid: Grid::new(side), span: number("span", 0.5..=3.0)?, has_colour },
+            cost: nanos + shape.grid.side().pow(2) / 2,
+            shape,
             gain: number("gain", 0.01..=100.0)?,
             offset: number("offset", -100.0..=100.0)?,
         })

@@ -95,7 +95,7 @@ impl CascadeTracker {
         }
         self.motion.update(context.frame.backend(), context.frame.image());
         if self.cuts.is_cut(self.motion.levels()) || is_start {
-            self.end_tracks();
+            self.tracks.clear();
             self.sweep.restart(context, &mut self.rng);
             return if is_start { Continuity::Start } else { Continuity::Cut };
         }
@@ -105,8 +105,10 @@ impl CascadeTracker {
         Continuity::Continuous
     }
 
-    pub fn end_tracks(&mut self) {
+    /// For a frame that is too small to search. The next that is not begins a shot.
+    pub fn end_shot(&mut self) {
         self.tracks.clear();
+        self.is_new_shot = self.space.take().is_some();
     }
 
     pub fn faces(&self) -> impl Iterator<Item = Face> + '_ {

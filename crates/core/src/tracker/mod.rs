@@ -82,7 +82,7 @@ impl Tracker {
         faces.clear();
         let mut frame = scorer.begin(image);
         let Some(space) = Space::of_frame([image.width(), image.height()], settings, model) else {
-            cascade.end_tracks();
+            cascade.end_shot();
             return faces;
         };
         frame.expect_at_least(space.size[0]);
