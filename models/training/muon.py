@@ -36,5 +36,5 @@ class Muon:
             momentum.lerp_(weight.grad, 1 - MOMENTUM)
             update = orthogonalise(weight.grad.lerp(momentum, MOMENTUM).flatten(1))
             size = 0.2 * max(update.shape) ** 0.5
-            weight.mul_(1 - rate * self.decay).sub_(update.reshape(weight.shape), alpha=rate * size)
+            weight.mul_(1 - rate * self.decay).sub_(update.reshape(weight.shape).float() * (rate * size))
             weight.grad = None

@@ -5,17 +5,17 @@ Each change takes the patches, and `u` and `v`: where each sample lies on the up
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import torch
+from accelerator import constant
 from torch import Tensor
 
 from .encoding import Patches, block_means
 from .geometry import to_face
 
-#: Drawing noise afresh would cost as much as all else here.
-NOISE = torch.randn(1 << 22, generator=torch.Generator().manual_seed(0))
 #: Luma, Cb and Cr of the commonest masks: white, blue, black and green.
-MASK_COLOURS = torch.tensor([[205.0, 2, -2], [175, 20, -22], [35, 1, 0], [165, 2, -20]])
+MASK_COLOURS = (205.0, 2, -2), (175, 20, -22), (35, 1, 0), (165, 2, -20)
 
 Change = Callable[[Patches, Tensor, Tensor], Patches]
 
@@ -32,13 +32,6 @@ class Dice:
     def sometimes(self, share: float, low: float, high: float) -> Tensor:
         """Between `low` and `high` for a `share` of the patches, and otherwise 0."""
         return self.between(low, high) * (self.between(0, 1) < share)
-
-
-def noise_like(values: Tensor) -> Tensor:
-    first = int(torch.randint(len(NOISE), ()))
-    if values.numel() > len(NOISE) - first:
-        return torch.randn_like(values)
-    return NOISE[first : first + values.numel()].view(values.shape)
 
 
 def cover(patches: Patches, fill: Patches, opacity: Tensor) -> Patches:
@@ -80,7 +73,7 @@ def wear_mask(patches: Patches, u: Tensor, v: Tensor) -> Patches:
     side = (u - dice.between(-0.05, 0.05)) / dice.between(0.34, 0.46)
     below_top = v - dice.between(-0.14, -0.02) - dice.between(0, 0.13) * side.abs()
     within = 1 - (side.square() + (v.clamp(min=0) / dice.between(0.45, 0.6)).square()).sqrt()
-    colour = MASK_COLOURS[torch.randint(len(MASK_COLOURS), (len(u),))][..., None, None]
+    colour = constant(*MASK_COLOURS)[torch.randint(len(MASK_COLOURS), (len(u),))][..., None, None]
     hue = (
         colour[:, 1:] * dice.between(0.3, 1.3)[:, None]
         + 25 * torch.randn(len(u), 2, 1, 1) * dice.sometimes(0.2, 0, 1)[:, None]
@@ -102,17 +95,19 @@ def backlight(patches: Patches, u: Tensor, v: Tensor) -> Patches:
     return relight(patches, (patches.luma * shade.exp()).clamp(max=255))
 
 
-def blur(patches: Patches, _u: Tensor, _v: Tensor) -> Patches:
-    """Defocus and motion: the two axes get different amounts."""
-    dice, luma = Dice(patches), patches.luma
-    amount, side = dice.between(0, 0.3), luma.shape[1]
-    for axis in (1, 2):
-        weight = amount * dice.between(0, 2).clamp(max=1)
-        for _ in range(side // 12 - 1):
-            padded = torch.cat([luma.narrow(axis, 0, 1), luma, luma.narrow(axis, side - 1, 1)], axis)
-            neighbours = padded.narrow(axis, 0, side) + padded.narrow(axis, 2, side)
-            luma = torch.addcmul(luma * (1 - 2 * weight), neighbours, weight)
-    return Patches(luma, patches.chroma)
+def blur(face_samples: float, patches: Patches, _u: Tensor, _v: Tensor) -> Patches:
+    """Defocus and motion: the two axes get different amounts. A face is `face_samples` wide."""
+    dice = Dice(patches)
+    sigma = face_samples * (0.01 + 0.06 * dice.between(0, 1) ** 2)
+    across, down = (sigma * dice.between(0.2, 2).clamp(max=1) for _ in range(2))
+
+    def blurred(planes: Tensor, zoom: float) -> Tensor:
+        ticks = torch.arange(planes.shape[-1]) / zoom
+        apart = (ticks - ticks[:, None]).square()
+        rows, columns = ((-0.5 * apart / each.square()).softmax(2)[:, None] for each in (down, across))
+        return rows @ planes @ columns.mT
+
+    return Patches(blurred(patches.luma[:, None], 1)[:, 0], blurred(patches.chroma, 0.5))
 
 
 def expose(patches: Patches, u: Tensor, v: Tensor) -> Patches:
@@ -126,22 +121,22 @@ def expose(patches: Patches, u: Tensor, v: Tensor) -> Patches:
     lit = ((patches.luma + 0.3) / 255).log_().mul_(gamma).add_(shade).add_(exposure).exp_().clamp_(max=1)
     luma, chroma = relight(patches, 255 * lit)
     # A coarser patch averages more pixels, and so has less noise.
-    noise = (0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4) * (luma.shape[1] / 40) ** 2
-    luma = torch.addcmul(luma * (1 - haze) + 160 * haze, noise_like(luma), noise).clamp_(0, 255)
+    noise = (0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4) * min(luma.shape[1] / 40, 1.2) ** 2
+    luma = torch.addcmul(luma * (1 - haze) + 160 * haze, torch.randn_like(luma), noise).clamp_(0, 255)
     saturation, turn = dice.between(-0.7, 0.4).exp(), dice.between(-0.2, 0.2) + dice.sometimes(0.1, -1, 1)
     cos, sin, (blue, red) = saturation * turn.cos(), saturation * turn.sin(), chroma.unbind(1)
     cast = torch.randn(len(luma), 2, 1, 1) * (0.02 + dice.sometimes(0.15, 0, 0.12))[:, None]
     chroma = (
         torch.stack([blue * cos - red * sin, blue * sin + red * cos], 1) + cast * block_means(luma)[:, None]
     )
-    return Patches(luma, torch.addcmul(chroma, noise_like(chroma), 0.5 * noise[:, None]))
+    return Patches(luma, torch.addcmul(chroma, torch.randn_like(chroma), 0.5 * noise[:, None]))
 
 
 def degrade(patches: Patches, span: float, poses: Tensor, occluded: float, gently: bool) -> Patches:
     """`poses` say, in face sizes from its centre, where each patch's face is or might have been."""
     side = patches.luma.shape[1]
     ticks = ((torch.arange(side) + 0.5) / side - 0.5) * span
-    origin, right, down = to_face(poses, torch.tensor([[[0.0, 0], [1, 0], [0, 1]]])).unbind(1)
+    origin, right, down = to_face(poses, constant((0.0, 0), (1, 0), (0, 1))[None]).unbind(1)
     across, along = (
         (right - origin)[..., None, None] * ticks,
         (down - origin)[..., None, None] * ticks[:, None],
@@ -149,10 +144,10 @@ def degrade(patches: Patches, span: float, poses: Tensor, occluded: float, gentl
     u, v = (origin[..., None, None] + across + along).unbind(1)
     severity = 0.4 if gently else 1
     changes: list[tuple[Change, float]] = [
-        (wear_mask, 0.05 * severity),
+        (wear_mask, 0.06 * severity),
         (occlude, occluded * severity),
         (backlight, 0.1 * severity),
-        (blur, 0.15 * severity),
+        (partial(blur, side / span), 0.2 * severity),
         # Some stay as they are, since a mined negative is hardest just as it was found.
         (expose, 0.7),
     ]
@@ -163,11 +158,10 @@ def degrade(patches: Patches, span: float, poses: Tensor, occluded: float, gentl
 def apply(changes: list[tuple[Change, float]], patches: Patches, u: Tensor, v: Tensor) -> None:
     """Makes each change to its share of `patches`, in place."""
     for change, share in changes:
-        chosen = (torch.rand(len(u)) < share).nonzero()[:, 0]
-        if len(chosen) >= 4:
-            some = Patches(*(planes.index_select(0, chosen) for planes in patches))
-            for planes, changed in zip(patches, change(some, u[chosen], v[chosen]), strict=True):
-                planes.index_copy_(0, chosen, changed)
+        chosen = torch.rand(len(u)).argsort()[: math.ceil(share * len(u))].sort().values
+        some = Patches(*(planes.index_select(0, chosen) for planes in patches))
+        for planes, changed in zip(patches, change(some, u[chosen], v[chosen]), strict=True):
+            planes.index_copy_(0, chosen, changed)
 
 
 def sometimes_grey(patches: Patches, share: float = 0.25) -> Patches:

@@ -1,8 +1,9 @@
-"""Patches with their labels, and a store that shows each more than once."""
+"""Patches with their labels."""
 
 from typing import NamedTuple
 
 import torch
+from accelerator import constant
 from torch import Tensor
 
 from . import encoding
@@ -22,11 +23,17 @@ class Batch(NamedTuple):
     geometry: Tensor
     trust: Tensor
     is_clear: Tensor
+    #: For each positive, its number in the atlas.
+    faces: Tensor
 
-    def mirrored(self) -> "Batch":
-        order = [0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12, 15, 16]
-        signs = torch.tensor([-1, 1, 1, 1, -1, *[-1, 1] * 6])
-        return self._replace(inputs=encoding.mirror(self.inputs), geometry=self.geometry[:, order] * signs)
+    def partly_mirrored(self) -> "Batch":
+        order = constant(0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12, 15, 16)
+        signs, chosen = constant(-1, 1, 1, 1, -1, *[-1, 1] * 6), torch.rand(len(self.inputs), 1) < 0.5
+        inputs = torch.where(chosen[..., None, None], encoding.mirror(self.inputs), self.inputs)
+        return self._replace(
+            inputs=inputs.contiguous(memory_format=torch.channels_last),
+            geometry=torch.where(chosen, self.geometry[:, order] * signs, self.geometry),
+        )
 
 
 def make_batch(atlas: Atlas, name: str, group: Group, faces: Tensor, negatives: Tensor) -> Batch:
@@ -39,17 +46,17 @@ def make_batch(atlas: Atlas, name: str, group: Group, faces: Tensor, negatives: 
     poses = pose_of(landmarks)
     places = torch.cat([torch.cat([atlas.face_picture[faces, None], views], 1), negatives])
     steps = axes(places[:, 1:]) * stretch * (stage.span / stage.side)
-    samples = atlas.sample(places[:, 0].long(), places[:, 1:3], steps, (stage.side, stage.side), vary=True)
-    occluded = 0.28 if name == "verifier" else 0.15
-    patches = degrade(encoding.split(samples), stage.span, poses.repeat(2, 1), occluded, group.clear)
+    patches = atlas.sample(places, steps, stage.side, vary=True)
+    occluded = 0.28 if stage.is_exact else 0.15
+    patches = degrade(patches, stage.span, poses.repeat(2, 1), occluded, group.clear)
 
     hints = torch.cat([poses[:, :2], poses[:, 2:3].log(), poses[:, 3:].cos(), poses[:, 3:].sin()], 1)
     is_face = counts = torch.ones(count, dtype=torch.bool)
-    if name == "verifier":
+    if stage.is_exact:
         # A face seen far from upright must not score, or its roll would be reported wrongly.
         is_face = hints[:, 3] > 0.7
         counts = is_face | (hints[:, 3] < 0.2)
-    free = atlas.is_face_free(negatives, *((0.4, 0.6) if name == "verifier" else (0.55, 0.7)))
+    free = atlas.is_face_free(negatives, *((0.4, 0.6) if stage.is_exact else (0.55, 0.7)))
     return Batch(
         encoding.encode(patches, stage.standardised),
         torch.cat([is_face, torch.zeros_like(free)]).float(),
@@ -57,23 +64,9 @@ def make_batch(atlas: Atlas, name: str, group: Group, faces: Tensor, negatives: 
         torch.cat([hints, landmarks.flatten(1), atlas.face_direction[faces]], 1).repeat(2, 1),
         atlas.face_trust[faces].repeat(2),
         torch.full((2 * count,), float(group.clear)),
+        faces.repeat(2),
     )
 
 
 def joined(*batches: Batch) -> Batch:
     return Batch(*(torch.cat(parts) for parts in zip(*batches, strict=True)))
-
-
-class Replay:
-    """A patch costs about as much to make as to learn from, so each is used again, mirrored."""
-
-    DELAY = 40
-
-    def __init__(self) -> None:
-        self.waiting: list[Batch] = []
-
-    def extend(self, fresh: Batch) -> Batch:
-        """`fresh`, followed by the mirror image of an earlier batch."""
-        self.waiting.append(fresh)
-        earlier = (self.waiting.pop(0) if len(self.waiting) > self.DELAY else fresh).mirrored()
-        return joined(fresh, earlier)

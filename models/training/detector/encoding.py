@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import torch
+from accelerator import constant
 from torch import Tensor
 
 #: Values for each block of 2×2 samples: four tones, then blue and red chromaticity.
@@ -23,12 +24,6 @@ class Patches(NamedTuple):
 def block_means(planes: Tensor) -> Tensor:
     rows = planes[..., ::2, :] + planes[..., 1::2, :]
     return (rows[..., ::2] + rows[..., 1::2]) / 4
-
-
-def split(samples: Tensor) -> Patches:
-    """From the atlas's bytes."""
-    planes = samples.permute(0, 3, 1, 2).contiguous().float()
-    return Patches(planes[:, 0].contiguous(), block_means(planes[:, 1:]).flip(1) - 128)
 
 
 def encode(patches: Patches, standardise: bool) -> Tensor:
@@ -53,4 +48,4 @@ def encode(patches: Patches, standardise: bool) -> Tensor:
 
 def mirror(inputs: Tensor) -> Tensor:
     blocks = inputs.permute(0, 2, 3, 1).flip(2)
-    return (blocks @ torch.eye(DEPTH)[[1, 0, 3, 2, 4, 5]]).permute(0, 3, 1, 2)
+    return blocks.index_select(3, constant(1, 0, 3, 2, 4, 5)).permute(0, 3, 1, 2)

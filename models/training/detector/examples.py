@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import torch
+from accelerator import constant
 from torch import Tensor
 
 from .geometry import displace
@@ -18,17 +19,17 @@ def natural_or_any_roll(like: Tensor, natural: float) -> Tensor:
 
 
 def proposal_views(faces: Tensor, natural: float) -> Tensor:
-    """The nearest cell of a grid where the face is 10 to 25 samples wide. Some keep a `natural` roll."""
+    """The nearest cell of a grid where the face is 9 to 22 samples wide. Some keep a `natural` roll."""
     chance = 2 * torch.rand_like(faces) - 1
     size = faces[:, 2:3] * (0.32 * chance[:, 2:3] + 0.15 * chance[:, 3:]).exp()
     roll = natural_or_any_roll(size, natural)
-    return torch.cat([faces[:, :2] + 0.28 * size * (2 * torch.rand_like(faces[:, :2]) - 1), size, roll], 1)
+    return torch.cat([faces[:, :2] + 0.31 * size * (2 * torch.rand_like(faces[:, :2]) - 1), size, roll], 1)
 
 
 def refiner_views(faces: Tensor, lost: float) -> Tensor:
     """As proposals and a track's particles land: mostly near, but a share with the roll quite `lost`."""
-    spread = torch.tensor([0.1, 0.1, 0.13, 0.3]) * (0.15 + 1.6 * torch.rand_like(faces[:, :1]))
-    error = (torch.randn_like(faces) * spread).clamp(-0.4, 0.4) * torch.tensor([1, 1, 1, 1.8])
+    spread = constant(0.1, 0.1, 0.13, 0.3) * (0.15 + 1.6 * torch.rand_like(faces[:, :1]))
+    error = (torch.randn_like(faces) * spread).clamp(-0.4, 0.4) * constant(1, 1, 1, 1.8)
     is_lost = torch.rand(len(faces)) < lost
     error[:, 3] = torch.where(is_lost, natural_or_any_roll(error[:, 3], 0), error[:, 3])
     return displace(faces, error)
@@ -39,7 +40,7 @@ def verifier_views(faces: Tensor) -> Tensor:
 
     A few are upside down or on their side, which it must turn down.
     """
-    reach = torch.tensor([0.1, 0.1, 0.2, 0.27]) * torch.where(torch.rand_like(faces[:, :1]) < 0.2, 1.7, 1)
+    reach = constant(0.1, 0.1, 0.2, 0.27) * torch.where(torch.rand_like(faces[:, :1]) < 0.2, 1.7, 1)
     error = reach * (2 * torch.rand_like(faces) - 1)
     upside_down = math.pi + 0.75 * torch.randn(len(faces)).clamp(-2, 2)
     error[:, 3] += upside_down * (torch.rand(len(faces)) < 0.05)
@@ -60,12 +61,12 @@ class Group(NamedTuple):
 #: So it gets hard faces mostly near upright, and clear ones at any roll.
 GROUPS = {
     "proposal": [
-        Group(80, partial(proposal_views, natural=0.88)),
+        Group(112, partial(proposal_views, natural=0.88)),
         Group(112, partial(proposal_views, natural=0), clear=True),
     ],
     "refiner": [
-        Group(64, partial(refiner_views, lost=0.05)),
-        Group(48, partial(refiner_views, lost=0.7), clear=True),
+        Group(48, partial(refiner_views, lost=0.05)),
+        Group(32, partial(refiner_views, lost=0.7), clear=True),
     ],
-    "verifier": [Group(80, verifier_views), Group(32, verifier_views, clear=True)],
+    "verifier": [Group(96, verifier_views), Group(32, verifier_views, clear=True)],
 }

@@ -17,12 +17,19 @@ class Stage(NamedTuple):
     span: float
     #: The proposal network runs over whole pictures at once, so its patches cannot be standardised.
     standardised: bool
+    #: Whether it sees faces nearly upright and centred, and places their landmarks.
+    is_exact: bool = False
 
 
 STAGES = {
-    "proposal": Stage(32, 2.0, False),
+    "proposal": Stage(32, 2.3, False),
     "refiner": Stage(32, 2.1, True),
-    "verifier": Stage(40, 1.5, True),
+    "verifier": Stage(40, 1.5, True, is_exact=True),
+}
+LAYERS: dict[str, list[tuple[int, ...]]] = {
+    "proposal": [(16, 2, 1), (32, 3, 2), (64, 3, 2), (96, 3, 1), (64, 1, 1)],
+    "refiner": [(16, 2, 1), (32, 3, 2), (48, 3, 1), (64, 3, 1), (128, 3, 1), (64, 1, 1)],
+    "verifier": [(16, 2, 1), (48, 3, 2), (64, 3, 1), (64, 3, 1), (80, 3, 1), (128, 3, 1), (64, 1, 1)],
 }
 #: Samples between the proposal network's outputs.
 STRIDE = 8
@@ -59,35 +66,21 @@ def chain(outputs: int, *layers: tuple[int, ...]) -> nn.Sequential:
 
 
 def build() -> dict[str, nn.Sequential]:
-    proposal = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (64, 3, 2), (96, 3, 1), (64, 1, 1))
-    parametrize.register_parametrization(proposal[0], "weight", Differences())
-    refiner = chain(HINT_OUTPUTS, (16, 2, 1), (32, 3, 2), (48, 3, 1), (64, 3, 1), (128, 3, 1), (64, 1, 1))
-    trunk = (16, 2, 1), (48, 3, 2), (64, 3, 1), (64, 3, 1), (80, 3, 1)
-    return {
-        "proposal": proposal,
-        "refiner": refiner,
-        "verifier": chain(ALL_OUTPUTS, *trunk, (128, 3, 1), (64, 1, 1)),
+    nets = {
+        name: chain(ALL_OUTPUTS if STAGES[name].is_exact else HINT_OUTPUTS, *layers)
+        for name, layers in LAYERS.items()
     }
-
-
-@torch.no_grad()
-def load_widened(nets: nn.Module, tensors: dict[str, Tensor]) -> None:
-    """Loads networks that may have fewer channels. Nothing reads the new ones yet, so outputs hold."""
-    for key, own in nets.state_dict().items():
-        stored = tensors[key]
-        if own.ndim == 4:
-            own.mul_(stored.std() / own.std())[: len(stored)] = 0
-        own[tuple(slice(length) for length in stored.shape)] = stored
+    parametrize.register_parametrization(nets["proposal"][0], "weight", Differences())
+    return nets
 
 
 def forward(network: nn.Sequential, inputs: Tensor) -> Tensor:
     """A row for each output position of each input."""
     *hidden, last = network
-    inputs = inputs.to(next(last.parameters()).device)
     with precision.reduced(inputs.device):
         for layer in hidden:
             inputs = _apply(layer, inputs)
-    return _apply(last, inputs.float()).permute(0, 2, 3, 1).flatten(0, 2).cpu()
+    return _apply(last, inputs.float()).permute(0, 2, 3, 1).flatten(0, 2)
 
 
 def run(network: nn.Sequential, inputs: Tensor) -> tuple[Tensor, Tensor]:

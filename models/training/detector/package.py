@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 from torch import Tensor
+from torch.nn import functional
 
 from .networks import STAGES
 from .quantise import convolve, quantise
@@ -15,11 +16,11 @@ from .train import Trainer
 STAGE_THRESHOLDS = {"proposal": -1.0, "refiner": -3.0}
 #: Turns the verifier's logit into the log odds of a face.
 VERIFIER_GAIN = 1.2
-#: A close call's log odds, from the verifier's and from the refiner's margin over its threshold.
-CONTEXT_WEIGHTS = {"verifier": 0.79, "refiner": 0.31, "offset": -0.96}
+#: A close call's log odds, from the verifier's, the refiner's margin over its threshold, and the tilt.
+CONTEXT_WEIGHTS = {"verifier": 0.79, "refiner": 0.31, "tilt": -0.8, "offset": -0.96}
 THRESHOLD = 0.7
 #: Steps' worth of patches that the 8-bit scales are fitted on.
-CALIBRATION_BATCHES = 25
+CALIBRATION_BATCHES = 16
 
 
 def write_model(trainer: Trainer, model: Path) -> None:
@@ -28,7 +29,7 @@ def write_model(trainer: Trainer, model: Path) -> None:
     metadata = {"format": "3", "kind": "guided", "stages": ",".join(STAGES), "threshold": str(THRESHOLD)}
     metadata |= {f"context.{key}": str(weight) for key, weight in CONTEXT_WEIGHTS.items()}
     for name, stage in STAGES.items():
-        inputs = trainer.typical_inputs(name, CALIBRATION_BATCHES)
+        inputs = torch.cat([trainer.batch(name).inputs for _ in range(CALIBRATION_BATCHES)])
         tensors |= quantise(name, trainer.nets[name].eval(), inputs)
         metadata |= {
             f"{name}.encoding": "standardised-colour" if stage.standardised else "colour",
@@ -37,7 +38,8 @@ def write_model(trainer: Trainer, model: Path) -> None:
             f"{name}.offset": str(0 - STAGE_THRESHOLDS.get(name, 0)),
         }
     save_file(tensors, model, metadata)
-    reference = {name: reference_outputs(tensors, name) for name in STAGES}
+    with torch.device("cpu"):
+        reference = {name: reference_outputs(tensors, name) for name in STAGES}
     model.with_suffix(".reference.json").write_text(json.dumps(reference) + "\n")
 
 
@@ -48,7 +50,10 @@ def reference_outputs(tensors: dict[str, Tensor], name: str) -> list[list[int]]:
     x, y = index % (width * depth), index // (width * depth)
     ripples = 128 - 20 * k + (k * x * x // 30 + x * y + 5 * k * y) // 4 % (40 * k)
     values = ripples.view(-1, height, width, depth).double()
-    for layer, stride in enumerate(tensors[f"{name}.strides"].tolist()):
+    strides = tensors[f"{name}.strides"]
+    paddings = tensors.get(f"{name}.padding", 0 * strides).tolist()
+    for layer, stride in enumerate(strides.tolist()):
+        values = functional.pad(values, [0, 0, *[paddings[layer]] * 4])
         weight, bias, shift = (
             tensors[f"{name}.{layer}.{part}"].double() for part in ("weight", "bias", "shift")
         )

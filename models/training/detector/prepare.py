@@ -1,4 +1,4 @@
-"""Pack the data sets into pyramids for training, and write the held-out part as truth folders."""
+"""Pack the data sets for training, and write the held-out part as truth folders."""
 
 import json
 import math
@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import jpegs
 import numpy as np
 
 from . import sources
 from .sources import Picture
-from .teachers import Array, Teachers
+from .teachers import Teachers
 
 HELD_OUT = 0.08
-LEVELS = 6
 
 
 def is_held_out(source: str, name: str) -> bool:
@@ -34,42 +34,26 @@ def truth_line(file: str, picture: Picture) -> dict[str, Any]:
     return {"file": file, "partial": not picture.complete, "faces": faces}
 
 
-def pyramid(bgr: Array) -> list[Array]:
-    """Octaves of Y, Cr and Cb."""
-    levels: list[Array] = [cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb)]
-    while len(levels) < LEVELS:
-        height, width = levels[-1].shape[0] // 2, levels[-1].shape[1] // 2
-        even = levels[-1][: 2 * height, : 2 * width]
-        is_last = min(height, width) < 2
-        levels.append(
-            levels[-1] if is_last else cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
-        )
-    return levels
-
-
 def pack(source: str, pictures: Iterator[Picture], work: Path) -> None:
     held_out = work / "validation" / source
     (held_out / "images").mkdir(parents=True, exist_ok=True)
     truth: list[str] = []
     complete: list[bool] = []
-    extents, faces, ignored = [], [], []
-    with (work / f"{source}.pixels").open("wb") as pixels:
-        for picture in pictures:
-            if is_held_out(source, picture.name):
-                file = f"images/{source}-{len(truth)}.jpg"
-                cv2.imwrite(str(held_out / file), picture.bgr)
-                truth.append(json.dumps(truth_line(file, picture), default=float) + "\n")
-                continue
-            faces += [[len(complete), *face.landmarks.ravel(), *face.direction] for face in picture.faces]
-            ignored += [[len(complete), *face] for face in picture.ignored]
-            complete.append(picture.complete)
-            for level in pyramid(picture.bgr):
-                pixels.write(level.tobytes())
-                extents.append(level.shape[:2])
+    files, faces, ignored = [], [], []
+    for picture in pictures:
+        if is_held_out(source, picture.name):
+            file = f"images/{source}-{len(truth)}.jpg"
+            cv2.imwrite(str(held_out / file), picture.bgr)
+            truth.append(json.dumps(truth_line(file, picture), default=float) + "\n")
+            continue
+        faces += [[len(complete), *face.landmarks.ravel(), *face.direction] for face in picture.faces]
+        ignored += [[len(complete), *face] for face in picture.ignored]
+        complete.append(picture.complete)
+        files.append(jpegs.encode(picture.bgr))
     (held_out / "truth.jsonl").write_text("".join(truth))
     np.savez(
         work / f"{source}.npz",
-        extents=extents,
+        **jpegs.joined(files),
         complete=complete,
         faces=np.array(faces, np.float32).reshape(-1, 13),
         ignored=np.array(ignored, np.float32).reshape(-1, 4),

@@ -102,7 +102,11 @@ def fit_layer(inputs: Tensor, exact: Tensor, guess: Tensor, lanes: Tensor, is_la
 @torch.no_grad()
 def quantise(name: str, network: nn.Sequential, inputs: Tensor) -> dict[str, Tensor]:
     """The tensors of a model file for `network`. `inputs` are like those that it will meet."""
-    exact = inputs.permute(0, 2, 3, 1)
+    with torch.device("cpu"):
+        return _quantise(name, network, inputs.permute(0, 2, 3, 1).cpu())
+
+
+def _quantise(name: str, network: nn.Sequential, exact: Tensor) -> dict[str, Tensor]:
     _, height, width, depth = exact.shape
     layers = export.fold(network, (height, width, depth))
     tensors = {

@@ -11,12 +11,17 @@ import cv2
 import numpy as np
 import scipy.io
 import torch
+from jpegs import Array
 
 from .geometry import pose_of
-from .teachers import Array, Teachers
+from .teachers import Teachers
 
 #: Where these sets have their face: cx, cy, width and height.
 CELEBA_BOX, UTKFACE_BOX = np.array([89, 122, 95, 125]), np.array([99.5, 95, 180, 200])
+#: Where landmarks usually lie in a box, in its heights from its centre.
+USUAL_LANDMARKS = np.array([[-0.17, -0.12], [0.17, -0.12], [0, 0.07], [-0.14, 0.25], [0.14, 0.25]])
+#: The height of the smallest box that is learnt from.
+LEAST_HEIGHT = 18
 
 
 @dataclass
@@ -181,17 +186,22 @@ def masks(folder: Path, teachers: Teachers) -> Iterator[Picture]:
             [[face["cx"], face["cy"], face["size"], 1.1 * face["size"]] for face in record["faces"]]
         )
         picture = Picture(Path(record["file"]).name, read(folder / record["file"]), False)
-        yield _with_boxes(picture, boxes, np.ones(len(boxes), bool), teachers)
+        yield _with_boxes(picture, boxes, np.ones(len(boxes), bool), teachers, guesses=True)
 
 
-def _with_boxes(picture: Picture, boxes: Array, usable: Array, teachers: Teachers) -> Picture:
-    for box, is_usable in zip(boxes, usable, strict=True):
-        landmarks = teachers.landmarks(picture.bgr, box) if is_usable and box[3] >= 23 else None
+def _with_boxes(
+    picture: Picture, boxes: Array, usable: Array, teachers: Teachers, guesses: bool = False
+) -> Picture:
+    """A face that YuNet misses is ignored, as few can be made out, unless this `guesses` its landmarks."""
+    for box, is_usable in zip(boxes, usable & (boxes[:, 3] >= LEAST_HEIGHT), strict=True):
+        landmarks = teachers.landmarks(picture.bgr, box) if is_usable else None
+        if landmarks is None and is_usable and guesses:
+            landmarks = box[:2] + box[3] * USUAL_LANDMARKS
         if landmarks is None:
             picture.ignored.append(np.array([*box[:2], 0.9 * max(box[2:])]))
         else:
             picture.faces.append(labelled(picture.bgr, landmarks, teachers))
-    zoom = 40 / np.percentile([face.pose[2] for face in picture.faces], 30) if picture.faces else 0
+    zoom = 36 / np.percentile([face.pose[2] for face in picture.faces], 30) if picture.faces else 0
     return reduce(picture, max(zoom, 450 / max(picture.bgr.shape)))
 
 

@@ -2,25 +2,28 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 import onnxruntime
 import openvino
-from numpy.typing import NDArray
+import torch
+from jpegs import Array
 
-Array = NDArray[Any]
+from .geometry import axes, pose_of
+
 CROP = 96
 MIRRORED = [1, 0, 2, 4, 3]
+#: How far YuNet's landmarks lie from those that people marked in MTFL, in face sizes: the median of each.
+YUNET_BIAS = torch.tensor([[0.0005, 0.014], [-0.0005, 0.014], [0, 0.008], [0.005, 0.0045], [-0.005, 0.0045]])
 
 
 def cut_out(colour: Array, centre: Array, extent: float, roll: float, side: int) -> Array:
     """A square `extent` pixels wide, turned upright and resized to `side`."""
     fine = side * max(1, min(4, round(extent / side)))
     cos, sin = extent / fine * math.cos(roll), extent / fine * math.sin(roll)
-    axes = np.array([[cos, -sin], [sin, cos]])
-    matrix = np.column_stack([axes, centre - axes.sum(1) * (fine - 1) / 2])
+    steps = np.array([[cos, -sin], [sin, cos]])
+    matrix = np.column_stack([steps, centre - steps.sum(1) * (fine - 1) / 2])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     crop = cv2.warpAffine(colour, matrix, (fine, fine), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
@@ -42,8 +45,7 @@ class Teachers:
         # In profile the head lies behind the eyes and mouth, on the side away from the nose.
         centre = pose[:2] - 0.6 * right * (right @ (landmarks[2] - pose[:2]))
         crop = cut_out(colour, centre, 1.3 * size, roll, 60)
-        angles = self.head_pose(crop.transpose(2, 0, 1)[None].astype(np.float32))
-        return np.radians([angles["angle_y_fc"].item(), -angles["angle_p_fc"].item()])
+        return np.asarray((self._angles(crop) + self._angles(crop[:, ::-1]) * [-1, 1]) / 2)
 
     def suspects(self, colour: Array) -> list[Array]:
         """Boxes that are probably real faces, in a photo that should have none."""
@@ -64,7 +66,12 @@ class Teachers:
         mirrored = mirrored[MIRRORED] * [-1, 1] + [CROP - 1, 0]
         if np.linalg.norm(plain - mirrored, axis=1).mean() > 0.09 * CROP:
             return None
-        return np.asarray(((plain + mirrored) / 2 - (CROP - 1) / 2) * extent / CROP + box[:2])
+        found = torch.tensor(((plain + mirrored) / 2 - (CROP - 1) / 2) * extent / CROP + box[:2])
+        return (found - YUNET_BIAS.double() @ axes(pose_of(found[None]))[0].T).numpy()
+
+    def _angles(self, crop: Array) -> Array:
+        angles = self.head_pose(crop.transpose(2, 0, 1)[None].astype(np.float32))
+        return np.radians([angles["angle_y_fc"].item(), -angles["angle_p_fc"].item()])
 
     def _anchors(self, colour: Array) -> tuple[Array, Array, Array]:
         """Every anchor's score, box (cx, cy, width, height) and landmarks."""

@@ -3,22 +3,23 @@
 import argparse
 from pathlib import Path
 
+import accelerator
+import schedule
+
 from .faces import prepare, split
 from .package import write_model
 from .race import race
-from .train import train
+from .teacher import Teacher
+from .train import Trainer, build
 
-STEPS = 6000
+STEPS = 10_000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m identity")
     commands = parser.add_subparsers(dest="command", required=True)
     training = commands.add_parser("train", help="label and pack the data, train, and quantise")
-    training.add_argument("data", type=Path, help="the data sets, laid out as models/README.md says")
-    training.add_argument("work", type=Path, help="for packed data and the checkpoint; a run resumes from it")
-    training.add_argument("--steps", type=int, default=STEPS)
-    training.add_argument("--output", type=Path, default=Path(__file__).parents[2] / "identity.safetensors")
+    schedule.add_arguments(training, STEPS, None, Path(__file__).parents[2] / "identity.safetensors")
     racing = commands.add_parser("race", help="time the built-in network beside its teacher")
     racing.add_argument("teachers", type=Path, help="the folder that holds the teacher")
     args = parser.parse_args()
@@ -27,8 +28,12 @@ def main() -> None:
         return
     parts = {source: split(pack) for source, pack in prepare(args.data, args.work).items()}
     trained, held_out = ({source: both[side] for source, both in parts.items()} for side in (0, 1))
-    network = train(trained, args.work / "checkpoint.pt", args.steps)
-    write_model(network, trained, held_out, args.output)
+    accelerator.take_over()
+    network = build()
+    schedule.load_weights({"identity": network}, args.work, args.start_from)
+    trainer = Trainer(trained, Teacher(args.data / "teachers"), network)
+    schedule.train(trainer, args.work, args.steps)
+    write_model(network.eval(), trained, held_out, args.output)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,9 @@ import timeit
 from pathlib import Path
 
 import numpy as np
+import openvino
 
-from .faces import TEACHER_SIDE, load_teacher
+from .teacher import FILE, SIDE
 
 ROUNDS, TEACHER_FACES = 5, 200
 OURS = "cargo bench --quiet --locked -p faceswarm-core --features identity --bench identity"
@@ -15,8 +16,9 @@ OURS = "cargo bench --quiet --locked -p faceswarm-core --features identity --ben
 
 def race(teachers: Path) -> None:
     """Ours is charged for cutting the face out of a frame. The teacher is handed it."""
-    request = load_teacher(teachers).create_infer_request()
-    request.infer(np.random.default_rng(0).uniform(0, 255, (1, 3, TEACHER_SIDE, TEACHER_SIDE)))
+    teacher = openvino.Core().compile_model(teachers / FILE, "CPU", {"INFERENCE_NUM_THREADS": 1})
+    request = teacher.create_infer_request()
+    request.infer(np.random.default_rng(0).uniform(0, 255, (1, 3, SIDE, SIDE)))
     ours, theirs = [], []
     for _ in range(ROUNDS):
         ours.append(float(subprocess.check_output(OURS.split(), cwd=Path(__file__).parent)))

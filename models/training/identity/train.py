@@ -4,29 +4,27 @@ The loss is the squared error, so where a patch tells little the best answer is 
 Its length then says whether the face can be known.
 """
 
-import time
-from pathlib import Path
-
-import numpy as np
 import torch
 from detector import networks
 from detector.atlas import draw
-from detector.train import Optimiser, rate_share
+from learner import Learner
+from ring import Ring
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import patches
+from . import blends, patches
 from .faces import Pack
+from .teacher import Teacher
 
 DIMENSIONS = 128
 #: The outputs are this many times too large, to use the integer range.
 GAIN = 16
-BATCH = 256
-PEAK_RATE = 4e-3
-#: The share of faces that are blended with another, which stands in for people that the data lacks.
-BLENDED = 0.25
-SOURCE_WEIGHTS = {"wider": 1.0, "celeba": 1.0, "mtfl": 0.8, "utkface": 0.6}
-SAVE_EVERY = 250
+#: A step's real faces and blends; the new blends that it labels; and the steps that a blend is kept for.
+REAL, BLENDS, NEW_BLENDS, KEPT_STEPS = 144, 112, 12, 3000
+#: Steps' worth of blends that a run starts with.
+FIRST_STEPS = 60
+PEAK_RATE = 2.5e-3
+SOURCE_WEIGHTS = {"wider": 1.0, "celeba": 1.5, "mtfl": 0.8, "utkface": 0.7}
 
 
 def build() -> nn.Sequential:
@@ -46,55 +44,51 @@ def vectors(network: nn.Sequential, inputs: Tensor) -> Tensor:
     return networks.forward(network, inputs) / GAIN
 
 
-def targets(packs: dict[str, Pack]) -> Tensor:
-    """The teacher's vectors along their main directions, at unit length.
+class Trainer:
+    def __init__(self, packs: dict[str, Pack], teacher: Teacher, network: nn.Sequential) -> None:
+        self.teacher, self.network = teacher, network
+        self.learners = {"identity": Learner(self.network, PEAK_RATE)}
+        self.crops = torch.cat([pack.crops for pack in packs.values()]).to(torch.get_default_device())
+        self.outlines = blends.outlines(self.crops)
+        self.weights = torch.cat(
+            [torch.full((len(pack.crops),), SOURCE_WEIGHTS[key]) for key, pack in packs.items()]
+        )
+        whole = torch.cat([teacher.vectors(crops) for crops in self.crops.split(64)])
+        #: The student learns the teacher's vectors along their main directions.
+        self.directions = torch.linalg.eigh(whole.T @ whole)[1][:, -DIMENSIONS:]
+        self.directions = self.directions @ self._turn_towards_student(whole @ self.directions)
+        self.targets = functional.normalize(whole @ self.directions)
+        self.blends, self.blend_targets = (
+            Ring(like.new_zeros(NEW_BLENDS * KEPT_STEPS, *like.shape[1:]))
+            for like in (self.crops, self.targets)
+        )
+        for _ in range(FIRST_STEPS):
+            self._add_blends()
 
-    Where a set names its people, each vector is drawn towards its person's mean, which drops some of the
-    picture's accidents.
-    """
-    parts = {source: functional.normalize(torch.from_numpy(pack.vectors)) for source, pack in packs.items()}
-    people = torch.from_numpy(np.unique(packs["celeba"].names, return_inverse=True)[1])
-    sums = torch.zeros_like(parts["celeba"]).index_add_(0, people, parts["celeba"])
-    parts["celeba"] += functional.normalize(sums[people])
-    teacher = functional.normalize(torch.cat([*parts.values()]))
-    _, directions = torch.linalg.eigh(teacher.T @ teacher)
-    return functional.normalize(teacher @ directions[:, -DIMENSIONS:])
+    def step(self, rate_share: float) -> None:
+        real, blended = draw(self.weights, REAL), self.blends.some(BLENDS)
+        inputs = patches.varied(torch.cat([self.blends.rows[blended], self.crops[real]]))
+        wanted = torch.cat([self.blend_targets.rows[blended], self.targets[real]])
+        error = (vectors(self.network, inputs) - wanted).square().sum(1).mean()
+        self.learners["identity"].learn(error, rate_share)
+        self._add_blends()
 
+    def memory(self) -> list[Tensor]:
+        """Nothing, since blends are soon made again."""
+        return []
 
-def blended(inputs: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
-    share = 0.5 * torch.rand(len(inputs)) * (torch.rand(len(inputs)) < BLENDED)
-    # Blending loses contrast, which standardising would have given back.
-    gain = (1 + 0.7 * share * (1 - share)).view(-1, 1, 1, 1)
-    inputs = torch.lerp(inputs, inputs.roll(1, 0), share.view(-1, 1, 1, 1)) * gain
-    return inputs, torch.lerp(wanted, wanted.roll(1, 0), share[:, None])
+    @torch.no_grad()
+    def _turn_towards_student(self, targets: Tensor) -> Tensor:
+        """Any rotation of the targets would do. This one keeps what the student has learnt."""
+        self.network.eval()
+        known = torch.cat(
+            [vectors(self.network, patches.plain(crops)) for crops in self.crops[::12].split(256)]
+        )
+        self.network.train()
+        left, _, right = torch.linalg.svd(targets[::12].T @ known)
+        return torch.as_tensor(left @ right)
 
-
-def train(packs: dict[str, Pack], checkpoint: Path, steps: int) -> nn.Sequential:
-    """Trains up to `steps`, going on from `checkpoint` if there is one."""
-    torch.set_flush_denormal(True)
-    torch.manual_seed(0)
-    crops = [crop for pack in packs.values() for crop in pack.crops]
-    wanted = targets(packs)
-    weights = torch.cat([torch.full((len(pack.crops),), SOURCE_WEIGHTS[key]) for key, pack in packs.items()])
-    network = build().to("cuda" if torch.cuda.is_available() else "cpu")
-    optimiser, first, started, loss = Optimiser(network), 0, time.monotonic(), 1.0
-    if checkpoint.exists():
-        state = torch.load(checkpoint, map_location="cpu")
-        network.load_state_dict(state["network"])
-        optimiser.restore(state["optimiser"])
-        first = state["step"]
-    for step in range(first, steps):
-        if step % SAVE_EVERY == 0:
-            torch.manual_seed(step)
-        faces = draw(weights, BATCH)
-        inputs, answers = blended(patches.varied([crops[face] for face in faces.tolist()]), wanted[faces])
-        error = (vectors(network, inputs) - answers).square().sum(1).mean()
-        torch.autograd.backward(error)
-        optimiser.step(PEAK_RATE * rate_share(step, steps))
-        loss += 0.02 * (error.item() - loss)
-        if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
-            print(f"step {step + 1}, {time.monotonic() - started:.0f} s, loss {loss:.3f}", flush=True)
-            state = {"network": network.state_dict(), "optimiser": optimiser.state(), "step": step + 1}
-            torch.save(state, checkpoint.with_suffix(".new"))
-            checkpoint.with_suffix(".new").replace(checkpoint)
-    return network.eval()
+    def _add_blends(self) -> None:
+        crops = blends.blend(self.crops, self.outlines, draw(self.weights, NEW_BLENDS))
+        self.blends.add(crops)
+        self.blend_targets.add(functional.normalize(self.teacher.vectors(crops) @ self.directions))
