@@ -13,7 +13,7 @@ from .package import write_model
 from .prepare import prepare
 from .train import Trainer
 
-STEPS = 8000
+STEPS = 8400
 
 
 def main() -> None:

@@ -13,11 +13,11 @@ from .quantise import convolve, quantise
 from .train import Trainer
 
 #: Chosen on the validation split, like the next three: the logit that a particle must reach to fly on.
-STAGE_THRESHOLDS = {"proposal": -1.0, "refiner": -3.0}
+STAGE_THRESHOLDS = {"proposal": -0.2, "refiner": -4.0}
 #: Turns the verifier's logit into the log odds of a face.
 VERIFIER_GAIN = 1.2
-#: A close call's log odds, from the verifier's, the refiner's margin over its threshold, and the tilt.
-CONTEXT_WEIGHTS = {"verifier": 0.79, "refiner": 0.31, "tilt": -0.8, "offset": -0.96}
+#: A close call's log odds, from the verifier's, the refiner's margin over its threshold, tilt and greyness.
+CONTEXT_WEIGHTS = {"verifier": 0.73, "refiner": 0.44, "tilt": -0.6, "grey": 0.9, "offset": -1.44}
 THRESHOLD = 0.7
 #: Steps' worth of patches that the 8-bit scales are fitted on.
 CALIBRATION_BATCHES = 16

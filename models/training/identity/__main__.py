@@ -12,7 +12,7 @@ from .race import race
 from .teacher import Teacher
 from .train import Trainer, build
 
-STEPS = 10_000
+STEPS = 10_700
 
 
 def main() -> None:

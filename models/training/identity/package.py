@@ -19,7 +19,7 @@ from .train import GAIN, vectors
 #: The share of pairs of different people that may be called the same.
 WRONG_MATCHES = 0.001
 #: The share of faces that are answered for when they are too small to be known, at this many pixels.
-BLURRED_ANSWERED, BLURRED_SIZE = 0.1, 10
+BLURRED_ANSWERED, BLURRED_SIZE = 0.1, 8
 #: UTKFace's numbers for its groups.
 GROUPS = ("white", "black", "asian", "indian", "other")
 CALIBRATION_FACES = 2000

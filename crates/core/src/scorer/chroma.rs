@@ -43,6 +43,21 @@ pub(super) fn sample<const N: usize>(
     }
 }
 
+/// Whether a grid over the picture's middle shows no colour, whatever the layout.
+pub(crate) fn is_grey(image: &ImageView<'_>) -> bool {
+    const SIDE: usize = 16;
+    let [width, height] = [image.width(), image.height()].map(|side| side as f32);
+    let mut blocks = [[0; 2]; SIDE * SIDE / 4];
+    sample::<2>(
+        image,
+        [0.5 * width, 0.5 * height],
+        [width.min(height) / SIDE as f32, 0.0],
+        SIDE,
+        &mut blocks,
+    );
+    blocks.as_flattened().iter().all(|chroma| chroma.abs() <= 1 << SAMPLE_BITS)
+}
+
 struct Walk<'a, const N: usize> {
     first: [i64; 2],
     step: [i64; 2],
@@ -187,6 +202,15 @@ mod tests {
                 [[0, 0], [0, 0], [-23, 28], [0, 0]]
             );
         }
+    }
+
+    #[test]
+    fn a_picture_is_grey_in_any_layout_until_a_part_has_colour() {
+        let mut bytes: Vec<u8> = (0..3 * 40 * 30).map(|i| (i / 3) as u8).collect();
+        assert!(is_grey(&GrayView::new(&bytes, 40, 30, 40).unwrap().into()));
+        assert!(is_grey(&ImageView::rgb(&bytes, 40, 30, 120).unwrap()));
+        bytes[..120 * 5].iter_mut().step_by(3).for_each(|red| *red ^= 32);
+        assert!(!is_grey(&ImageView::rgb(&bytes, 40, 30, 120).unwrap()));
     }
 
     #[test]

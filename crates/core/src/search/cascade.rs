@@ -10,7 +10,7 @@ use super::verify::Verified;
 use crate::model::stage::Stage;
 use crate::observation::Observation;
 use crate::pose::Pose;
-use crate::scorer::Cells;
+use crate::scorer::{Cells, is_grey};
 
 /// Rectangles of cells whose particles fly together. It bounds memory, however large the picture or the effort.
 pub(crate) const RECTANGLES_AT_ONCE: usize = 32;
@@ -45,9 +45,11 @@ impl CascadeSearch {
     pub fn propose(&mut self, context: &mut SearchContext<'_>, rectangles: &[Cells], rng: &mut impl Rng) {
         let SearchContext { model, tuning, space, .. } = *context;
         context.frame.scan(&model.proposal, rectangles, &mut self.observations);
+        let is_grey = is_grey(&context.frame.image());
         let cells = rectangles.iter().flat_map(Cells::poses).zip(self.observations.iter().copied());
         self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
-            *score >= -tuning.leniency(cell.size / space.size[0]) && !self.verified.covers(&hint.target(cell))
+            *score >= -tuning.leniency(cell.size / space.size[0], is_grey)
+                && !self.verified.covers(&hint.target(cell))
         }));
         self.swarm.split_unsure(tuning.doubt);
         // Cells are all upright and unmoved, so none has yet been anywhere worth following.

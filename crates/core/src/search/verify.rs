@@ -7,6 +7,7 @@ use super::detection::{Detection, RESERVED_FACES, overlaps};
 use super::swarm::{Best, Tolerance};
 use crate::model::verifier::Verifier;
 use crate::pose::{Pose, wrap_degrees};
+use crate::scorer::is_grey;
 
 /// One verification serves for all the candidates this near.
 const SAME_CANDIDATE: Tolerance = Tolerance { distance: 0.25, ratio: 1.4, degrees: 40.0 };
@@ -110,8 +111,7 @@ impl Verified {
 fn second_opinion(SearchContext { frame, model, .. }: &mut SearchContext<'_>, detection: &Detection) -> f32 {
     let mirrored = frame.score_one(&Verifier { mirrored: true, ..model.verifier() }, detection.pose);
     let log_odds = detection.log_odds.midpoint(mirrored.observation.score);
-    match model.context {
-        Some(context) => context.weigh(log_odds, frame.score_one(model.last_refiner(), detection.pose).score),
-        None => log_odds,
-    }
+    let Some(weights) = model.context else { return log_odds };
+    let refiner_score = frame.score_one(model.last_refiner(), detection.pose).score;
+    weights.weigh(log_odds, refiner_score, detection.pose.roll, is_grey(&frame.image()))
 }
