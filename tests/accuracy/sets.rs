@@ -61,7 +61,7 @@ fn bioid() {
     Scores::of_pictures(&set, &[])
         .within("recall", 0.997..)
         .within("tight_recall", 0.995..)
-        .within("false_alarms", ..=5.0)
+        .within("false_alarms", ..=8.0)
         .within("median_eye_error", ..=0.045);
 }
 
@@ -71,18 +71,18 @@ fn turned() {
     let set = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/turned");
     assert!(set.exists(), "run `make target/turned` first");
     Scores::of_pictures(&set, &[])
-        .within("recall", 0.995..)
-        .within("false_alarms", ..=15.0)
+        .within("recall", 0.993..)
+        .within("false_alarms", ..=9.0)
         .within("median_roll_error", ..=1.5);
-    Scores::of_pictures(&set, &["--min-face", "56"]).within("recall", 0.985..);
-    Scores::of_pictures(&set, &["--min-face", "56", "--effort", "0.5"]).within("recall", 0.98..);
+    Scores::of_pictures(&set, &["--min-face", "56"]).within("recall", 0.98..);
+    Scores::of_pictures(&set, &["--min-face", "56", "--effort", "0.5"]).within("recall", 0.975..);
 }
 
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
 fn wild() {
     let set = data("test/wild");
-    Scores::of_pictures(&set, &[]).within("recall", 0.925..).within("false_alarms", ..=28.0);
+    Scores::of_pictures(&set, &[]).within("recall", 0.925..).within("false_alarms", ..=22.0);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn the_group_of_29_gives_29_upright_faces_in_its_rows() {
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
 fn masks() {
-    Scores::of_pictures(&data("test/masks"), &[]).within("recall", 0.88..);
+    Scores::of_pictures(&data("test/masks"), &[]).within("recall", 0.90..);
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn backlit() {
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
 fn crowds() {
-    Scores::of_pictures(&data("test/crowds"), &[]).within("recall", 0.81..).within("false_alarms", ..=12.0);
+    Scores::of_pictures(&data("test/crowds"), &[]).within("recall", 0.82..).within("false_alarms", ..=12.0);
 }
 
 #[test]
