@@ -29,7 +29,7 @@ fn a_face_is_followed_backwards_and_forwards_from_where_it_is_detected() {
         cx: 50.0 + 5.0 * frame as f32,
         cy: 90.0,
         size: 60.0,
-        roll: 4.0 * frame as f32 - 60.0,
+        roll: 6.0 * frame as f32 - 90.0,
     };
     let stage = Stage::new(240, 180);
     let pictures: Vec<_> = (0..31).map(|frame| stage.picture(&[face(frame)])).collect();

@@ -319,8 +319,12 @@ mod tests {
             |i: usize| 128.0 + 90.0 * ((i / 3 % 300) as f32 / 9.0).sin() * ((i / 900) as f32 / 13.0).cos();
         let pixels: Vec<u8> = (0..900 * 200).map(|i| shade(i) as u8).collect();
         let image = ImageView::rgb(&pixels, 300, 200, 900).unwrap();
-        let origin = Pose { cx: 7.5, cy: 11.5, size: 32.0, roll: 0.0 };
-        let cells = Cells { origin, pitch: 32.0 * cascade.proposal.pitch(), columns: 1..19, rows: 2..7 };
+        // Samples exactly 2 pixels apart, so that a region and a patch round their positions alike.
+        let shape = cascade.proposal.shape();
+        let size = 2.0 * shape.grid.side() as f32 / shape.span;
+        let origin = Pose { cx: 7.5, cy: 11.5, size, roll: 0.0 };
+        let cells =
+            Cells { origin, pitch: (size * cascade.proposal.pitch()).round(), columns: 1..19, rows: 2..7 };
         let (mut scorer, mut together) = (Scorer::new(model.backend(), 1), Vec::new());
         assert!(cascade.proposal.convolutional().is_some());
         scorer.begin(image).scan(&cascade.proposal, std::slice::from_ref(&cells), &mut together);
