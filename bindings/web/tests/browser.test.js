@@ -40,9 +40,14 @@ await page.evaluate(async () => {
     await image.decode();
     return image;
   };
-  window.loadVideo = (src) => {
+  window.loadVideo = async (src) => {
     const video = Object.assign(document.createElement("video"), { src, width: 100 });
-    return new Promise((resolve) => video.requestVideoFrameCallback(() => resolve(video)));
+    // Either may come first.
+    await Promise.all([
+      new Promise((resolve) => video.requestVideoFrameCallback(resolve)),
+      new Promise((resolve) => video.addEventListener("loadeddata", resolve)),
+    ]);
+    return video;
   };
   window.refusal = (picture) => {
     try {
