@@ -12,6 +12,8 @@ pub(crate) const RESERVED_FACES: usize = 64;
 pub(crate) struct Detection {
     pub pose: Pose,
     pub log_odds: f32,
+    /// What a second opinion added to them, if one was asked for in this frame.
+    pub adjustment: Option<f32>,
     /// In the frame of `pose`.
     pub landmarks: [[f32; 2]; 5],
     /// Yaw and pitch.
@@ -29,7 +31,7 @@ impl Detection {
         let trust = ((across - 0.25) * 4.0).clamp(0.0, 0.5);
         pose.roll = wrap_degrees(pose.roll + trust * wrap_degrees(eye_line - pose.roll));
         let landmarks = landmarks.map(|point| pose.to_face(seen_from.to_picture(point)));
-        Self { pose, log_odds: observation.score, landmarks, direction, thumbnail }
+        Self { pose, log_odds: observation.score, adjustment: None, landmarks, direction, thumbnail }
     }
 
     pub fn face(&self, id: Option<u64>) -> Face {

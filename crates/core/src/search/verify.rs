@@ -76,7 +76,18 @@ impl Verified {
     }
 
     /// Verifies one pose, and returns the log odds of the face there, if they reach `threshold`.
-    pub fn verify(&mut self, context: &mut SearchContext<'_>, mut pose: Pose, threshold: f32) -> Option<f32> {
+    fn verify(&mut self, context: &mut SearchContext<'_>, pose: Pose, threshold: f32) -> Option<f32> {
+        self.verify_reusing(context, pose, threshold, |_| None)
+    }
+
+    /// The same, where `reuse` may settle a close call from the verifier's log odds, in place of a second opinion.
+    pub fn verify_reusing(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        mut pose: Pose,
+        threshold: f32,
+        reuse: impl FnOnce(f32) -> Option<f32>,
+    ) -> Option<f32> {
         let mut round = 1;
         let mut detection = loop {
             let detection = Detection::new(&pose, &context.frame.score_one(&context.model.verifier(), pose));
@@ -92,7 +103,11 @@ impl Verified {
             return None;
         }
         if CLOSE_CALL.contains(&detection.log_odds) {
-            detection.log_odds = second_opinion(context, &detection);
+            detection.log_odds = reuse(detection.log_odds).unwrap_or_else(|| {
+                let weighed = second_opinion(context, &detection);
+                detection.adjustment = Some(weighed - detection.log_odds);
+                weighed
+            });
         }
         (detection.log_odds >= threshold).then(|| self.merge(detection))?;
         Some(detection.log_odds)

@@ -121,13 +121,14 @@ impl CascadeTracker {
 
     /// The verifier looks where each track is expected. Only if it is in doubt does a warm swarm fly.
     fn follow_tracks(&mut self, context: &mut SearchContext<'_>) {
-        let lowered = context.threshold - TRACK_PRIOR;
+        let (threshold, lowered) = (context.threshold, context.threshold - TRACK_PRIOR);
         // Faces in view go first, so that a hidden face's swarm does not settle for its neighbour.
         for in_view in [true, false] {
             for track in self.tracks.iter().filter(|track| track.in_view == in_view) {
                 let pose = if in_view { track.expected() } else { track.likely_pose() };
-                let found = self.search.verified.verify(context, pose, lowered);
-                if in_view && found.is_some_and(|log_odds| log_odds >= context.threshold) {
+                let reuse = |log_odds| track.reuse_opinion(log_odds, threshold);
+                let found = self.search.verified.verify_reusing(context, pose, lowered, reuse);
+                if in_view && found.is_some_and(|log_odds| log_odds >= threshold) {
                     continue;
                 }
                 if context.tuning.proposes_nearby && (found.is_none() || !in_view) {

@@ -20,6 +20,8 @@ pub(super) struct Motion {
     rows: usize,
     /// Pixels along a cell's side.
     pitch: usize,
+    /// Room for a row of luma.
+    row: Vec<u8>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -38,6 +40,7 @@ impl Motion {
         self.cells.resize(self.columns * self.rows, Cell::default());
         self.levels.clear();
         self.levels.resize(self.cells.len(), 0.0);
+        self.row.resize(frame.width(), 0);
     }
 
     pub fn levels(&self) -> &[f32] {
@@ -51,9 +54,12 @@ impl Motion {
             (0..columns).map(|column| (column * pitch + pitch / 2).saturating_sub(RUN / 2).min(last_start));
         let rows = self.cells.chunks_mut(columns).zip(self.levels.chunks_mut(columns));
         for ((cells, levels), y) in rows.zip((pitch / 2..).step_by(pitch)) {
-            let (in_place, mut spare) = (frame.luma_plane().map(|luma| luma.row(y)), [0; RUN]);
+            // Where the runs are most of a row, converting it whole costs less than converting each.
+            let is_whole = frame.luma_plane().is_some() || pitch <= 2 * RUN;
+            let whole = is_whole.then(|| frame.luma_row(backend, 0..frame.width(), y, &mut self.row));
+            let mut spare = [0; RUN];
             for ((cell, level), start) in cells.iter_mut().zip(levels).zip(starts.clone()) {
-                let run = match in_place {
+                let run = match whole {
                     Some(row) => &row[start..],
                     None => frame.luma_row(backend, start..start + RUN, y, &mut spare),
                 };

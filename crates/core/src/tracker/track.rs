@@ -27,6 +27,8 @@ pub(super) const CLEAR_MARGIN: f32 = 1.5;
 /// What a newcomer's observations must add up to beyond that, and the most that one may add.
 const CONFIRMING_EVIDENCE: f32 = 3.0;
 const MAX_EVIDENCE_PER_FRAME: f32 = 2.0;
+/// Seconds for which a second opinion stands. It costs as much as the rest of a frame, and changes slowly.
+const OPINION_SECONDS: f32 = 0.4;
 /// The share of each surprise that goes into the velocity.
 const RESPONSE: f32 = 0.5;
 
@@ -46,6 +48,9 @@ pub(super) struct Track {
     grace: f32,
     pub in_view: bool,
     evidence: f32,
+    /// What the last second opinion added to the verifier's log odds, and the seconds since.
+    adjustment: f32,
+    adjustment_age: f32,
     thumbnail: Thumbnail,
     smoother: Smoother,
     shown: Detection,
@@ -64,6 +69,8 @@ impl Track {
             grace: 0.0,
             in_view: true,
             evidence: evidence_from(detection, threshold).max(0.0),
+            adjustment: 0.0,
+            adjustment_age: f32::INFINITY,
             thumbnail: detection.thumbnail,
             smoother: Smoother::new(detection.pose),
             shown: *detection,
@@ -72,6 +79,7 @@ impl Track {
 
     pub fn advance(&mut self, dt: f32) {
         self.unseen += dt;
+        self.adjustment_age += dt;
         self.grace = (self.grace - dt).max(0.0);
     }
 
@@ -110,6 +118,13 @@ impl Track {
             }
         });
         [self.expected(), self.last].into_iter().chain(strays)
+    }
+
+    /// The verifier's `log_odds` as its last second opinion would adjust them, if it is a clear face with and without.
+    pub fn reuse_opinion(&self, log_odds: f32, threshold: f32) -> Option<f32> {
+        let adjusted = log_odds + self.adjustment;
+        let stands = self.id.is_some() && self.in_view && self.adjustment_age < OPINION_SECONDS;
+        (stands && log_odds >= threshold && adjusted >= threshold + CLEAR_MARGIN).then_some(adjusted)
     }
 
     /// How badly `detection` fits this track, unless it cannot be this face at all.
@@ -178,6 +193,9 @@ impl Track {
         self.shown.direction = directions
             .map(|(shown, seen)| [0, 1].map(|angle| self.smoother.follow(shown[angle], seen[angle])));
         (self.shown.log_odds, self.shown.thumbnail) = (detection.log_odds, detection.thumbnail);
+        if let Some(adjustment) = detection.adjustment {
+            (self.adjustment, self.adjustment_age) = (adjustment, 0.0);
+        }
         if detection.log_odds >= threshold + CLEAR_MARGIN {
             self.grace = (self.grace + (1.0 + GRACE_RATE) * dt.min(0.2)).min(MAX_GRACE_SECONDS);
             self.anchor = pose;
@@ -205,4 +223,33 @@ impl Track {
 
 fn evidence_from(detection: &Detection, threshold: f32) -> f32 {
     (detection.log_odds - threshold - CLEAR_MARGIN).min(MAX_EVIDENCE_PER_FRAME)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_opinion_stands_briefly_and_only_for_a_confirmed_face_that_is_still_clear() {
+        let detection = Detection {
+            pose: Pose { cx: 50.0, cy: 50.0, size: 40.0, roll: 0.0 },
+            log_odds: 4.0,
+            adjustment: Some(1.0),
+            landmarks: Default::default(),
+            direction: None,
+            thumbnail: Thumbnail::default(),
+        };
+        let mut track = Track::new(&detection, 1.0);
+        track.advance(0.1);
+        track.see(&detection, 1.0, 1.0);
+        assert_eq!(track.reuse_opinion(3.0, 1.0), None);
+        track.id = Some(1);
+        assert_eq!(
+            [3.0, 1.5, 1.0].map(|log_odds| track.reuse_opinion(log_odds, 1.0)),
+            [Some(4.0), Some(2.5), None]
+        );
+        track.advance(OPINION_SECONDS);
+        track.see(&Detection { adjustment: None, ..detection }, 1.0, 1.0);
+        assert_eq!(track.reuse_opinion(3.0, 1.0), None);
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::vectors::{load, store};
+use super::vectors::{load, load_halves, store, store_half};
 use crate::kernels::colour::{ColourMatrix, LumaWeights};
 use crate::kernels::scalar;
 
@@ -44,34 +44,26 @@ pub(super) fn colour(matrix: ColourMatrix, [luma, cb, cr]: [&[u8]; 3], out: &mut
 #[target_feature(enable = "avx2")]
 pub(super) fn luma<const N: usize>(weights: LumaWeights, pixels: &[[u8; N]], out: &mut [u8]) {
     let per_byte = _mm256_set1_epi32(i32::from_le_bytes([weights.0[0], weights.0[1], weights.0[2], 0]));
-    // Pixels of 3 bytes are spread to 4: first each half of the register gets its 12 bytes.
-    let halves = _mm256_setr_epi32(0, 1, 2, 3, 3, 4, 5, 6);
-    let spread =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11));
-    let eight = |bytes: &[u8]| {
-        let bytes = load(bytes);
-        let bytes = if N == 3 {
-            _mm256_shuffle_epi8(_mm256_permutevar8x32_epi32(bytes, halves), spread)
-        } else {
-            bytes
+    // Pixels of 3 bytes are spread to 4.
+    let spread = _mm_setr_epi8(0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11);
+    let ((runs, last_pixels), (outs, rest)) = (pixels.as_chunks::<16>(), out.as_chunks_mut::<16>());
+    for (run, out) in runs.iter().zip(outs) {
+        let bytes = run.as_flattened();
+        // Four pixels from `first` and four from 8 further on. The last load ends where the run does.
+        let sums = |first: usize| {
+            let start = (N * (first + 8)).min(16 * N - 16);
+            let skipped = _mm_set1_epi8((N * (first + 8) - start) as i8);
+            let mut fours = load_halves(&bytes[N * first..], &bytes[start..]);
+            if N == 3 {
+                fours = _mm256_shuffle_epi8(fours, _mm256_setr_m128i(spread, _mm_add_epi8(spread, skipped)));
+            }
+            _mm256_madd_epi16(_mm256_maddubs_epi16(fours, per_byte), _mm256_set1_epi16(1))
         };
-        _mm256_maddubs_epi16(bytes, per_byte)
-    };
-    let sixteen = |bytes: &[u8]| {
-        _mm256_mulhrs_epi16(
-            _mm256_hadd_epi16(eight(bytes), eight(&bytes[8 * N..])),
-            _mm256_set1_epi16(1 << 8),
-        )
-    };
-    let (bytes, mut done) = (pixels.as_flattened(), 0);
-    // The last load of a run reads 32 bytes, whatever the size of a pixel.
-    while let Some(run) = bytes.get(N * done..N * (done + 24) + 32) {
-        let packed = _mm256_packus_epi16(sixteen(run), sixteen(&run[16 * N..]));
-        store(
-            &mut out[done..],
-            _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)),
+        let words = _mm256_mulhrs_epi16(_mm256_packs_epi32(sums(0), sums(4)), _mm256_set1_epi16(1 << 8));
+        store_half(
+            out,
+            _mm_packus_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256::<1>(words)),
         );
-        done += 32;
     }
-    scalar::luma(weights, &pixels[done..], &mut out[done..]);
+    scalar::luma(weights, last_pixels, rest);
 }
