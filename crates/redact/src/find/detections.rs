@@ -9,6 +9,8 @@ use crate::sighting::is_sure;
 
 /// Between the searches of a whole frame. A track is followed for as long, each way.
 const FULL_SEARCH_SECONDS: f64 = 1.0;
+/// A shot starts with searches this close, since all its faces are new and one search can pass over a hard one.
+const FIRST_SEARCH_SECONDS: f64 = 0.25;
 /// What a place needs that earlier searches of the shot have passed over, and that lies apart from any crowd.
 /// Most such places are hands or clutter, which get a new chance in each search.
 const LATECOMER_SCORE: f32 = 0.4;
@@ -18,6 +20,7 @@ pub(super) struct Detections {
     model: Model,
     asked: Settings,
     tracker: Tracker,
+    shot_start: f64,
     next_full_search: f64,
     pub is_new_shot: bool,
     pub evaluations: u64,
@@ -34,6 +37,7 @@ impl Detections {
             model: model.clone(),
             asked: asked.clone(),
             tracker: Tracker::new(model, &tracking)?,
+            shot_start: 0.0,
             next_full_search: 0.0,
             is_new_shot: false,
             evaluations: 0,
@@ -45,8 +49,12 @@ impl Detections {
     pub fn search(&mut self, frame: &Frame, expected: impl Iterator<Item = Pose>) -> Result<()> {
         self.tracker.track_image(frame.view(), frame.time).clone_into(&mut self.faces);
         (self.is_new_shot, self.evaluations) = (self.tracker.is_new_shot(), self.tracker.evaluations());
-        if self.is_new_shot || frame.time >= self.next_full_search {
-            self.next_full_search = frame.time + FULL_SEARCH_SECONDS;
+        if self.is_new_shot {
+            (self.shot_start, self.next_full_search) = (frame.time, frame.time);
+        }
+        if frame.time >= self.next_full_search {
+            let shot_age = frame.time - self.shot_start;
+            self.next_full_search = frame.time + shot_age.clamp(FIRST_SEARCH_SECONDS, FULL_SEARCH_SECONDS);
             let (mut faces, evaluations) = self.search_in_full(frame, &self.faces, 1.0)?;
             if !self.is_new_shot && self.asked.threshold.is_none() {
                 let sure: Vec<_> =
