@@ -43,10 +43,11 @@ impl Store {
         let foreign =
             || format!("{} is not a faceswarm gallery; name another file with --gallery", path.display());
         ensure!(path.is_file(), foreign());
+        // One thread uses a connection at a time, and SQLite's own lock would be taken for every value read.
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         // An absolute path is never taken for `:memory:` or a `file:` address.
-        let mut connection =
-            Connection::open_with_flags(std::path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_WRITE)
-                .with_context(|| format!("cannot open the gallery {}", path.display()))?;
+        let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)
+            .with_context(|| format!("cannot open the gallery {}", path.display()))?;
         connection.busy_timeout(Duration::from_secs(60))?;
         // Asked before the header is read: another program may be starting the same gallery.
         if may_start && path.metadata()?.len() == 0 {
