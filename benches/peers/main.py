@@ -58,9 +58,13 @@ def measure(faceswarm: Faceswarm, data: Path, turned_set: Path, models: Path, qu
 
 def conditions(load: float) -> str:
     info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
+    text = info.read_text() if info.exists() else ""
+    named = re.search(r"model name\s*: (.*)", text)
     packages = ("mediapipe", "ai-edge-litert", "onnxruntime", "opencv-contrib-python")
     cpu = named[1] if named else platform.machine()
+    # A virtual machine hides the model, and the ratios depend most on these.
+    if widest := next((flag for flag in ("avx512_vnni", "avx512bw", "avx2") if flag in text.split()), None):
+        cpu += f" (up to `{widest}`)"
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     return (
         f"Measured on {cpu} with {os.cpu_count()} cores, at a load average of {load:.1f} beforehand,\n"

@@ -75,7 +75,7 @@ fn turned() {
         .within("false_alarms", ..=9.0)
         .within("median_roll_error", ..=1.5);
     Scores::of_pictures(&set, &["--min-face", "56"]).within("recall", 0.98..);
-    Scores::of_pictures(&set, &["--min-face", "56", "--effort", "0.5"]).within("recall", 0.975..);
+    Scores::of_pictures(&set, &["--min-face", "56", "--effort", "0.5"]).within("recall", 0.98..);
 }
 
 #[test]
