@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import platform
 import re
 import sys
 from dataclasses import asdict
@@ -56,15 +55,8 @@ def measure(faceswarm: Faceswarm, data: Path, turned_set: Path, models: Path, qu
     return Results(tracking, turned, wild, scaling, threads)
 
 
-def conditions(load: float) -> str:
-    info = Path("/proc/cpuinfo")
-    text = info.read_text() if info.exists() else ""
-    named = re.search(r"model name\s*: (.*)", text)
+def conditions(cpu: str, load: float) -> str:
     packages = ("mediapipe", "ai-edge-litert", "onnxruntime", "opencv-contrib-python")
-    cpu = named[1] if named else platform.machine()
-    # A virtual machine hides the model, and the ratios depend most on these.
-    if widest := next((flag for flag in ("avx512_vnni", "avx512bw", "avx2") if flag in text.split()), None):
-        cpu += f" (up to `{widest}`)"
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     return (
         f"Measured on {cpu} with {os.cpu_count()} cores, at a load average of {load:.1f} beforehand,\n"
@@ -96,8 +88,9 @@ def main() -> None:
     cv2.setNumThreads(1)
     options.work.mkdir(parents=True, exist_ok=True)
     load = os.getloadavg()[0]
-    results = measure(Faceswarm(options.faceswarm, options.work), data, options.turned, models, options.quick)
-    text = markdown(results, conditions(load))
+    faceswarm = Faceswarm(options.faceswarm, options.work)
+    results = measure(faceswarm, data, options.turned, models, options.quick)
+    text = markdown(results, conditions(faceswarm.cpu(), load))
     print(text)
     folder = options.work if options.quick else ROOT / "docs"
     page = (ROOT / "docs/peers.md").read_text(encoding="utf-8")

@@ -50,6 +50,12 @@ class Faceswarm:
     program: Path
     work: Path
 
+    def cpu(self) -> str:
+        """Its name, and the kernels chosen for it, on which the ratios depend."""
+        command = [str(self.program), "bench", "--json", "--frames", "1", "--size", "96x96"]
+        report = json.loads(subprocess.check_output(command))
+        return f"{report['cpu']} (`{report['backend']}` kernels)"
+
     def frames(self, *arguments: str | Path, source: Path | None = None) -> tuple[list[Record], float]:
         """The frame lines of a command's log, and its seconds by the wall clock. `source` is piped in."""
         log = self.work / "log.jsonl"
