@@ -10,6 +10,7 @@ mod common;
 #[path = "../app/support.rs"]
 mod support;
 
+mod brief;
 mod corrections;
 mod failures;
 mod finding;

@@ -11,7 +11,7 @@ use crate::model::{Kind, Model};
 use crate::pose::Pose;
 use crate::scorer::{FrameScorer, Scorer};
 use crate::search::cascade::CascadeSearch;
-use crate::search::context::{SearchContext, log_odds};
+use crate::search::context::SearchContext;
 use crate::search::exhaustive::{Lattice, Steps};
 use crate::search::published::{SCAN_STEPS, accept, better, fitness};
 use crate::search::space::Space;
@@ -83,13 +83,14 @@ impl<'a> Scan<'a> {
                 sweep(&mut frame, &model.refiners[0], self.lattice, progress, |pose, observation| {
                     starts.extend((observation.score >= 0.0).then(|| observation.hint.target(&pose)));
                 });
-                let (tuning, threshold) = (&Tuning::default(), log_odds(self.threshold));
-                let context = &mut SearchContext { frame, model, space, tuning, effort: 1.0, threshold };
+                let (tuning, settings) =
+                    (Tuning::default(), Settings { threshold: Some(self.threshold), ..Settings::default() });
+                let context = &mut SearchContext::new(frame, model, space, &tuning, &settings);
                 for starts in starts.chunks(BATCH) {
                     search.add_particles(context, starts.iter().copied());
                     search.refine(context, 0.0, &mut Pcg32::seed_from_u64(0));
                 }
-                search.verify(context, threshold, VERIFIER_BUDGET);
+                search.verify(context, context.threshold, VERIFIER_BUDGET);
                 search.finish(context);
                 search.verified.detections.iter().map(|detection| detection.face(None)).collect()
             }

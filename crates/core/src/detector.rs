@@ -10,7 +10,7 @@ use crate::image_view::ImageView;
 use crate::model::{Kind, Model};
 use crate::scorer::Scorer;
 use crate::search::cascade::{CascadeSearch, RECTANGLES_AT_ONCE};
-use crate::search::context::{SearchContext, log_odds};
+use crate::search::context::SearchContext;
 use crate::search::detection::RESERVED_FACES;
 use crate::search::grid::ProposalGrid;
 use crate::search::published::{PublishedSearch, SvmContext, accept};
@@ -61,23 +61,17 @@ impl Detector {
         let Some(space) = Space::of_picture([picture.width(), picture.height()], settings, model) else {
             return faces;
         };
-        let (effort, threshold) = (settings.effort, settings.threshold.unwrap_or(model.threshold()));
         let rng = &mut Pcg32::seed_from_u64(settings.seed);
         match model.kind() {
             Kind::Cascade(model) => {
-                let context = &mut SearchContext {
-                    frame,
-                    model,
-                    space,
-                    tuning,
-                    effort,
-                    threshold: log_odds(threshold),
-                };
+                let context = &mut SearchContext::new(frame, model, space, tuning, settings);
                 search_picture(cascade, grid, context, rng);
                 faces.extend(cascade.verified.detections.iter().map(|detection| detection.face(None)));
             }
             Kind::Paper(svm) => {
-                let best = published.cold(&mut SvmContext { frame, svm, space }, effort, threshold, rng);
+                let threshold = settings.threshold.unwrap_or(svm.threshold);
+                let best =
+                    published.cold(&mut SvmContext { frame, svm, space }, settings.effort, threshold, rng);
                 faces.extend(accept(best, threshold));
             }
         }
@@ -103,6 +97,6 @@ fn search_picture(
         search.propose(context, rectangles, rng);
         search.refine(context, 0.0, rng);
     }
-    search.verify(context, context.threshold, context.tuning.verifier_budget(grid.cell_count()) + 2);
+    search.verify(context, context.threshold, context.verifier_budget(grid.cell_count(), 2));
     search.finish(context);
 }

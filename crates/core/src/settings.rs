@@ -31,6 +31,9 @@ pub struct Settings {
     pub threads: usize,
     /// How strongly a tracker steadies slow faces; 0 (off) to 100.
     pub smoothing: f32,
+    /// For hiding faces, where a miss costs more than time. Every candidate is verified, however many there are,
+    /// and a tracker searches whatever has changed in the very frame that it changes.
+    pub thorough: bool,
 }
 
 impl Default for Settings {
@@ -44,6 +47,7 @@ impl Default for Settings {
             seed: 0,
             threads: 1,
             smoothing: 1.0,
+            thorough: false,
         }
     }
 }

@@ -4,6 +4,7 @@ use super::space::Space;
 use super::tuning::Tuning;
 use crate::model::cascade::Cascade;
 use crate::scorer::FrameScorer;
+use crate::settings::Settings;
 
 pub(crate) struct SearchContext<'a> {
     pub frame: FrameScorer<'a>,
@@ -13,9 +14,40 @@ pub(crate) struct SearchContext<'a> {
     pub effort: f32,
     /// The log odds that a face must reach.
     pub threshold: f32,
+    pub is_thorough: bool,
+}
+
+impl<'a> SearchContext<'a> {
+    pub fn new(
+        frame: FrameScorer<'a>,
+        model: &'a Cascade,
+        space: Space,
+        tuning: &'a Tuning,
+        settings: &Settings,
+    ) -> Self {
+        let threshold = log_odds(settings.threshold.unwrap_or(model.threshold));
+        Self {
+            frame,
+            model,
+            space,
+            tuning,
+            effort: settings.effort,
+            threshold,
+            is_thorough: settings.thorough,
+        }
+    }
+
+    /// How many candidates from this many cells the verifier may turn down.
+    pub fn verifier_budget(&self, cells: usize, spare: usize) -> usize {
+        if self.is_thorough {
+            usize::MAX
+        } else {
+            (cells as f32 / self.tuning.cells_per_rejection).ceil() as usize + spare
+        }
+    }
 }
 
 /// The log odds that a score stands for.
-pub(crate) fn log_odds(score: f32) -> f32 {
+fn log_odds(score: f32) -> f32 {
     libm::logf(score / (1.0 - score)).clamp(-20.0, 20.0)
 }

@@ -6,8 +6,8 @@ use crate::model::Model;
 use crate::pose::{Pose, wrap_degrees};
 use crate::settings::Settings;
 
-/// A face whose square is this many times the shorter side still shows both eyes and the mouth.
-const FULL_FRAME: f32 = 1.2;
+/// A face whose square is this many times the shorter side can still show both eyes and the mouth.
+const FULL_FRAME: f32 = 2.0;
 
 /// The ranges that settings and a picture's size come to.
 #[derive(Debug, Clone, Copy, PartialEq)]

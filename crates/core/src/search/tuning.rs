@@ -54,9 +54,4 @@ impl Tuning {
         self.leniency_per_octave * (size_ratio as u32).clamp(1, 8).ilog2() as f32
             + self.grey_leniency * f32::from(is_grey)
     }
-
-    /// How many candidates from this many cells the verifier may turn down.
-    pub fn verifier_budget(&self, cells: usize) -> usize {
-        (cells as f32 / self.cells_per_rejection).ceil() as usize
-    }
 }

@@ -39,9 +39,11 @@ impl Default for Verified {
 }
 
 impl Verified {
-    /// Whether `pose` is on a face that has been found, and that is more likely than not.
+    /// Whether `pose` is on a face that has been found, and that is more likely than not. A much larger one is
+    /// not, since what was found may be only a part of it.
     pub fn covers(&self, pose: &Pose) -> bool {
-        self.detections.iter().any(|found| overlaps(&found.pose, pose) && found.log_odds > 0.0)
+        let is_within = |found: &Pose| overlaps(found, pose) && pose.size < SAME_CANDIDATE.ratio * found.size;
+        self.detections.iter().any(|found| is_within(&found.pose) && found.log_odds > 0.0)
     }
 
     /// Verifies the distinct `candidates`, best first, and keeps the faces whose log odds reach `threshold`.

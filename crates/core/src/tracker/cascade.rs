@@ -80,7 +80,7 @@ impl CascadeTracker {
         self.follow_tracks(context);
         self.look_for_newcomers(context, continuity);
         self.associate(context, smoothing);
-        self.start_tracks(context.threshold, continuity);
+        self.start_tracks(context, continuity);
     }
 
     /// Moves the clock on, and ends the tracks that are over.
@@ -90,7 +90,9 @@ impl CascadeTracker {
         self.last_time = time;
         let is_start = self.space.replace(context.space) != Some(context.space);
         if is_start {
-            self.motion.restart(context.frame.image());
+            // A thorough search must not let the smallest face slip between the places that are watched.
+            let widest_pitch = if context.is_thorough { context.space.size[0] / 3.0 } else { f32::MAX };
+            self.motion.restart(context.frame.image(), widest_pitch as usize);
             self.cuts.restart();
         }
         self.motion.update(context.frame.backend(), context.frame.image());
@@ -112,7 +114,11 @@ impl CascadeTracker {
     }
 
     pub fn faces(&self) -> impl Iterator<Item = Face> + '_ {
-        self.tracks.iter().filter_map(Track::face)
+        self.tracks.iter().filter(|track| track.id.is_some()).filter_map(Track::face)
+    }
+
+    pub fn unconfirmed(&self) -> impl Iterator<Item = Face> + '_ {
+        self.tracks.iter().filter(|track| track.id.is_none()).filter_map(Track::face)
     }
 
     pub fn unreported(&self) -> impl Iterator<Item = Pose> + '_ {
@@ -144,20 +150,20 @@ impl CascadeTracker {
     }
 
     fn look_for_newcomers(&mut self, context: &mut SearchContext<'_>, continuity: Continuity) {
-        let known = &self.search.verified.detections;
+        let (known, is_thorough) = (&self.search.verified.detections, context.is_thorough);
         let due = self.sweep.take_due(&self.motion, |cell| {
-            known.iter().any(|face| face.log_odds > 0.0 && is_on_body(&face.pose, cell))
+            !is_thorough && known.iter().any(|face| face.log_odds > 0.0 && is_on_body(&face.pose, cell))
         });
         for rectangles in due.chunks(RECTANGLES_AT_ONCE) {
             self.search.propose(context, rectangles, &mut self.rng);
             self.search.refine(context, 0.0, &mut self.rng);
         }
-        let budget = context.tuning.verifier_budget(due.iter().map(Cells::len).sum());
+        let cells = due.iter().map(Cells::len).sum();
         if continuity == Continuity::Continuous {
-            return self.search.verify(context, context.threshold, budget + 1);
+            return self.search.verify(context, context.threshold, context.verifier_budget(cells, 1));
         }
         // The first frame of a shot is searched like a still, since its faces are reported at once.
-        self.search.verify(context, context.threshold, budget + 2);
+        self.search.verify(context, context.threshold, context.verifier_budget(cells, 2));
         self.search.finish(context);
     }
 
@@ -198,12 +204,17 @@ impl CascadeTracker {
     }
 
     /// Detections that no track claimed start new ones, which later frames must confirm unless a shot begins.
-    fn start_tracks(&mut self, threshold: f32, continuity: Continuity) {
+    fn start_tracks(
+        &mut self,
+        &SearchContext { threshold, is_thorough, .. }: &SearchContext<'_>,
+        continuity: Continuity,
+    ) {
         let detections = &self.search.verified.detections;
         for (detection, _) in detections.iter().zip(&self.claimed).filter(|&(_, claimed)| !claimed) {
             let margin = detection.log_odds - threshold;
-            if margin < 0.0 || (margin < SURE_MARGIN && is_beside(detection, detections, detection.log_odds))
-            {
+            let may_be_a_chin =
+                || margin < SURE_MARGIN && is_beside(detection, detections, detection.log_odds);
+            if margin < 0.0 || (!is_thorough && may_be_a_chin()) {
                 continue;
             }
             let mut track = Track::new(detection, threshold);

@@ -17,7 +17,7 @@ use crate::image_view::ImageView;
 use crate::model::{Kind, Model};
 use crate::pose::Pose;
 use crate::scorer::Scorer;
-use crate::search::context::{SearchContext, log_odds};
+use crate::search::context::SearchContext;
 use crate::search::detection::RESERVED_FACES;
 use crate::search::published::SvmContext;
 use crate::search::space::Space;
@@ -86,22 +86,15 @@ impl Tracker {
             return faces;
         };
         frame.expect_at_least(space.size[0]);
-        let (effort, threshold) = (settings.effort, settings.threshold.unwrap_or(model.threshold()));
         match model.kind() {
             Kind::Cascade(model) => {
-                let context = &mut SearchContext {
-                    frame,
-                    model,
-                    space,
-                    tuning,
-                    effort,
-                    threshold: log_odds(threshold),
-                };
+                let context = &mut SearchContext::new(frame, model, space, tuning, settings);
                 cascade.track(context, settings.smoothing, time);
                 faces.extend(cascade.faces());
                 faces.sort_unstable_by_key(|face| face.id);
             }
             Kind::Paper(svm) => {
+                let threshold = settings.threshold.unwrap_or(svm.threshold);
                 faces.extend(paper.track(&mut SvmContext { frame, svm, space }, settings, threshold, time))
             }
         }
@@ -112,6 +105,12 @@ impl Tracker {
     /// new ones awaiting confirmation. Cover these too when hiding faces.
     pub fn unreported(&self) -> impl Iterator<Item = Pose> + '_ {
         self.cascade.unreported().chain(self.paper.hidden())
+    }
+
+    /// The faces that were detected in the last frame, but are not yet confirmed. They have no id. A face that
+    /// shows for only a frame or two is never more than this.
+    pub fn unconfirmed(&self) -> impl Iterator<Item = Face> + '_ {
+        self.cascade.unconfirmed()
     }
 
     /// Whether the last frame began a shot: it was the first, changed size, or came after a hard cut.

@@ -33,8 +33,8 @@ struct Cell {
 
 impl Motion {
     /// Takes every part of a frame of a new size to have just changed.
-    pub fn restart(&mut self, frame: ImageView<'_>) {
-        self.pitch = (frame.width().min(frame.height()) / CELLS).max(1);
+    pub fn restart(&mut self, frame: ImageView<'_>, widest_pitch: usize) {
+        self.pitch = (frame.width().min(frame.height()) / CELLS).min(widest_pitch).max(1);
         (self.columns, self.rows) = (frame.width() / self.pitch, frame.height() / self.pitch);
         self.cells.clear();
         self.cells.resize(self.columns * self.rows, Cell::default());
@@ -110,7 +110,7 @@ mod tests {
             let pixels: Vec<u8> = (0..320 * 240).map(|i| level(i) + rng.random_range(0..9)).collect();
             let frame = GrayView::new(&pixels, 320, 240, 320).unwrap().into();
             if n == 0 {
-                motion.restart(frame);
+                motion.restart(frame, usize::MAX);
             }
             motion.update(Backend::best(), frame);
             assert_eq!(motion.has_changed(&top, 5), n <= 5 || (15..=20).contains(&n));

@@ -9,17 +9,20 @@ use crate::search::context::SearchContext;
 use crate::search::detection::overlaps;
 use crate::search::grid::ProposalGrid;
 
-/// A sweep covers the whole frame within this many frames, and within this many seconds.
-const SWEEP_FRAMES: f32 = 8.0;
+/// A sweep covers the whole frame within this many frames, and within this many seconds. A thorough one takes
+/// a single frame.
+const SWEEP_FRAMES: u16 = 8;
 const SWEEP_SECONDS: f32 = 0.3;
-/// A cell is looked at for two sweeps after it has changed.
-const CHANGED_FRAMES: u16 = 16;
-/// One sweep in this many looks at every cell, to catch what the others missed.
-const FULL_SWEEP_EVERY: usize = 6;
+/// A cell is looked at for this many sweeps after it has changed.
+const CHANGED_SWEEPS: u16 = 2;
+/// Once in about this many frames a sweep looks at every cell, to catch what the others missed.
+const FULL_SWEEP_FRAMES: u16 = 48;
 
 #[derive(Debug, Default)]
 pub(super) struct Sweep {
     grid: ProposalGrid,
+    /// The most that a sweep takes.
+    frames: u16,
     /// Sweeps since the scene began, and rectangles of the present one that are done.
     count: usize,
     done: usize,
@@ -33,6 +36,7 @@ impl Sweep {
     /// Makes all of the frame due at once.
     pub fn restart(&mut self, context: &SearchContext<'_>, rng: &mut impl Rng) {
         self.grid.spread(context, rng);
+        self.frames = if context.is_thorough { 1 } else { SWEEP_FRAMES };
         (self.count, self.done, self.cells_done, self.progress) = (0, 0, 0, 1.0);
     }
 
@@ -41,13 +45,14 @@ impl Sweep {
             self.grid.spread(context, rng);
             (self.count, self.done, self.cells_done, self.progress) = (self.count + 1, 0, 0, 0.0);
         }
-        self.progress += (dt / SWEEP_SECONDS).max(1.0 / SWEEP_FRAMES);
+        self.progress += (dt / SWEEP_SECONDS).max(1.0 / f32::from(self.frames));
     }
 
     /// The cells to look at in this frame. A change does not count where it `is_explained`.
     pub fn take_due(&mut self, motion: &Motion, is_explained: impl Fn(&Pose) -> bool) -> &[Cells] {
-        let (is_full, wanted) =
-            (self.count.is_multiple_of(FULL_SWEEP_EVERY), self.progress * self.grid.cell_count() as f32);
+        let is_full = self.count.is_multiple_of(usize::from(FULL_SWEEP_FRAMES / self.frames));
+        let (wanted, changed_frames) =
+            (self.progress * self.grid.cell_count() as f32, CHANGED_SWEEPS * self.frames);
         self.due.clear();
         self.due.reserve(self.grid.rectangles.len());
         while let Some(cells) =
@@ -55,7 +60,7 @@ impl Sweep {
         {
             self.due.extend(
                 cells.around(|cell| {
-                    is_full || (motion.has_changed(cell, CHANGED_FRAMES) && !is_explained(cell))
+                    is_full || (motion.has_changed(cell, changed_frames) && !is_explained(cell))
                 }),
             );
             (self.done, self.cells_done) = (self.done + 1, self.cells_done + cells.len());

@@ -216,8 +216,9 @@ impl Track {
         !self.in_view && (self.id.is_none() || self.unseen > MAX_HIDDEN_SECONDS || has_left)
     }
 
+    /// If it is in view.
     pub fn face(&self) -> Option<Face> {
-        (self.in_view && self.id.is_some()).then(|| self.shown.face(self.id))
+        self.in_view.then(|| self.shown.face(self.id))
     }
 }
 

@@ -23,6 +23,8 @@ const HINDSIGHT_GROWTH: f32 = 0.04;
 
 /// In pixels. Below it a face is a few dots.
 const SMALLEST_FACE: f32 = 16.0;
+/// A frame's shorter side over the smallest face that is looked for in it.
+const SMALLEST_IN_VIDEO: f32 = 36.0;
 /// Both are far below a model's own, since a patch of wall hidden costs less than a face shown. A tracker's is
 /// the higher, as it gives a look-alike a chance in every frame.
 const TRACKER_THRESHOLD: f32 = 0.25;
@@ -32,12 +34,12 @@ const DETECTOR_EFFORT: f32 = 4.0;
 
 /// For a tracker that hides faces in frames of this size. Whatever the user has left open errs towards finding more.
 pub fn tracker_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
-    with_defaults(asked, width.min(height) as f32 / 24.0, TRACKER_THRESHOLD, 1.0)
+    with_defaults(asked, width.min(height) as f32 / SMALLEST_IN_VIDEO, TRACKER_THRESHOLD, 1.0)
 }
 
 /// The same for a detector that searches some frames of a video in full. See [`is_worth_hiding`].
 pub fn frame_settings(asked: &Settings, [width, height]: [usize; 2]) -> Settings {
-    with_defaults(asked, width.min(height) as f32 / 36.0, DETECTOR_THRESHOLD, DETECTOR_EFFORT)
+    with_defaults(asked, width.min(height) as f32 / SMALLEST_IN_VIDEO, DETECTOR_THRESHOLD, DETECTOR_EFFORT)
 }
 
 /// The same for a still picture, which has one chance and time to spare.
@@ -58,7 +60,7 @@ fn with_defaults(settings: &Settings, min_face: f32, threshold: f32, effort: f32
     let min_face = min_face.max(SMALLEST_FACE).min(settings.max_face.unwrap_or(f32::MAX));
     settings.min_face.get_or_insert(min_face);
     settings.threshold.get_or_insert(threshold);
-    settings.effort = (effort * settings.effort).min(100.0);
+    (settings.effort, settings.thorough) = ((effort * settings.effort).min(100.0), true);
     settings
 }
 

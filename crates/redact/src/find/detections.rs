@@ -15,16 +15,17 @@ const FIRST_SEARCH_SECONDS: f64 = 0.25;
 /// Most such places are hands or clutter, which get a new chance in each search.
 const LATECOMER_SCORE: f32 = 0.4;
 
-/// The tracker on every frame, and on some the search of a still picture, for smaller and fainter faces.
+/// The tracker on every frame, and on some the search of a still picture, for fainter faces.
 pub(super) struct Detections {
     model: Model,
     asked: Settings,
     tracker: Tracker,
     shot_start: f64,
     next_full_search: f64,
+    last_searched_frame: u64,
     pub is_new_shot: bool,
     pub evaluations: u64,
-    /// Only the tracker's have an id.
+    /// Only those that the tracker has confirmed have an id.
     pub faces: Vec<Face>,
 }
 
@@ -39,20 +40,30 @@ impl Detections {
             tracker: Tracker::new(model, &tracking)?,
             shot_start: 0.0,
             next_full_search: 0.0,
+            last_searched_frame: 0,
             is_new_shot: false,
             evaluations: 0,
             faces: Vec::new(),
         })
     }
 
-    /// Tracks are `expected` at these places.
-    pub fn search(&mut self, frame: &Frame, expected: impl Iterator<Item = Pose>) -> Result<()> {
+    /// Tracks are `expected` at these places. A face can be followed back through `held_frames`.
+    pub fn search(
+        &mut self,
+        frame: &Frame,
+        expected: impl Iterator<Item = Pose>,
+        held_frames: u64,
+    ) -> Result<()> {
         self.tracker.track_image(frame.view(), frame.time).clone_into(&mut self.faces);
+        // What `detect` would report is hidden at once, since it may be gone before it can be confirmed.
+        let clear = self.asked.threshold.unwrap_or(self.model.threshold());
+        self.faces.extend(self.tracker.unconfirmed().filter(|face| face.score >= clear));
         (self.is_new_shot, self.evaluations) = (self.tracker.is_new_shot(), self.tracker.evaluations());
         if self.is_new_shot {
             (self.shot_start, self.next_full_search) = (frame.time, frame.time);
         }
-        if frame.time >= self.next_full_search {
+        if frame.time >= self.next_full_search || frame.number >= self.last_searched_frame + held_frames {
+            self.last_searched_frame = frame.number;
             let shot_age = frame.time - self.shot_start;
             self.next_full_search = frame.time + shot_age.clamp(FIRST_SEARCH_SECONDS, FULL_SEARCH_SECONDS);
             let (mut faces, evaluations) = self.search_in_full(frame, &self.faces, 1.0)?;
@@ -104,6 +115,20 @@ fn is_credible_latecomer(Face { pose, score, .. }: &Face, expected: &[Pose], sur
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn full_searches_are_no_further_apart_than_a_face_can_be_followed_back() {
+        let mut detections = Detections::new(&Model::default(), &Settings::default(), [64, 48]).unwrap();
+        let (mut frame, mut searched) = (Frame::default(), Vec::new());
+        frame.picture = image::RgbImage::new(64, 48).into();
+        for number in 0..100 {
+            (frame.number, frame.time) = (number, number as f64 / 1000.0);
+            detections.search(&frame, std::iter::empty(), 32).unwrap();
+            searched.push(detections.last_searched_frame);
+        }
+        searched.dedup();
+        assert_eq!(searched, [0, 32, 64, 96]);
+    }
 
     #[test]
     fn a_faint_latecomer_counts_in_a_row_of_faces_or_on_a_track_or_alone_but_not_as_a_hand() {

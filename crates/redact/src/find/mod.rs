@@ -79,7 +79,8 @@ impl Finder {
     /// Searches the next frame, and gives `settled` the earlier ones that nothing can change any more.
     pub fn search(&mut self, frame: &Frame, mut settled: impl FnMut(&Searched) -> Result<()>) -> Result<()> {
         let (started, mut searched) = (Instant::now(), self.spare.take().unwrap_or_default());
-        self.detections.search(frame, self.tracks.iter().map(|track| track.follower.expected()))?;
+        let expected = self.tracks.iter().map(|track| track.follower.expected());
+        self.detections.search(frame, expected, Recent::capacity(frame) as u64)?;
         (searched.is_new_shot, searched.evaluations) =
             (self.detections.is_new_shot, self.detections.evaluations);
         if searched.is_new_shot {

@@ -30,11 +30,15 @@ pub(crate) struct Searched {
 pub(super) struct Recent(pub VecDeque<Searched>);
 
 impl Recent {
+    /// The most frames like this one that are held.
+    pub fn capacity(frame: &Frame) -> usize {
+        MOST_FRAMES.min(MOST_PIXELS / (frame.width() * frame.height())).max(1)
+    }
+
     /// The oldest frame, if no face that is yet to be found can be followed back to it.
     pub fn take_settled(&mut self) -> Option<Searched> {
         let (oldest, newest) = (&self.0.front()?.frame, &self.0.back()?.frame);
-        let is_settled = newest.time - oldest.time > SECONDS
-            || self.0.len() > MOST_FRAMES.min(MOST_PIXELS / (oldest.width() * oldest.height())).max(1);
+        let is_settled = newest.time - oldest.time > SECONDS || self.0.len() > Self::capacity(oldest);
         is_settled.then(|| self.0.pop_front())?
     }
 
