@@ -14,10 +14,12 @@ pub(super) const COUNT_BITS: i32 = 9;
 /// 128 and a half, with 3 fractional bits.
 pub(super) const BYTE_MIDDLE: i16 = 1028;
 
-/// The samples of a square patch, as odd or even half steps from its centre.
+/// The samples of a square patch.
 #[derive(Debug, Clone)]
 pub struct Grid {
-    side: usize,
+    /// Half steps from the centre to each column, and to each row.
+    ticks: Vec<i16>,
+    is_even: bool,
     /// `[right, down]` of each run of 16 samples: the 8 even ones, then the 8 odd ones.
     pub(super) runs: Vec<[[[i16; 2]; 8]; 2]>,
 }
@@ -26,20 +28,47 @@ impl Grid {
     pub const MAX_SIDE: usize = 64;
     /// Above this, the sum of a whole patch's squares would overflow.
     pub const MAX_NORMALISED_SIDE: usize = 44;
+    const MAX_TICK: i32 = 512;
 
-    /// A grid of `side` by `side` samples.
+    /// A grid of `side` by `side` samples, one step apart.
     pub fn new(side: usize) -> Self {
-        assert!((1..=Self::MAX_SIDE).contains(&side));
-        let mut grid = Self { side, runs: Vec::new() };
-        let run =
-            |first: usize| [0, 1].map(|odd| std::array::from_fn(|i| grid.half_steps(first + 2 * i + odd)));
-        grid.runs = (0..side * side).step_by(16).map(run).collect();
-        grid
+        let ticks: Vec<_> = (0..side as i32).map(|cell| 2 * cell + 1 - side as i32).collect();
+        Self::with_ticks(&ticks).expect("the side is within the limit")
+    }
+
+    /// One whose samples lie these half steps from the centre. They must rise, and mirror one another.
+    pub fn with_ticks(ticks: &[i32]) -> Option<Self> {
+        let is_sound = (1..=Self::MAX_SIDE).contains(&ticks.len())
+            && ticks.iter().all(|tick| (-Self::MAX_TICK..=Self::MAX_TICK).contains(tick))
+            && ticks.is_sorted()
+            && ticks.iter().zip(ticks.iter().rev()).all(|(tick, mirrored)| tick + mirrored == 0);
+        is_sound.then(|| {
+            let is_even = ticks.windows(2).all(|pair| pair[1] - pair[0] == 2);
+            let mut grid = Self { ticks: ticks.iter().map(|&tick| tick as i16).collect(), is_even, runs: Vec::new() };
+            let run = |first: usize| [0, 1].map(|odd| std::array::from_fn(|i| grid.half_steps(first + 2 * i + odd)));
+            grid.runs = (0..ticks.len().pow(2)).step_by(16).map(run).collect();
+            grid
+        })
     }
 
     /// Samples along one side.
     pub fn side(&self) -> usize {
-        self.side
+        self.ticks.len()
+    }
+
+    /// Half steps from the centre to each column, and to each row.
+    pub fn ticks(&self) -> &[i16] {
+        &self.ticks
+    }
+
+    /// Whether all its samples are one step apart.
+    pub fn is_even(&self) -> bool {
+        self.is_even
+    }
+
+    /// Steps from one edge to the other.
+    pub fn extent(&self) -> usize {
+        usize::from(self.ticks[0].unsigned_abs()) + 1
     }
 
     /// The number of samples, rounded up to whole vectors.
@@ -48,7 +77,7 @@ impl Grid {
     }
 
     pub(super) fn half_steps(&self, index: usize) -> [i16; 2] {
-        [index % self.side, index / self.side].map(|cell| 2 * cell as i16 + 1 - self.side as i16)
+        [index, index / self.side()].map(|cell| self.ticks[cell % self.side()])
     }
 }
 
@@ -75,7 +104,7 @@ impl Placement {
     #[allow(dead_code, reason = "a target may have no vector back end")]
     pub(super) fn is_upright_tile(self, grid: &Grid, width: usize) -> bool {
         let [a, b] = self.half_step;
-        b == 0 && (0..1 << POSITION_BITS).contains(&a) && grid.side == 16 && width >= 16
+        b == 0 && (0..1 << POSITION_BITS).contains(&a) && grid.side() == 16 && grid.is_even && width >= 16
     }
 
     pub(super) fn position(self, [right, down]: [i16; 2]) -> [i32; 2] {

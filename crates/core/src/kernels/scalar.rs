@@ -31,7 +31,7 @@ pub fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mu
     let side = grid.side();
     for (row, out) in out.chunks_exact_mut(side).take(side).enumerate() {
         for (column, out) in out.iter_mut().enumerate() {
-            let [x, y] = placement.position([column, row].map(|cell| 2 * cell as i16 + 1 - side as i16));
+            let [x, y] = placement.position([column, row].map(|cell| grid.ticks()[cell]));
             let ((x, across), (y, down)) = (split(x, picture.width()), split(y, picture.height()));
             let pair = |y| [picture.row(y)[x], picture.row(y)[x + 1]];
             *out = blend(pair(y), pair(y + 1), across, down);

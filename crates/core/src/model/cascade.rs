@@ -20,6 +20,8 @@ pub(crate) struct Cascade {
     pub refiners: Vec<Stage>,
     verifier: Stage,
     pub context: Option<ContextWeights>,
+    /// Log odds that a face gains, and so loses, by a roll of 60° or more.
+    tilt_prior: f32,
     pub threshold: f32,
 }
 
@@ -67,8 +69,14 @@ impl Cascade {
             refiners: refiners.iter().map(stage).collect::<Result<_, _>>()?,
             verifier: stage(verifier)?,
             context: file.text("context.verifier").is_ok().then(|| ContextWeights::load(file)).transpose()?,
+            tilt_prior: file.text("tilt").map_or(Ok(0.0), |_| file.number("tilt", -100.0..=100.0))?,
             threshold: file.number("threshold", 0.0..=1.0)?,
         })
+    }
+
+    /// The verifier sees every face upright. But most faces are near upright, and look-alikes come at every roll.
+    pub fn prior(&self, roll: f32) -> f32 {
+        self.tilt_prior * (2.0 - 2.0 * libm::cosf(roll.to_radians())).min(1.0)
     }
 
     pub fn last_refiner(&self) -> &Stage {

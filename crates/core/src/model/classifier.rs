@@ -9,7 +9,7 @@ use crate::pose::Pose;
 #[derive(Debug, Clone)]
 pub(crate) struct PatchShape {
     pub grid: Grid,
-    /// The patch's side, in face sizes.
+    /// The patch's side in face sizes, if its grid were even.
     pub span: f32,
     pub has_colour: bool,
 }
@@ -53,6 +53,9 @@ impl Patches<'_> {
 pub(crate) struct Scratch {
     pub bytes: Activations<u8>,
     pub words: Activations<i16>,
+    /// What a gated network's trunk gave, and the cells that its gate passed.
+    pub features: Vec<u8>,
+    pub passed: Vec<usize>,
 }
 
 /// Scores patches in batches. An output depends on its own patch alone, so batches may be split freely.

@@ -3,6 +3,7 @@
 pub(crate) mod cascade;
 pub(crate) mod classifier;
 pub(crate) mod encoding;
+mod gate;
 mod loading;
 pub(crate) mod stage;
 pub(crate) mod svm;

@@ -2,8 +2,9 @@
 
 use super::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
 use super::encoding;
+use super::gate::Gated;
 use crate::error::Error;
-use crate::kernels::{Backend, Value};
+use crate::kernels::{Backend, Grid, Value};
 use crate::network::file::{ModelFile, unusable};
 use crate::network::{Network, to_real};
 use crate::observation::{Hint, Observation};
@@ -19,6 +20,7 @@ const MAX_HINT: f32 = 0.6;
 #[derive(Debug)]
 pub(crate) struct Stage {
     network: Encoded,
+    gated: Option<Gated>,
     /// Values that a patch gives.
     output_len: usize,
     /// About how long one patch takes, in nanoseconds.
@@ -67,9 +69,19 @@ impl Stage {
         let has_colour = matches!(network, Encoded::Colour(_) | Encoded::StandardisedColour(_));
         let number = |key: &str, range| file.number(&format!("{name}.{key}"), range);
         let shape = PatchShape::of_input(input_shape, has_colour, number("span", 0.5..=3.0)?);
-        let shape = shape.filter(|_| has_one_output).ok_or_else(|| unusable(name))?;
+        let mut shape = shape.filter(|_| has_one_output).ok_or_else(|| unusable(name))?;
+        let ticks = format!("{name}.ticks");
+        if file.holds::<i32>(&ticks) {
+            let grid = Grid::with_ticks(&file.tensor(&ticks)?.1).filter(|grid| grid.side() == shape.grid.side());
+            shape.grid = grid.ok_or_else(|| unusable(&ticks))?;
+        }
+        let gated = match &network {
+            Encoded::Colour(whole) => Gated::load(backend, file, name, whole)?,
+            _ => None,
+        };
         Ok(Self {
             network,
+            gated,
             output_len,
             cost: nanos + shape.grid.side().pow(2) / 2,
             shape,
@@ -78,17 +90,38 @@ impl Stage {
         })
     }
 
-    /// Its network and the samples between that one's outputs, if neighbouring patches can share their work.
-    pub fn convolutional(&self) -> Option<(&Network<u8>, usize)> {
-        let Encoded::Colour(network) = &self.network else { return None };
+    /// The samples between its outputs, if neighbouring patches can share their work.
+    pub fn stride(&self) -> Option<usize> {
+        let (Encoded::Colour(network), grid) = (&self.network, &self.shape.grid) else { return None };
         let stride = network.stride()?.checked_mul(2)?;
-        (self.shape.grid.side() / 8..=self.shape.grid.side()).contains(&stride).then_some((network, stride))
+        (grid.is_even() && (grid.side() / 8..=grid.side()).contains(&stride)).then_some(stride)
+    }
+
+    /// For a stage with a [`Self::stride`]: the cells in `extent` blocks, which `fill` encodes.
+    pub fn scan(
+        &self,
+        extent: [usize; 2],
+        fill: impl FnOnce(&mut [u8]),
+        least_score: f32,
+        scratch: &mut Scratch,
+        cells: &mut [Observation],
+    ) {
+        cells.fill(Observation { score: f32::NEG_INFINITY, ..Observation::default() });
+        let mut observe = |cell: usize, outputs: &[i16]| cells[cell] = self.observation(outputs);
+        match (&self.gated, &self.network) {
+            (Some(gated), _) => gated.scan(extent, fill, least_score, scratch, observe),
+            (None, Encoded::Colour(network)) => {
+                let outputs = network.run_on(extent, 1, &mut scratch.bytes, fill);
+                outputs.chunks(self.output_len).enumerate().for_each(|(cell, outputs)| observe(cell, outputs));
+            }
+            _ => unreachable!("only a colour network has a stride"),
+        }
     }
 
     /// Face sizes between the cells that it is to look at.
     pub fn pitch(&self) -> f32 {
         let PatchShape { grid, span, .. } = &self.shape;
-        self.convolutional().map_or(USUAL_PITCH, |(_, stride)| span * stride as f32 / grid.side() as f32)
+        self.stride().map_or(USUAL_PITCH, |stride| span * stride as f32 / grid.side() as f32)
     }
 
     /// Each patch's raw outputs: 16 or more.
@@ -96,7 +129,7 @@ impl Stage {
         &self,
         backend: Backend,
         patches: &Patches<'_>,
-        Scratch { bytes, words }: &'a mut Scratch,
+        Scratch { bytes, words, .. }: &'a mut Scratch,
     ) -> std::slice::Chunks<'a, i16> {
         let (side, len, Patches { luma, chroma }) =
             (self.shape.grid.side(), self.shape.grid.padded_len(), patches);

@@ -7,8 +7,9 @@ use safetensors::{Dtype, SafeTensors};
 
 use crate::error::Error;
 
-/// The newest layout that this release reads. Format 2 added 8-bit networks, and 3 padding and colour.
-const NEWEST_FORMAT: u32 = 3;
+/// The newest layout that this release reads. Format 2 added 8-bit networks, 3 padding and colour, and 4 gates
+/// and uneven grids.
+const NEWEST_FORMAT: u32 = 4;
 
 /// A parsed file, whose tensors are still in the bytes that it borrows.
 pub struct ModelFile<'a> {

@@ -18,8 +18,7 @@ pub struct Network<V> {
     input_shape: [usize; 3],
     /// Each with the rows and columns of zeros that go around its input.
     layers: Vec<(Layer<V>, usize)>,
-    output_extent: [usize; 2],
-    output_len: usize,
+    output_shape: [usize; 3],
     multiply_adds: usize,
 }
 
@@ -52,22 +51,13 @@ impl<V: Value> Network<V> {
         if !is_sound || !(1..=MAX_LAYERS).contains(&strides.len()) {
             return Err(unusable(name));
         }
-        let mut network = Self {
-            backend,
-            input_shape,
-            layers: Vec::new(),
-            output_extent: [0; 2],
-            output_len: 0,
-            multiply_adds: 0,
-        };
-        let ([height, width, mut depth], mut in_use) = (input_shape, input_shape[2]);
-        let mut extent = [height, width];
+        let (mut network, mut in_use) = (Self::without_layers(backend, input_shape), input_shape[2]);
         for (index, (&stride, padding)) in strides.iter().zip(paddings).enumerate() {
             let key = format!("{name}.{index}");
             let stored = StoredLayer::read::<V>(file, &key)?;
-            extent = extent.map(|side| side + 2 * padding);
+            let [height, width, depth] = network.output_shape;
             if stored.shape[3] != in_use
-                || [extent[0], extent[1], depth].into_iter().fold(1, usize::saturating_mul) > MAX_ACTIVATIONS
+                || [height + 2 * padding, width + 2 * padding, depth].into_iter().fold(1, usize::saturating_mul) > MAX_ACTIVATIONS
             {
                 return Err(unusable(&key));
             }
@@ -75,16 +65,37 @@ impl<V: Value> Network<V> {
             let layer = stored
                 .widened(depth, stride, relu, backend)
                 .map_err(|why| Error::Model(format!("in `{key}`, {why}")))?;
-            let shape = layer.shape();
-            extent = shape.output_extent(extent).ok_or_else(|| unusable(&key))?;
-            (depth, in_use) = (shape.channels, stored.shape[0]);
-            network.output_extent = extent;
-            network.output_len = (extent[0] * extent[1]).saturating_mul(depth);
-            network.multiply_adds =
-                network.multiply_adds.saturating_add(network.output_len.saturating_mul(shape.fan_in()));
-            network.layers.push((layer, padding));
+            network.push(layer, padding).ok_or_else(|| unusable(&key))?;
+            in_use = stored.shape[0];
         }
         Ok(network)
+    }
+
+    fn without_layers(backend: Backend, input_shape: [usize; 3]) -> Self {
+        Self { backend, input_shape, layers: Vec::new(), output_shape: input_shape, multiply_adds: 0 }
+    }
+
+    /// Unless its kernel is larger than what the last layer gives.
+    fn push(&mut self, layer: Layer<V>, padding: usize) -> Option<()> {
+        let shape = layer.shape();
+        let [height, width] = shape.output_extent(self.output_extent().map(|side| side + 2 * padding))?;
+        self.output_shape = [height, width, shape.channels];
+        self.multiply_adds = self.multiply_adds.saturating_add(self.output_len().saturating_mul(shape.fan_in()));
+        self.layers.push((layer, padding));
+        Some(())
+    }
+
+    /// Its first `count` layers and the rest, if neither is empty. The second takes the first's outputs, saturated.
+    pub(crate) fn split_at(&self, count: usize) -> Option<(Self, Self)> {
+        let part = |input_shape, layers: &[(Layer<V>, usize)]| {
+            let mut part = Self::without_layers(self.backend, input_shape);
+            layers.iter().try_for_each(|(layer, padding)| part.push(layer.clone(), *padding))?;
+            (!layers.is_empty()).then_some(part)
+        };
+        let (first, rest) = self.layers.split_at_checked(count)?;
+        let first = part(self.input_shape, first)?;
+        let rest = part(first.output_shape, rest)?;
+        Some((first, rest))
     }
 
     /// The outputs for a whole number of inputs laid end to end. See [`to_real`] for their unit.
@@ -126,7 +137,7 @@ impl<V: Value> Network<V> {
 
     /// Values that one input gives. Each position's channels are filled out with zeros to a multiple of 16.
     pub fn output_len(&self) -> usize {
-        self.output_len
+        self.output_shape.into_iter().fold(1, usize::saturating_mul)
     }
 
     /// Height, width and channels.
@@ -143,7 +154,7 @@ impl<V: Value> Network<V> {
 
     /// Height and width of the output for one input of its own size.
     pub(crate) fn output_extent(&self) -> [usize; 2] {
-        self.output_extent
+        [self.output_shape[0], self.output_shape[1]]
     }
 
     /// About how long one input takes, at 160 multiply-adds of bytes a nanosecond.

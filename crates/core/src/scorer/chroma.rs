@@ -9,20 +9,20 @@ const POSITION_BITS: u32 = 16;
 /// The samples of a block, as steps right and down from its first. The first two lie on a diagonal.
 const TAPS: [[i64; 2]; 4] = [[0, 0], [1, 1], [1, 0], [0, 1]];
 
-/// The chroma of each 2×2 block of a patch of `side` by `side` samples, from the nearest pixels to `N` of them,
+/// The chroma of each 2×2 block of a patch with a grid's `ticks`, from the nearest pixels to `N` of them,
 /// which is 2 or 4. `step` leads from a sample to the next on its right.
 pub(super) fn sample<const N: usize>(
     image: &ImageView<'_>,
     centre: [f32; 2],
     step: [f32; 2],
-    side: usize,
+    ticks: &[i16],
     out: &mut [Chroma],
 ) {
     let fixed = |value: f32| (value.clamp(-1e6, 1e6) * (1 << POSITION_BITS) as f32) as i64;
-    let reach = 0.5 * (side - 1) as f32;
+    let reach = -0.5 * f32::from(ticks[0]);
     let first = [centre[0] - reach * (step[0] - step[1]), centre[1] - reach * (step[1] + step[0])];
     let walk =
-        Walk::<N> { first: first.map(|c| fixed(c + 0.5)), step: step.map(fixed), blocks: side / 2, image };
+        Walk::<N> { first: first.map(|c| fixed(c + 0.5)), step: step.map(fixed), ticks, image };
     match image.layout() {
         Layout::Gray(_) => out.fill([0; 2]),
         Layout::Triples(rows, order) => walk.read_packed::<3>(rows, order, out),
@@ -52,7 +52,7 @@ pub(crate) fn is_grey(image: &ImageView<'_>) -> bool {
         image,
         [0.5 * width, 0.5 * height],
         [width.min(height) / SIDE as f32, 0.0],
-        SIDE,
+        &std::array::from_fn::<_, SIDE, _>(|cell| 2 * cell as i16 + 1 - SIDE as i16),
         &mut blocks,
     );
     blocks.as_flattened().iter().all(|chroma| chroma.abs() <= 1 << SAMPLE_BITS)
@@ -61,7 +61,7 @@ pub(crate) fn is_grey(image: &ImageView<'_>) -> bool {
 struct Walk<'a, const N: usize> {
     first: [i64; 2],
     step: [i64; 2],
-    blocks: usize,
+    ticks: &'a [i16],
     image: &'a ImageView<'a>,
 }
 
@@ -111,7 +111,7 @@ impl<const N: usize> Walk<'_, N> {
         convert: impl Fn([i32; BYTES]) -> Chroma,
     ) {
         let last = [self.image.width(), self.image.height()].map(|side| side as i64 - 1);
-        let far = 2 * self.blocks as i64 - 1;
+        let far = -2 * i64::from(self.ticks[0]);
         let is_inside = [[0, 0], [far, 0], [0, far], [far, far]].into_iter().all(|corner| {
             let position = self.position(corner);
             (0..2).all(|axis| (0..=last[axis]).contains(&(position[axis] >> POSITION_BITS)))
@@ -125,10 +125,11 @@ impl<const N: usize> Walk<'_, N> {
         }
     }
 
+    /// Of the sample that is these half steps from the first.
     #[inline(always)]
     fn position(&self, [right, down]: [i64; 2]) -> [i64; 2] {
         let [a, b] = self.step;
-        [self.first[0] + right * a - down * b, self.first[1] + right * b + down * a]
+        [self.first[0] + ((right * a - down * b) >> 1), self.first[1] + ((right * b + down * a) >> 1)]
     }
 
     #[inline(always)]
@@ -143,9 +144,11 @@ impl<const N: usize> Walk<'_, N> {
             let [right, down] = TAPS[tap];
             [right * a - down * b, right * b + down * a]
         });
-        for (out, row) in out.chunks_mut(self.blocks).zip(0..) {
-            let mut block = self.position([0, 2 * row]);
-            for out in out {
+        // Where the grid is uneven a block's samples are further apart, and these are the ones about its middle.
+        let starts = || self.ticks.as_chunks().0.iter().map(|[first, second]| i64::from((first + second) / 2 - 1 - self.ticks[0]));
+        for (out, down) in out.chunks_mut(self.ticks.len() / 2).zip(starts()) {
+            for (out, right) in out.iter_mut().zip(starts()) {
+                let block = self.position([right, down]);
                 let mut sums = [0; BYTES];
                 for tap in &taps {
                     let at = |axis: usize| block[axis].wrapping_add(tap[axis]) >> POSITION_BITS;
@@ -154,7 +157,6 @@ impl<const N: usize> Walk<'_, N> {
                     }
                 }
                 *out = convert(sums);
-                block = [block[0].wrapping_add(2 * a), block[1].wrapping_add(2 * b)];
             }
         }
     }
@@ -196,7 +198,7 @@ mod tests {
         ] {
             let mut out = [[0; 2]; 4];
             // A quarter turn clockwise, reaching past every edge: the picture's top left is the patch's bottom left.
-            sample::<4>(&image.unwrap(), [3.5, 3.5], [0.0, 5.0], 4, &mut out);
+            sample::<4>(&image.unwrap(), [3.5, 3.5], [0.0, 5.0], &[-3, -1, 1, 3], &mut out);
             assert_eq!(
                 out.map(|chroma| chroma.map(|value| (value + 2) >> SAMPLE_BITS)),
                 [[0, 0], [0, 0], [-23, 28], [0, 0]]
@@ -222,7 +224,7 @@ mod tests {
             (0..48 * 36).flat_map(|place| [[1.0, 0.0], [0.75, -1.25]].map(|step| (place, step)))
         {
             let (centre, mut out) = ([place % 48, place / 48].map(|at| at as f32 / 2.0 - 2.0), [[0; 2]; 4]);
-            sample::<4>(&image, centre, step, 4, &mut out);
+            sample::<4>(&image, centre, step, &[-3, -1, 1, 3], &mut out);
             for (block, chroma) in out.into_iter().enumerate() {
                 let tap = |tap: usize| {
                     let [right, down] =

@@ -131,10 +131,11 @@ impl<'a> FrameScorer<'a> {
     }
 
     /// Replaces `outputs` with one for each cell, in one pass a rectangle if the network allows.
-    pub fn scan(&mut self, stage: &Stage, rectangles: &[Cells], outputs: &mut Vec<Observation>) {
+    /// `least_score` gives the score that is of use, for a size of face. A cell that is plainly below gets none.
+    pub fn scan(&mut self, stage: &Stage, rectangles: &[Cells], least_score: impl Fn(f32) -> f32 + Sync, outputs: &mut Vec<Observation>) {
         outputs.clear();
         outputs.resize(rectangles.iter().map(Cells::len).sum(), Observation::default());
-        let Some((network, stride)) = stage.convolutional() else {
+        let Some(stride) = stage.stride() else {
             let mut poses = std::mem::take(&mut self.scorer.cells);
             poses.extend(rectangles.iter().flat_map(Cells::poses));
             self.score_patches(stage, &poses, outputs);
@@ -148,26 +149,16 @@ impl<'a> FrameScorer<'a> {
         let Scorer { backend, pyramid, tile, footprints, workers, .. } = &mut *self.scorer;
         let (sampler, side) =
             (Sampler { backend: *backend, image: &self.frame, pyramid }, stage.shape().grid.side());
-        let cells =
-            |region: &Footprint| region.extent.iter().map(|samples| (samples - side) / stride + 1).product();
-        share_out(
-            workers,
-            footprints,
-            outputs,
-            (cells, stage.cost() / SHARING),
-            &|worker, regions, outputs| {
-                let mut outputs = outputs.iter_mut();
-                for region in regions {
-                    let [width, height] = region.extent.map(|samples| samples / 2);
-                    let raws = network.run_on([height, width], 1, &mut worker.scratch.bytes, |input| {
-                        sampler.encode_region(region, tile, input)
-                    });
-                    raws.chunks(network.output_len())
-                        .zip(&mut outputs)
-                        .for_each(|(raw, output)| *output = stage.observation(raw));
-                }
-            },
-        );
+        let grid = |region: &Footprint| region.extent.map(|samples| (samples - side) / stride + 1);
+        let cells = |region: &Footprint| grid(region).iter().product();
+        share_out(workers, footprints, outputs, (cells, stage.cost() / SHARING), &|worker, regions, mut outputs| {
+            for region in regions {
+                let own = outputs.split_off_mut(..cells(region)).expect("each cell has an output");
+                let [width, height] = region.extent.map(|samples| samples / 2);
+                let fill = |input: &mut [u8]| sampler.encode_region(region, tile, input);
+                stage.scan([height, width], fill, least_score(region.face_size), &mut worker.scratch, own);
+            }
+        });
     }
 
     fn score_patches<C: PatchClassifier>(
@@ -200,7 +191,7 @@ impl<'a> FrameScorer<'a> {
                     for (index, footprint) in footprints.iter().enumerate() {
                         sampler.luma(footprint, &shape.grid, &mut patches.luma[index * len..][..len]);
                         if shape.has_colour {
-                            sampler.chroma(footprint, &mut patches.chroma[index * blocks..][..blocks]);
+                            sampler.chroma(footprint, &shape.grid, &mut patches.chroma[index * blocks..][..blocks]);
                         }
                     }
                     classifier.classify(sampler.backend, patches, scratch, outputs);
@@ -325,10 +316,19 @@ mod tests {
         let origin = Pose { cx: 7.5, cy: 11.5, size, roll: 0.0 };
         let cells =
             Cells { origin, pitch: (size * cascade.proposal.pitch()).round(), columns: 1..19, rows: 2..7 };
-        let (mut scorer, mut together) = (Scorer::new(model.backend(), 1), Vec::new());
-        assert!(cascade.proposal.convolutional().is_some());
-        scorer.begin(image).scan(&cascade.proposal, std::slice::from_ref(&cells), &mut together);
-        let alone = cells.poses().map(|pose| scorer.begin(image).score_one(&cascade.proposal, pose).score);
-        assert_eq!(alone.collect::<Vec<_>>(), together.iter().map(|cell| cell.score).collect::<Vec<_>>());
+        let mut scorer = Scorer::new(model.backend(), 1);
+        assert!(cascade.proposal.stride().is_some());
+        let alone: Vec<_> = cells.poses().map(|pose| scorer.begin(image).score_one(&cascade.proposal, pose).score).collect();
+        let mut scan = |least: f32| {
+            let mut together = Vec::new();
+            scorer.begin(image).scan(&cascade.proposal, std::slice::from_ref(&cells), |_| least, &mut together);
+            together.iter().map(|cell| cell.score).collect::<Vec<_>>()
+        };
+        assert_eq!(scan(f32::MIN), alone);
+        // The gate stops some cells, and changes no other's score.
+        let gated = scan(alone.iter().sum::<f32>() / alone.len() as f32 + 1.0);
+        let passed = gated.iter().zip(&alone).filter(|(gated, alone)| gated == alone).count();
+        assert_eq!(passed, gated.iter().filter(|score| score.is_finite()).count());
+        assert!((1..alone.len()).contains(&passed), "{passed}");
     }
 }

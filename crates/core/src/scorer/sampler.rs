@@ -21,8 +21,10 @@ pub(super) struct Footprint {
     /// From one sample to the next on its right.
     step: [f32; 2],
     level: usize,
-    /// Samples along the width and the height.
+    /// Steps along the width and the height.
     pub extent: [usize; 2],
+    /// Of the faces that are looked for there.
+    pub face_size: f32,
 }
 
 impl Footprint {
@@ -33,7 +35,8 @@ impl Footprint {
             centre: [pose.cx, pose.cy],
             step: [step * cos, step * sin],
             level,
-            extent: [shape.grid.side(); 2],
+            extent: [shape.grid.extent(); 2],
+            face_size: pose.size,
         }
     }
 
@@ -90,8 +93,8 @@ impl Sampler<'_> {
         );
     }
 
-    pub fn chroma(&self, footprint: &Footprint, out: &mut [Chroma]) {
-        chroma::sample::<4>(self.image, footprint.centre, footprint.step, footprint.extent[0], out);
+    pub fn chroma(&self, footprint: &Footprint, grid: &Grid, out: &mut [Chroma]) {
+        chroma::sample::<4>(self.image, footprint.centre, footprint.step, grid.ticks(), out);
     }
 
     /// Encodes an upright footprint of any extent, tile by tile. `tile` is a grid of [`TILE_SIDE`].
@@ -112,7 +115,7 @@ impl Sampler<'_> {
                     self.image,
                     centre,
                     region.step,
-                    TILE_SIDE,
+                    tile.ticks(),
                     &mut chromas[..band.len() / columns * BLOCKS],
                 );
                 for ((out, luma), chroma) in

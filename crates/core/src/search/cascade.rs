@@ -44,12 +44,12 @@ impl CascadeSearch {
     /// Makes particles of the cells that pass, and moves them along their hints. Those that lead to a known face are left out.
     pub fn propose(&mut self, context: &mut SearchContext<'_>, rectangles: &[Cells], rng: &mut impl Rng) {
         let SearchContext { model, tuning, space, .. } = *context;
-        context.frame.scan(&model.proposal, rectangles, &mut self.observations);
         let is_grey = is_grey(&context.frame.image());
+        let least_score = |size: f32| -tuning.leniency(size / space.size[0], is_grey);
+        context.frame.scan(&model.proposal, rectangles, least_score, &mut self.observations);
         let cells = rectangles.iter().flat_map(Cells::poses).zip(self.observations.iter().copied());
         self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
-            *score >= -tuning.leniency(cell.size / space.size[0], is_grey)
-                && !self.verified.covers(&hint.target(cell))
+            *score >= least_score(cell.size) && !self.verified.covers(&hint.target(cell), context.is_thorough)
         }));
         self.swarm.split_unsure(tuning.doubt);
         // Cells are all upright and unmoved, so none has yet been anywhere worth following.

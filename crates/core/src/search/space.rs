@@ -6,8 +6,10 @@ use crate::model::Model;
 use crate::pose::{Pose, wrap_degrees};
 use crate::settings::Settings;
 
-/// A face whose square is this many times the shorter side can still show both eyes and the mouth.
-const FULL_FRAME: f32 = 2.0;
+/// A face whose square is this many times the shorter side still shows both eyes and the mouth.
+const FULL_FRAME: f32 = 1.2;
+/// One this large shows enough to be known. Whole scenes can pass for one, so only a thorough search takes the risk.
+const CLOSE_UP: f32 = 1.6;
 
 /// The ranges that settings and a picture's size come to.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,7 +38,7 @@ impl Space {
     fn new(extent: [usize; 2], settings: &Settings, model: &Model, min_face: fn(f32) -> f32) -> Option<Self> {
         let ([width, height], max_face) =
             (extent.map(|side| side as f32), settings.max_face.unwrap_or(f32::MAX));
-        let largest = max_face.min(FULL_FRAME * width.min(height));
+        let largest = max_face.min(if settings.thorough { CLOSE_UP } else { FULL_FRAME } * width.min(height));
         let smallest = settings.min_face.unwrap_or(min_face(width.min(height)).min(max_face));
         (smallest <= largest).then_some(Self {
             x: [0.0, width - 1.0],

@@ -39,10 +39,10 @@ impl Default for Verified {
 }
 
 impl Verified {
-    /// Whether `pose` is on a face that has been found, and that is more likely than not. A much larger one is
-    /// not, since what was found may be only a part of it.
-    pub fn covers(&self, pose: &Pose) -> bool {
-        let is_within = |found: &Pose| overlaps(found, pose) && pose.size < SAME_CANDIDATE.ratio * found.size;
+    /// Whether `pose` is on a face that has been found, and that is more likely than not. To a thorough search
+    /// a much larger one is not, since what was found may be only a part of it.
+    pub fn covers(&self, pose: &Pose, is_thorough: bool) -> bool {
+        let is_within = |found: &Pose| overlaps(found, pose) && (!is_thorough || pose.size < SAME_CANDIDATE.ratio * found.size);
         self.detections.iter().any(|found| is_within(&found.pose) && found.log_odds > 0.0)
     }
 
@@ -61,7 +61,7 @@ impl Verified {
             if self.rejected.len() >= budget {
                 break;
             }
-            if self.covers(&pose) || self.rejected.iter().any(|tried| SAME_CANDIDATE.matches(tried, &pose)) {
+            if self.covers(&pose, context.is_thorough) || self.rejected.iter().any(|tried| SAME_CANDIDATE.matches(tried, &pose)) {
                 continue;
             }
             let before = self.detections.len();
@@ -69,7 +69,7 @@ impl Verified {
                 // A beard passes for hair. The second try must be the surer, since it doubles clutter's chances.
                 self.verify(context, Pose { roll: wrap_degrees(pose.roll + 180.0), ..pose }, threshold + 2.0);
             }
-            if self.detections.len() > before && self.covers(&pose) {
+            if self.detections.len() > before && self.covers(&pose, context.is_thorough) {
                 budget = budget.saturating_add(1);
             } else {
                 self.rejected.push(pose);
@@ -111,6 +111,7 @@ impl Verified {
                 weighed
             });
         }
+        detection.log_odds += context.model.prior(detection.pose.roll);
         (detection.log_odds >= threshold).then(|| self.merge(detection))?;
         Some(detection.log_odds)
     }

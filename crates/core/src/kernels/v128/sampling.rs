@@ -24,7 +24,7 @@ pub fn sample<V: Vector>(picture: GrayView<'_>, placement: Placement, grid: &Gri
     if placement.is_upright_tile(grid, picture.width()) {
         sample_upright::<V>(picture, placement, out);
     } else if grid.side() >= 8 {
-        sample_rotated::<V>(picture, placement, grid.side(), out);
+        sample_rotated::<V>(picture, placement, grid.ticks(), out);
     } else {
         portable::sample(picture, placement, grid, out);
     }
@@ -40,8 +40,12 @@ struct Axis<V> {
 impl<V: Vector> Axis<V> {
     #[inline(always)]
     fn new(first: i32, step: i32, side: usize) -> Self {
-        let positions = [[0, 1, 2, 3], [4, 5, 6, 7]]
-            .map(|steps| V::load(&steps).mul32(V::splat32(step)).add32(V::splat32(first)));
+        Self::at(first, [0, 1, 2, 3, 4, 5, 6, 7], step, side)
+    }
+
+    #[inline(always)]
+    fn at(origin: i32, steps: [i32; 8], step: i32, side: usize) -> Self {
+        let positions = [&steps[..4], &steps[4..]].map(|steps| V::load(steps).mul32(V::splat32(step)).add32(V::splat32(origin)));
         Self { positions, last: V::splat32(last_position(side)) }
     }
 
@@ -104,16 +108,17 @@ fn sample_upright<V: Vector>(picture: GrayView<'_>, placement: Placement, out: &
 }
 
 /// Works down strips of 8 columns, of which the last may overlap the one before.
-fn sample_rotated<V: Vector>(picture: GrayView<'_>, placement: Placement, side: usize, out: &mut [i16]) {
+fn sample_rotated<V: Vector>(picture: GrayView<'_>, placement: Placement, ticks: &[i16], out: &mut [i16]) {
     assert!(picture.width() >= 2 && picture.height() >= 2);
-    let [a, b] = placement.half_step.map(|half_step| 2 * i32::from(half_step));
+    let ([a, b], side) = (placement.half_step.map(i32::from), ticks.len());
     let (top, stride) = (picture.bytes().as_ptr(), V::splat32(picture.stride() as i32));
     let bottom = top.wrapping_add(picture.stride());
     for left in (0..side).step_by(8).map(|left| left.min(side - 8)) {
-        let [x, y] = placement.position([left, 0].map(|cell| 2 * cell as i16 + 1 - side as i16));
-        let (mut x, mut y) = (Axis::<V>::new(x, a, picture.width()), Axis::<V>::new(y, b, picture.height()));
-        for row in out.chunks_exact_mut(side).take(side) {
-            let ((columns, across), (rows, down)) = (x.split(), y.split());
+        let rights = std::array::from_fn(|column| i32::from(ticks[left + column]));
+        let x = Axis::<V>::at(placement.centre[0], rights, a, picture.width());
+        let y = Axis::<V>::at(placement.centre[1], rights, b, picture.height());
+        for (row, tick) in out.chunks_exact_mut(side).zip(ticks.iter().map(|&tick| i32::from(tick))) {
+            let ((columns, across), (rows, down)) = (x.moved(-b * tick).split(), y.moved(a * tick).split());
             let offsets = [0, 1].map(|half| rows[half].mul32(stride).add32(columns[half]).lanes32());
             let mut pairs = [[0u16; 8]; 2];
             for (lane, &offset) in offsets.as_flattened().iter().enumerate() {
@@ -124,7 +129,6 @@ fn sample_rotated<V: Vector>(picture: GrayView<'_>, placement: Placement, side: 
                 }
             }
             blend([V::load(&pairs[0]), V::load(&pairs[1])], across, down).store(&mut row[left..]);
-            (x, y) = (x.moved(-b), y.moved(a));
         }
     }
 }
