@@ -49,7 +49,9 @@ fn a_folder_is_mirrored_with_depth_transparency_and_profiles() {
         assert_eq!((after.color(), kept), (before.color(), Some(profile())), "{name}");
         assert_hidden(&before.to_rgb8(), &after.to_rgb8(), &FACE);
         let [before, after] = [before, after].map(DynamicImage::into_rgba16);
-        assert!(before.pixels().zip(after.pixels()).all(|(one, other)| one[3] == other[3]), "{name}");
+        let is_clear = |x: u32, y: u32| (x as f32 - FACE.cx).hypot(y as f32 - FACE.cy) > 1.1 * FACE.size;
+        let mut clear = before.enumerate_pixels().filter(|&(x, y, _)| is_clear(x, y));
+        assert!(clear.all(|(x, y, pixel)| pixel[3] == after.get_pixel(x, y)[3]), "{name}");
         assert!(before.rows().next_back().unwrap().eq(after.rows().next_back().unwrap()), "{name}");
     }
     scratch.run("redact in --output in/out --overwrite").succeeds();

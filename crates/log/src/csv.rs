@@ -157,12 +157,11 @@ impl Frames {
             width: whole(width.unwrap_or(0.0), "width")? as u32,
             height: whole(height.unwrap_or(0.0), "height")? as u32,
             faces: vec![face],
-            unreported: None,
-            crop: None,
             evaluations: whole(evaluations.unwrap_or(0.0), "evaluations")?,
             search_ms: single(search_ms),
             latency_ms: latency_ms.map(|ms| ms as f32),
             window_latency_ms: window_latency_ms.map(|ms| ms as f32),
+            ..FrameRecord::default()
         })
     }
 }

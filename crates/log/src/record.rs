@@ -53,12 +53,15 @@ impl RunRecord {
 /// One processed frame or picture.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct FrameRecord {
-    /// From `detect` only.
+    /// From `detect` and `redact`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     /// From 1, in a file of several pages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
+    /// The SHA-256 of the file, in hexadecimal, on its first line. From `redact` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
     pub frame: u64,
     /// Seconds into the source.
     #[serde(default)]
@@ -67,6 +70,9 @@ pub struct FrameRecord {
     pub width: u32,
     #[serde(default)]
     pub height: u32,
+    /// Whether a cut comes before this frame. From `redact` only.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut: bool,
     pub faces: Vec<FaceRecord>,
     /// Where the tracker suspected faces that it did not report. From `run --blur` only.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -11,6 +11,8 @@ use crate::spool::Spool;
 pub(crate) struct FirstPass<'a> {
     /// For the log's `file`.
     pub file: Option<String>,
+    /// Of the file, if a log is written or replayed.
+    pub digest: Option<String>,
     pub has_pages: bool,
     pub log: Option<&'a mut LogWriter>,
     /// Of the log's frame lines so far.
@@ -26,10 +28,12 @@ impl FirstPass<'_> {
         let record = FrameRecord {
             file: self.file.clone(),
             page: self.has_pages.then_some(frame.number as u32 + 1),
+            digest: self.digest.take(),
             frame: frame.number,
             time: (frame.time * 1e6).round() / 1e6,
             width: frame.width() as u32,
             height: frame.height() as u32,
+            cut: searched.is_new_shot && frame.number > 0 && !self.has_pages,
             faces: faces.iter().map(FaceRecord::from).collect(),
             evaluations: searched.evaluations,
             search_ms: searched.search_ms,

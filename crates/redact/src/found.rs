@@ -10,6 +10,7 @@ use crate::keep::Fates;
 use crate::paint::Painting;
 use crate::region::Region;
 use crate::review::Notes;
+use crate::sighting::is_sure;
 use crate::spool::Spool;
 
 pub(crate) struct Found {
@@ -28,8 +29,10 @@ impl Found {
         let (frames, fates) = (self.frames()?, &self.fates);
         Ok(frames.map(move |frame| {
             let (FrameRecord { frame, width, height, faces, .. }, shown) = frame?;
-            let (spared, hidden) =
+            let (mut spared, hidden): (Vec<_>, _) =
                 faces.iter().map(FaceRecord::face).partition(|face| fates.is_spared(face, frame));
+            // Whatever else is spared may be no face, and then a neighbour's face may lie under it.
+            spared.retain(|face| is_sure(face) && fates.is_recognised(face));
             let regions =
                 regions.iter().filter_map(|region| region.bounds_in([width, height], shown)).collect();
             Ok(Painting { cover, size: [width, height], hidden, spared, regions })

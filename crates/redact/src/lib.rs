@@ -7,6 +7,7 @@
 //!
 //! It reads no flags. It is a part of the `faceswarm` program, with no stable interface.
 
+mod digest;
 mod find;
 mod first_pass;
 mod found;
@@ -20,6 +21,8 @@ mod review;
 mod search;
 mod sighting;
 mod spool;
+mod still;
+mod transparency;
 
 pub use keep::Keep;
 pub use redactor::{Options, Redactor};

@@ -5,7 +5,8 @@ use faceswarm_media::ffmpeg::rewrite::{PlaneShape, RawFrame, Samples};
 use faceswarm_media::sink::hiding::{Cover, Plane, Sample};
 use image::DynamicImage;
 
-use crate::sighting::{cover_of, is_detected, is_sure};
+use crate::sighting::{cover_of, is_sure};
+use crate::transparency;
 
 /// Half the width and height of the oval that other covers keep off a spared face, in its sizes.
 const SPARED_OVAL: [f32; 2] = [0.46, 0.58];
@@ -19,6 +20,7 @@ pub(crate) struct Painting {
     /// Of the picture that was searched, whose pixels everything here is in.
     pub size: [u32; 2],
     pub hidden: Vec<Face>,
+    /// The faces that other covers keep off.
     pub spared: Vec<Face>,
     pub regions: Vec<[f32; 4]>,
 }
@@ -31,12 +33,14 @@ impl Painting {
         }
     }
 
-    /// Its samples are of 8 or 16 bits. Alpha is left as it is.
+    /// Its samples are of 8 or 16 bits. Alpha is painted too, since it can hold a picture.
     pub fn onto_picture(&self, picture: &mut DynamicImage) {
-        let shape =
-            PlaneShape { width: picture.width() as usize, height: picture.height() as usize, black: 0.0 };
-        let step = usize::from(picture.color().channel_count());
-        for channel in 0..step - usize::from(picture.has_alpha()) {
+        let (width, height, colours) = (picture.width() as usize, picture.height() as usize, picture.color());
+        let step = usize::from(colours.channel_count());
+        let opaque = if usize::from(colours.bytes_per_pixel()) > step { u16::MAX } else { u8::MAX.into() };
+        for channel in 0..step {
+            let is_alpha = colours.has_alpha() && channel + 1 == step;
+            let shape = PlaneShape { width, height, black: if is_alpha { opaque.into() } else { 0.0 } };
             match picture {
                 DynamicImage::ImageLuma8(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
                 DynamicImage::ImageLumaA8(buffer) => self.onto(&mut (**buffer)[channel..], shape, step),
@@ -51,11 +55,21 @@ impl Painting {
         }
     }
 
-    fn onto_planes<T: Sample>(&self, mut samples: &mut [T], planes: &[PlaneShape]) {
+    fn onto_planes<T: Sample>(&self, samples: &mut [T], planes: &[PlaneShape]) {
+        let area = |shape: &PlaneShape| shape.width * shape.height;
+        let (mut colour, alpha) = samples.split_at_mut(planes.iter().map(area).sum());
+        // A frame does not say its depth, so a solid cover is as opaque as anything in it.
+        let opaque = alpha.iter().map(|&level| level.into()).reduce(f32::max);
         for &shape in planes {
-            let (plane, rest) = samples.split_at_mut(shape.width * shape.height);
+            let (plane, rest) = colour.split_at_mut(area(&shape));
+            if opaque.is_some() {
+                transparency::clear_plane(plane, shape, alpha, [planes[0].width, planes[0].height]);
+            }
             self.onto(plane, shape, 1);
-            samples = rest;
+            colour = rest;
+        }
+        if let Some(black) = opaque {
+            self.onto(alpha, PlaneShape { black, ..planes[0] }, 1);
         }
     }
 
@@ -69,10 +83,7 @@ impl Painting {
         let mut plane = Plane { samples, width, height, step, scale, black };
         for face in &self.hidden {
             let head = cover_of(face);
-            // Only a face that is detected in this frame is known to be what lies in its place.
-            let is_near = |spared: &&Face| {
-                is_detected(spared) && spared.pose.distance(&face.pose) < spared.pose.size + head.size
-            };
+            let is_near = |spared: &&Face| spared.pose.distance(&face.pose) < spared.pose.size + head.size;
             let near: Vec<_> = self.spared.iter().filter(is_near).map(|spared| spared.pose).collect();
             if near.is_empty() {
                 plane.cover(head.bounds(), self.cover, |point| head.share(point));

@@ -15,6 +15,7 @@ use faceswarm_media::say;
 use faceswarm_media::sink::hiding::Cover;
 use indicatif::ProgressBar;
 
+use crate::digest;
 use crate::first_pass::FirstPass;
 use crate::found::Found;
 use crate::keep::Keep;
@@ -56,17 +57,8 @@ impl<'a> Redactor<'a> {
         stop: Arc<AtomicBool>,
         progress: ProgressBar,
     ) -> Self {
-        let Options { model, settings, is_one_input, .. } = options;
-        let search = Search {
-            model,
-            settings,
-            replay,
-            is_one_input: *is_one_input,
-            last_id: 0,
-            smallest_face: None,
-            stop,
-            progress,
-        };
+        let Options { model, settings, .. } = options;
+        let search = Search { model, settings, replay, last_id: 0, smallest_face: None, stop, progress };
         Self { options, outputs, search, keep: Keep::default(), log: None, review: None, frames: 0 }
     }
 
@@ -117,8 +109,8 @@ impl<'a> Redactor<'a> {
     fn redact_photo(&mut self, source: &Path, pages: Pages, target: &Path) -> Result<()> {
         let mut photo = Photo::read(source, pages, target)?;
         let has_pages = photo.pages.len() > 1;
-        let mut found = self
-            .first_pass(source, false, has_pages, |search, pass| search.pages(source, &photo.pages, pass))?;
+        let mut found =
+            self.first_pass(source, false, has_pages, |search, pass| search.pages(source, &photo, pass))?;
         let mut remarks = vec![self.summarise(&mut found, false)?];
         for (page, painting) in
             photo.pages.iter_mut().zip(found.paintings(self.options.cover, &self.options.regions)?)
@@ -138,8 +130,10 @@ impl<'a> Redactor<'a> {
         has_pages: bool,
         search: impl FnOnce(&mut Search<'a>, &mut FirstPass<'_>) -> Result<()>,
     ) -> Result<Found> {
+        let needs_digest = self.log.is_some() || self.search.replay.is_some();
         let mut pass = FirstPass {
             file: (!(is_video && self.options.is_one_input)).then(|| source.to_string_lossy().into_owned()),
+            digest: needs_digest.then(|| digest::of_file(source, &self.search.stop)).transpose()?,
             has_pages,
             log: self.log.as_mut(),
             lines: &mut self.frames,
@@ -171,6 +165,7 @@ impl<'a> Redactor<'a> {
     fn report(&mut self, source: &Path, target: &Path, is_video: bool, remarks: &[String], found: Found) {
         say!("{}: {}", target.display(), remarks[0]);
         remarks[1..].iter().for_each(|remark| say!("{}: {remark}", source.display()));
+        self.keep.add_to_summary(source, &found.fates);
         if let (Some(review), Some(notes)) = (&mut self.review, found.notes) {
             let (regions, fates) = (&self.options.regions, &found.fates);
             review.add(Section { source, target, is_video, remarks, regions, fates, notes });

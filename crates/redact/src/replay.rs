@@ -1,15 +1,15 @@
-//! `--replay`: the faces from a log, in place of a search. A log that may be of another file is refused,
-//! since its covers would lie beside the faces.
+//! `--replay`: the faces from a log, in place of a search. Each input is known by its digest, since the
+//! covers of any other file would lie beside the faces.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use faceswarm_core::Face;
-use faceswarm_log::{FaceRecord, LogReader, Record};
-use faceswarm_media::say;
-use faceswarm_media::source::Frame;
+use faceswarm_log::{FaceRecord, FrameRecord, LogReader, Record};
+use serde_json::{Map, Value};
 
+use crate::find::Searched;
 use crate::spool::Spool;
 
 /// Seconds by which a frame's time may differ from the log's.
@@ -18,16 +18,23 @@ const TIME_TOLERANCE: f64 = 0.005;
 pub struct Replay {
     name: String,
     spool: Spool,
-    /// For each `file`: where its records start, and how many there are.
-    files: HashMap<Option<String>, (u64, usize)>,
-    /// The length of the one input that the log was made from.
-    bytes: Option<u64>,
+    /// By digest, which copies of a file share.
+    inputs: HashMap<String, Vec<Input>>,
+    /// Of the search that made the log.
+    pub settings: Map<String, Value>,
+}
+
+/// One file's records in the spool.
+struct Input {
+    file: Option<String>,
+    position: u64,
+    frames: usize,
 }
 
 /// One file's records, which are checked against its frames as they are taken.
 pub(crate) struct Playback {
     cure: String,
-    records: Box<dyn Iterator<Item = Result<faceswarm_log::FrameRecord>>>,
+    records: Box<dyn Iterator<Item = Result<FrameRecord>>>,
 }
 
 impl Replay {
@@ -38,65 +45,67 @@ impl Replay {
             !log.omits_empty_frames(),
             "{name} is CSV, which does not say which frames were searched; give --replay a .jsonl log"
         );
-        let mut replay = Self { name, spool: Spool::new()?, files: HashMap::new(), bytes: None };
-        let (mut current, mut is_of_redact) = (None, false);
+        let (mut spool, mut inputs, mut settings) = (Spool::new()?, Vec::<(String, Input)>::new(), None);
         for record in log {
             match record? {
-                Record::Run(run) => {
-                    is_of_redact = run.settings.get("command").is_some_and(|command| command == "redact");
-                    replay.bytes = run.settings.get("bytes").and_then(|bytes| bytes.as_u64());
-                }
+                Record::Run(run) => ensure!(
+                    settings.replace(run.settings).is_none(),
+                    "{name} holds more than one run, each with its own track numbers; replay them one by one"
+                ),
                 Record::Frame(frame) => {
-                    if current.replace(frame.file.clone()).as_ref() != Some(&frame.file) {
-                        let earlier = replay.files.insert(frame.file.clone(), (replay.spool.position()?, 0));
-                        ensure!(
-                            earlier.is_none(),
-                            "{} has the frames of one file in two places",
-                            replay.name
-                        );
+                    match inputs.last_mut() {
+                        Some((_, input)) if input.file == frame.file => input.frames += 1,
+                        _ => {
+                            let digest = frame.digest.clone().with_context(|| {
+                                format!(
+                                    "{name} has no digest to show which file it is the log of; make a new one with `faceswarm redact --log`"
+                                )
+                            })?;
+                            let (file, position) = (frame.file.clone(), spool.position()?);
+                            inputs.push((digest, Input { file, position, frames: 1 }));
+                        }
                     }
-                    replay.files.entry(frame.file.clone()).and_modify(|(_, count)| *count += 1);
-                    replay.spool.push(&frame)?;
+                    spool.push(&frame)?;
                 }
                 _ => {}
             }
         }
-        if !is_of_redact {
-            say!(
-                "{} is not from `redact`, so it may lack small and faint faces, which will show",
-                replay.name
-            );
-        }
-        Ok(replay)
+        let mut by_digest = HashMap::<_, Vec<_>>::new();
+        inputs.into_iter().for_each(|(digest, input)| by_digest.entry(digest).or_default().push(input));
+        Ok(Self { name, spool, inputs: by_digest, settings: settings.unwrap_or_default() })
     }
 
-    /// `is_only_input` lets a log that names no file stand for it.
-    pub(crate) fn play(&mut self, source: &Path, is_only_input: bool) -> Result<Playback> {
-        let cure = format!("{} is not the whole log of {}; search it again", self.name, source.display());
-        let named = self.files.get(&Some(source.to_string_lossy().into_owned()));
-        let only = self.files.values().next().filter(|_| is_only_input && self.files.len() == 1);
-        let &(position, count) = named.or(only).with_context(|| cure.clone())?;
-        if let (Some(logged), Ok(found)) = (self.bytes, source.metadata()) {
-            ensure!(logged == found.len(), "{cure} (the log is of a file of {logged} bytes)");
-        }
-        Ok(Playback { cure, records: Box::new(self.spool.read_from(position)?.take(count)) })
+    pub(crate) fn play(&mut self, source: &Path, digest: &str) -> Result<Playback> {
+        let (log, name) = (&self.name, source.to_string_lossy());
+        let copies = self.inputs.get(digest).with_context(|| {
+            format!("{log} is not the log of {name}, or that file has changed since; search it again")
+        })?;
+        // Each copy has track numbers of its own.
+        let input = copies.iter().find(|copy| copy.file.as_deref() == Some(&name)).unwrap_or(&copies[0]);
+        Ok(Playback {
+            cure: format!("{log} is not the whole log of {name}; search it again"),
+            records: Box::new(self.spool.read_from(input.position)?.take(input.frames)),
+        })
     }
 }
 
 impl Playback {
-    pub fn faces_of(&mut self, frame: &Frame) -> Result<Vec<Face>> {
+    /// Gives the next frame what a search would have.
+    pub fn fill_in(&mut self, Searched { frame, faces, is_new_shot, .. }: &mut Searched) -> Result<()> {
         let (cure, number) = (&self.cure, frame.number);
         let Some(record) = self.records.next().transpose()? else {
             bail!("{cure} (it ends before frame {number})")
         };
         ensure!(
             (record.width as usize, record.height as usize) == (frame.width(), frame.height())
-                && (record.file.is_some() || record.frame == number)
+                && record.frame == number
                 && (record.time - frame.time).abs() <= TIME_TOLERANCE,
             "{cure} (frame {number} is missing, or has another size or time)"
         );
         let suspected = record.unreported.iter().flatten().map(|place| Face::new(place.pose(), 0.0));
-        Ok(record.faces.iter().map(FaceRecord::face).chain(suspected).collect())
+        *faces = record.faces.iter().map(FaceRecord::face).chain(suspected).collect();
+        *is_new_shot = record.cut || record.page.is_some() || number == 0;
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<()> {

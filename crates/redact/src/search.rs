@@ -10,18 +10,18 @@ use faceswarm_core::{Model, Settings};
 use faceswarm_log::milliseconds;
 use faceswarm_media::sink::hiding;
 use faceswarm_media::source::{Frame, Source, SourceOptions, SourceSpec};
-use image::DynamicImage;
 use indicatif::ProgressBar;
 
-use crate::find::{self, Finder, Searched};
+use crate::find::{Finder, Searched};
 use crate::first_pass::FirstPass;
+use crate::photo::Photo;
 use crate::replay::{Playback, Replay};
+use crate::{still, transparency};
 
 pub(crate) struct Search<'a> {
     pub model: &'a Model,
     pub settings: &'a Settings,
     pub replay: Option<Replay>,
-    pub is_one_input: bool,
     pub last_id: u64,
     /// That the latest search looked for.
     pub smallest_face: Option<f32>,
@@ -31,7 +31,7 @@ pub(crate) struct Search<'a> {
 
 impl Search<'_> {
     pub fn video(&mut self, path: &Path, pass: &mut FirstPass<'_>) -> Result<()> {
-        let playback = self.playback(path)?;
+        let playback = self.playback(path, pass)?;
         // Always through ffmpeg, so that both passes see the same frames.
         let mut source = Source::open(&SourceSpec::Video(path.into()), SourceOptions::default())?;
         self.progress.reset();
@@ -40,8 +40,8 @@ impl Search<'_> {
         if let Some(mut playback) = playback {
             let mut searched = Searched::default();
             while let Some(frame) = self.next_frame(&mut source)? {
-                searched.faces = playback.faces_of(frame)?;
                 searched.frame.copy_from(frame);
+                playback.fill_in(&mut searched)?;
                 pass.take(&searched)?;
             }
             return playback.finish();
@@ -58,20 +58,21 @@ impl Search<'_> {
         rest.try_for_each(|searched| pass.take(&searched))
     }
 
-    pub fn pages(&mut self, path: &Path, pages: &[DynamicImage], pass: &mut FirstPass<'_>) -> Result<()> {
-        let mut playback = self.playback(path)?;
-        for (number, page) in (0..).zip(pages) {
+    pub fn pages(&mut self, path: &Path, photo: &Photo, pass: &mut FirstPass<'_>) -> Result<()> {
+        let mut playback = self.playback(path, pass)?;
+        for (number, page) in (0..).zip(&photo.pages) {
             let (started, mut searched) =
                 (Instant::now(), Searched { is_new_shot: true, ..Searched::default() });
-            (searched.frame.number, searched.frame.picture) = (number, page.to_rgb8().into());
+            (searched.frame.number, searched.frame.picture) = (number, transparency::on_grey(page).into());
             if let Some(playback) = &mut playback {
-                searched.faces = playback.faces_of(&searched.frame)?;
+                playback.fill_in(&mut searched)?;
             } else {
                 let settings = hiding::picture_settings(
                     self.settings,
                     [searched.frame.width(), searched.frame.height()],
                 );
-                find::in_picture(&mut searched, self.model, self.settings, &mut self.last_id)?;
+                (searched.faces, searched.evaluations) =
+                    still::search(page, photo.wraps(page), self.model, self.settings, &mut self.last_id)?;
                 (searched.search_ms, self.smallest_face) =
                     (milliseconds(started.elapsed()), settings.min_face);
             }
@@ -87,8 +88,9 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn playback(&mut self, path: &Path) -> Result<Option<Playback>> {
-        self.replay.as_mut().map(|replay| replay.play(path, self.is_one_input)).transpose()
+    fn playback(&mut self, path: &Path, pass: &FirstPass<'_>) -> Result<Option<Playback>> {
+        let digest = pass.digest.as_deref().unwrap_or_default();
+        self.replay.as_mut().map(|replay| replay.play(path, digest)).transpose()
     }
 
     fn next_frame<'s>(&self, source: &'s mut Source) -> Result<Option<&'s Frame>> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use faceswarm_media::sink::hiding::Cover;
 use faceswarm_redact::Region;
 
+use super::typed::Typed;
 use crate::cli::console::ranged;
 use crate::cli::search_flags::SearchFlags;
 
@@ -31,7 +32,7 @@ pub(crate) struct Redact {
     /// Spare the person in this photo; may be repeated
     #[arg(long, value_name = "PHOTO")]
     pub(super) keep: Vec<PathBuf>,
-    /// Spare the track with this number on the review page; may be repeated
+    /// Spare the track with this number in the --replay log and on its review page; may be repeated
     #[arg(long, value_name = "N", value_delimiter = ',')]
     pub(super) keep_id: Vec<u64>,
     /// Also cover this rectangle, from its top left corner, between these times; may be repeated
@@ -52,6 +53,9 @@ pub(crate) struct Redact {
     /// Replace outputs that already exist
     #[arg(long)]
     pub(super) overwrite: bool,
+    // Before `search`, which takes its values out of the matches.
+    #[command(flatten)]
+    pub(super) typed: Typed,
     #[command(flatten)]
     pub(super) search: SearchFlags,
 }

@@ -2,6 +2,7 @@
 
 mod flags;
 mod jobs;
+mod typed;
 
 use std::path::{Path, is_separator};
 use std::process::ExitCode;
@@ -15,6 +16,7 @@ use faceswarm_media::files::walk;
 use faceswarm_media::{say, signals};
 use faceswarm_redact::{Keep, Options, Redactor, Replay, Review};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::{Map, Value};
 
 pub(crate) use self::flags::Redact;
 use self::jobs::Job;
@@ -26,11 +28,14 @@ impl Redact {
         let options = self.options()?;
         let jobs = self.jobs()?;
         let outputs = self.reserve(&jobs)?;
-        let (keep, replay) = (self.keep()?, self.replay.as_deref().map(Replay::open).transpose()?);
+        let (keep, replay) = (self.keep(jobs.len())?, self.replay()?);
+        let settings = replay.as_ref().map_or_else(|| self.search.describe(), |log| log.settings.clone());
         let stop = signals::stop_flag()?;
         let mut redactor = Redactor::new(&options, &outputs, replay, stop.clone(), progress_bar());
-        (redactor.keep, redactor.review) = (keep, self.review.as_ref().map(|_| Review::default()));
-        redactor.log = self.log.as_deref().map(|path| self.start_log(path, &outputs)).transpose()?;
+        (redactor.keep, redactor.review) =
+            (keep, self.review.as_ref().map(|_| Review::new(self.numbering_log())));
+        redactor.log =
+            self.log.as_deref().map(|path| self.start_log(path, settings, &outputs)).transpose()?;
 
         let (count, mut failed) = (jobs.len(), 0);
         for job in jobs.into_iter().take_while(|_| !stop.load(Relaxed)) {
@@ -73,6 +78,8 @@ impl Redact {
     fn options(&self) -> Result<Options> {
         let misuse = "--hide is a place in one picture or video; give just that one";
         ensure!(self.hide.is_empty() || self.is_one_input(), UsageError(misuse.into()));
+        let misuse = "--keep-id needs --replay with the log that gave the number, since each search numbers its tracks anew; make one with --log";
+        ensure!(self.keep_id.is_empty() || self.replay.is_some(), UsageError(misuse.into()));
         let (settings, model) = (self.search.settings()?, self.search.load_model()?);
         if self.search.model == Path::new("paper") && self.replay.is_none() {
             say!("the `paper` model finds one face in a frame at most, and any other will show");
@@ -119,20 +126,44 @@ impl Redact {
         Ok(outputs)
     }
 
-    fn keep(&self) -> Result<Keep> {
+    fn keep(&self, files: usize) -> Result<Keep> {
         let mut portraits = std::cell::LazyCell::new(Portraits::new);
         let embedded =
             self.keep.iter().map(|photo| Ok((photo.display().to_string(), portraits.embed(photo)?)));
-        Ok(Keep::new(embedded.collect::<Result<_>>()?, &self.keep_id))
+        Ok(Keep::new(embedded.collect::<Result<_>>()?, &self.keep_id, files))
     }
 
-    fn start_log(&self, path: &Path, outputs: &Outputs) -> Result<LogWriter> {
-        let (mut settings, mut source) = (self.search.describe(), self.paths[0].display().to_string());
+    /// A search flag may be given again as it was for the log. Any other would have no effect.
+    fn replay(&self) -> Result<Option<Replay>> {
+        let Some(log) = &self.replay else { return Ok(None) };
+        let replay = Replay::open(log)?;
+        for (name, value) in self.search.describe().iter().filter(|(name, _)| self.typed.0.contains(name)) {
+            let is_logged =
+                |logged: &Value| logged == value || value.is_f64() && logged.as_f64() == value.as_f64();
+            let (flag, log) = (name.replace('_', "-"), log.display());
+            let misuse = format!(
+                "--replay does not search, and {log} was not made with --{flag} {value}; leave out one of the two"
+            );
+            ensure!(replay.settings.get(name).is_some_and(is_logged), UsageError(misuse));
+        }
+        Ok(Some(replay))
+    }
+
+    /// The log that has this run's track numbers, if one can be replayed.
+    fn numbering_log(&self) -> Option<&Path> {
+        self.replay.as_deref().or(self.log.as_deref().filter(|log| !walk::has_extension(log, &["csv"])))
+    }
+
+    fn start_log(
+        &self,
+        path: &Path,
+        mut settings: Map<String, Value>,
+        outputs: &Outputs,
+    ) -> Result<LogWriter> {
+        let mut source = self.paths[0].display().to_string();
         settings.insert("command".into(), "redact".into());
         settings.extend(self.replay.iter().map(|log| ("replay".into(), log.to_string_lossy().into())));
-        if self.is_one_input() {
-            settings.extend(self.paths[0].metadata().map(|file| ("bytes".into(), file.len().into())));
-        } else if self.paths.len() > 1 {
+        if self.paths.len() > 1 {
             source += &format!(" and {} more", self.paths.len() - 1);
         }
         let mut log =
@@ -143,12 +174,11 @@ impl Redact {
     }
 
     fn conclude(&self, redactor: &Redactor<'_>, outputs: &Outputs) -> Result<()> {
-        for photo in redactor.keep.unseen_portraits() {
-            say!("nobody was surely the person in {photo}, so it spared no one; try --keep-id");
-        }
+        let summary = redactor.keep.summary(self.numbering_log());
+        summary.iter().for_each(|line| say!("{line}"));
         match self.review.as_ref().zip(redactor.review.as_ref()) {
             Some((page, review)) => {
-                outputs.write(page, review.page().as_bytes())?;
+                outputs.write(page, review.page(&summary).as_bytes())?;
                 say!("{} shows the hidden faces; do not publish it", page.display());
             }
             None => say!("a face that was missed still shows, so check the result; --review PAGE helps"),

@@ -1,20 +1,24 @@
 //! `--keep` and `--keep-id`: who is spared. When unsure, nobody is.
 
+mod fate;
+mod summary;
+mod track;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+use std::path::Path;
 
 use faceswarm_core::{Embedding, Face, Recogniser};
 
-use self::verdict::{Part, Segment, Verdict};
+pub(crate) use self::fate::{Fate, Fates};
+use self::summary::Summary;
+pub(crate) use self::summary::how_to_spare;
+use self::track::Track;
+use self::verdict::{Likeness, Rules, Stretch};
 use crate::find::Searched;
 use crate::sighting::{is_detected, is_sure};
 
-/// Frames that are judged together, by the mean of the embeddings of every other one.
-const SEGMENT_FRAMES: u64 = 6;
-/// A track is broken by more frames than this without a detection, and by a face within this many sizes.
-const LONGEST_GAP: u64 = 2;
+/// A track is broken by a face within this many sizes.
 const CROSSING: f32 = 0.7;
 
 #[derive(Default)]
@@ -22,41 +26,24 @@ pub struct Keep {
     /// Each with the name of its photo.
     portraits: Vec<(String, Embedding)>,
     ids: BTreeSet<u64>,
+    /// How many the run has.
+    files: usize,
     recogniser: Option<Recogniser>,
-    tracks: BTreeMap<u64, Vec<Segment>>,
-    /// The embeddings of each track's last segment, while that is open.
-    open: BTreeMap<u64, Vec<Embedding>>,
-    found_portraits: BTreeSet<usize>,
+    /// Of the file in hand.
+    tracks: BTreeMap<u64, Track>,
     found_ids: BTreeSet<u64>,
-}
-
-/// What becomes of one file's tracks. Any that it does not name is hidden.
-#[derive(Default)]
-pub(crate) struct Fates(pub BTreeMap<u64, Fate>);
-
-pub(crate) struct Fate {
-    pub spared: Vec<RangeInclusive<u64>>,
-    /// The name of the photo that it resembles, and how much. Nothing if it is spared by its id.
-    pub likeness: Option<(String, f32)>,
-}
-
-impl Fates {
-    pub fn is_spared(&self, face: &Face, frame: u64) -> bool {
-        let fate = face.id.and_then(|id| self.0.get(&id));
-        fate.is_some_and(|fate| fate.spared.iter().any(|frames| frames.contains(&frame)))
-    }
+    summary: Summary,
 }
 
 impl Keep {
-    pub fn new(portraits: Vec<(String, Embedding)>, ids: &[u64]) -> Self {
+    pub fn new(portraits: Vec<(String, Embedding)>, ids: &[u64], files: usize) -> Self {
         let recogniser = (!portraits.is_empty()).then(Recogniser::default);
-        Self { portraits, ids: ids.iter().copied().collect(), recogniser, ..Self::default() }
+        Self { portraits, ids: ids.iter().copied().collect(), files, recogniser, ..Self::default() }
     }
 
-    /// The photos whose person has not been seen.
-    pub fn unseen_portraits(&self) -> impl Iterator<Item = &str> {
-        let unseen = self.portraits.iter().enumerate().filter(|(at, _)| !self.found_portraits.contains(at));
-        unseen.map(|(_, (name, _))| name.as_str())
+    /// Lines on who was spared where, and who nearly was. `log` is the one that has the track numbers.
+    pub fn summary(&self, log: Option<&Path>) -> Vec<String> {
+        self.summary.lines(self.portraits.iter().map(|(photo, _)| photo), log)
     }
 
     /// An id that no track has had.
@@ -64,60 +51,78 @@ impl Keep {
         self.ids.difference(&self.found_ids).next().copied()
     }
 
+    pub(crate) fn add_to_summary(&mut self, source: &Path, fates: &Fates) {
+        self.summary.add(source, fates);
+    }
+
     pub(crate) fn observe(&mut self, Searched { frame, faces, .. }: &Searched) {
-        self.found_ids.extend(faces.iter().filter_map(|face| face.id).filter(|id| self.ids.contains(id)));
-        let Some(recogniser) = &mut self.recogniser else { return };
-        for (id, face) in
-            faces.iter().filter(|face| is_detected(face)).filter_map(|face| Some((face.id?, face)))
-        {
+        for (id, face) in faces.iter().filter_map(|face| Some((face.id?, face))) {
+            if self.recogniser.is_none() && !self.ids.contains(&id) {
+                continue;
+            }
+            let track =
+                self.tracks.entry(id).or_insert_with(|| Track::new(frame.number, self.portraits.len()));
+            track.seen = *track.seen.start()..=frame.number;
+            let Some(recogniser) = self.recogniser.as_mut().filter(|_| is_detected(face)) else { continue };
             let is_near = |other: &Face| {
                 other.id != face.id && other.pose.distance(&face.pose) < CROSSING * face.pose.size
             };
-            let is_crossing = faces.iter().any(|other| is_sure(other) && is_near(other));
-            let (segments, embeddings) =
-                (self.tracks.entry(id).or_default(), self.open.entry(id).or_default());
-            let continues = !is_crossing
-                && segments.last().is_some_and(|last| frame.number <= last.frames.end() + LONGEST_GAP + 1);
-            if !continues
-                || segments.last().is_some_and(|last| frame.number >= last.frames.start() + SEGMENT_FRAMES)
-            {
-                segments.push(Segment { frames: frame.number..=frame.number, likeness: None, continues });
-                embeddings.clear();
-            }
-            let segment = segments.last_mut().expect("a track's first face starts one");
-            segment.frames = *segment.frames.start()..=frame.number;
-            if (frame.number - segment.frames.start()).is_multiple_of(2) && is_sure(face) {
-                embeddings.extend(recogniser.embed(frame.view(), face));
-                segment.likeness = Embedding::mean(embeddings.iter()).and_then(|mean| {
-                    let similarities = self.portraits.iter().map(|(_, portrait)| portrait.similarity(&mean));
-                    similarities.enumerate().max_by(|one, other| one.1.total_cmp(&other.1))
-                });
-            }
+            track.detect(frame.number, faces.iter().any(|other| is_sure(other) && is_near(other)), || {
+                let embedding = is_sure(face).then(|| recogniser.embed(frame.view(), face))??;
+                Some(self.portraits.iter().map(|(_, portrait)| portrait.similarity(&embedding)).collect())
+            });
         }
-        self.open.retain(|id, _| faces.iter().any(|face| face.id == Some(*id)));
     }
 
     /// For the tracks observed since it was last called.
     pub(crate) fn decide(&mut self) -> Fates {
-        let threshold = self.recogniser.as_ref().map_or(1.0, Recogniser::threshold);
-        let judged = |(id, segments): (u64, Vec<Segment>)| (id, verdict::parts(&segments, threshold));
-        let mut tracks: Vec<_> = std::mem::take(&mut self.tracks).into_iter().map(judged).collect();
-        verdict::doubt_doubles(tracks.iter_mut().flat_map(|(_, parts)| parts));
+        let (rules, tracks) = (self.rules(), std::mem::take(&mut self.tracks));
+        let stretches =
+            tracks.iter().flat_map(|(&id, track)| rules.stretches(id, &track.segments, &track.seen));
+        let stretches = rules.one_place_each(stretches.collect());
         let mut fates = Fates::default();
-        for (id, parts) in tracks {
-            let is_alike = |part: &&Part| matches!(part.verdict, Verdict::Kept | Verdict::Unsure);
-            let best = parts
-                .iter()
-                .filter(is_alike)
-                .max_by(|one, other| one.similarity.total_cmp(&other.similarity));
-            if let Some(best) = best {
-                let likeness = Some((self.portraits[best.portrait].0.clone(), best.similarity));
-                fates.0.insert(id, Fate { spared: verdict::spared_frames(&parts), likeness });
+        for (id, Track { seen, segments, .. }) in tracks {
+            let own: Vec<&Stretch> = stretches.iter().filter(|stretch| stretch.track == id).collect();
+            let near = || {
+                let each = segments.chunks(1).filter_map(verdict::likeness);
+                let best = each.max_by(|one, other| one.similarity.total_cmp(&other.similarity));
+                best.filter(|best| best.similarity >= rules.threshold)
+            };
+            let named = |Likeness { portrait, similarity }| (self.portraits[portrait].0.clone(), similarity);
+            let likeness = own.first().map(|surest| surest.likeness).or_else(near).map(named);
+            let mut spared: Vec<_> = own.iter().map(|stretch| stretch.frames.clone()).collect();
+            if self.ids.contains(&id) {
+                self.found_ids.insert(id);
+                spared = vec![seen.clone()];
             }
-            self.found_portraits
-                .extend(parts.iter().filter(|part| part.verdict == Verdict::Kept).map(|part| part.portrait));
+            if likeness.is_some() || !spared.is_empty() {
+                fates.0.insert(id, Fate { is_whole: spared == [seen], spared, likeness });
+            }
         }
-        fates.0.extend(self.ids.iter().map(|&id| (id, Fate { spared: vec![0..=u64::MAX], likeness: None })));
         fates
+    }
+
+    /// For the file in hand.
+    fn rules(&self) -> Rules {
+        let threshold = self.recogniser.as_ref().map_or(f32::INFINITY, Recogniser::threshold);
+        // Each file is taken to have as many faces as this one, so that their order plays no part.
+        let faces = self.files * self.tracks.values().filter(|track| track.is_known()).count();
+        // Photos name one person if they match each other, or if one face matches both.
+        let matches = |(_, one): &(String, Embedding)| -> Vec<usize> {
+            (0..self.portraits.len())
+                .filter(|&at| one.similarity(&self.portraits[at].1) >= threshold)
+                .collect()
+        };
+        let mut persons: Vec<_> = (0..self.portraits.len()).collect();
+        for linked in
+            self.portraits.iter().map(matches).chain(self.tracks.values().map(|it| it.matches(threshold)))
+        {
+            let linked: Vec<_> = linked.into_iter().map(|portrait| persons[portrait]).collect();
+            persons
+                .iter_mut()
+                .filter(|person| linked.contains(person))
+                .for_each(|person| *person = linked[0]);
+        }
+        Rules { threshold, clear_threshold: verdict::clear_threshold(threshold, faces), persons }
     }
 }

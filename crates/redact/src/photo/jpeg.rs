@@ -36,6 +36,9 @@ pub(super) fn encode(
         let entry = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0";
         encoder.add_exif_metadata(&[&entry[..], &[orientation.to_exif()], &[0; 6]].concat())?;
     }
+    if let Some(xmp) = source.xmp() {
+        encoder.add_app_segment(1, format!("http://ns.adobe.com/xap/1.0/\0{xmp}").into())?;
+    }
     profile.map(|profile| encoder.add_icc_profile(profile)).transpose()?;
     let side = |pixels: u32| u16::try_from(pixels).context("it is too large for a JPEG");
     let colours = if stored.color().has_color() { ColorType::Rgb } else { ColorType::Luma };

@@ -8,6 +8,8 @@ use img_parts::jpeg::{Jpeg, JpegSegment, markers};
 use img_parts::png::{Png, PngChunk};
 use img_parts::webp::WebP;
 
+use super::panorama::Panorama;
+
 const EXIF: &str = "EXIF (with any location, date, camera and thumbnail)";
 /// They say how to show the pixels, and nothing else.
 const KEPT_CHUNKS: [&[u8; 4]; 7] = [b"cICP", b"cHRM", b"gAMA", b"sRGB", b"mDCV", b"cLLI", b"pHYs"];
@@ -18,6 +20,7 @@ const PIXEL_CHUNKS: [&[u8; 4]; 8] = [b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"
 pub(super) struct Metadata {
     /// Of a JPEG: its quantisation tables and its frame header.
     pub coding: Vec<JpegSegment>,
+    pub panorama: Option<Panorama>,
     chunks: Vec<PngChunk>,
     dropped: BTreeSet<&'static str>,
 }
@@ -25,6 +28,7 @@ pub(super) struct Metadata {
 impl Metadata {
     pub fn of(file: &[u8]) -> Self {
         let (bytes, mut metadata) = (Bytes::copy_from_slice(file), Self::default());
+        metadata.panorama = Panorama::of(file);
         if let Ok(jpeg) = Jpeg::from_bytes(bytes.clone()) {
             metadata.dropped.extend(jpeg.segments().iter().filter_map(describe_segment));
             let is_coding = |segment: &&JpegSegment| {
@@ -55,13 +59,25 @@ impl Metadata {
     }
 
     pub fn note(&self) -> Option<String> {
-        let names: Vec<_> = self.dropped.iter().copied().collect();
+        let is_in_part = |name: &str| name == "XMP" && self.panorama.is_some();
+        let names: Vec<_> = self
+            .dropped
+            .iter()
+            .map(|&name| if is_in_part(name) { "XMP but its 360° tag" } else { name })
+            .collect();
         (!names.is_empty()).then(|| format!("dropped {}", names.join("; ")))
+    }
+
+    pub fn xmp(&self) -> Option<String> {
+        self.panorama.as_ref().map(Panorama::xmp)
     }
 
     pub fn add_to_png(&self, encoded: Vec<u8>) -> Result<Vec<u8>> {
         let mut png = Png::from_bytes(encoded.into())?;
-        png.chunks_mut().splice(1..1, self.chunks.iter().cloned());
+        // After the keyword: not compressed, and in no language.
+        let xmp =
+            self.xmp().map(|xmp| PngChunk::new(*b"iTXt", format!("XML:com.adobe.xmp\0\0\0\0\0{xmp}").into()));
+        png.chunks_mut().splice(1..1, self.chunks.iter().cloned().chain(xmp));
         Ok(png.encoder().bytes().into())
     }
 }

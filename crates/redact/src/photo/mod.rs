@@ -1,10 +1,12 @@
 //! A still picture, read and written again with its format, depth, transparency and colour profile.
-//! The copy is made from the pixels, so nothing else of the file reaches it.
+//! The copy is made from the pixels, so nothing else of the file reaches it but a panorama's projection.
 
 mod heif;
 mod jpeg;
 mod metadata;
+mod panorama;
 mod tiff;
+mod webp;
 
 use std::io::Cursor;
 use std::path::Path;
@@ -15,11 +17,11 @@ use faceswarm_media::files::picture::heif::is_heif;
 use faceswarm_media::files::picture::{Pages, Picture, common, is_jpeg_name};
 use faceswarm_media::files::walk;
 use image::codecs::png::PngEncoder;
-use image::codecs::webp::WebPEncoder;
 use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 
 use self::metadata::Metadata;
+use crate::transparency;
 
 /// How a picture is stored.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,7 +70,19 @@ impl Photo {
         Ok(photo)
     }
 
-    pub fn write(&self, target: &Path, outputs: &Outputs) -> Result<()> {
+    /// Whether the left and right edges of a page meet. One of the shape of a whole sphere may have lost its tag.
+    pub fn wraps(&self, page: &DynamicImage) -> bool {
+        self.metadata.panorama.as_ref().map_or(page.width() == 2 * page.height(), |panorama| panorama.wraps())
+    }
+
+    pub fn write(&mut self, target: &Path, outputs: &Outputs) -> Result<()> {
+        // Only now, so that a log serves for a copy of any format.
+        if !self.format.holds_alpha() {
+            for page in &mut self.pages {
+                let is_deep = is_deep(page);
+                *page = converted(std::mem::take(page), false, false, is_deep);
+            }
+        }
         let bytes = self.encode().with_context(|| format!("cannot write {}", target.display()))?;
         outputs.write(target, &bytes)
     }
@@ -106,22 +120,23 @@ impl Photo {
 
     /// Gives up, and says so, whatever the copy's format cannot hold.
     fn fit_to_format(&mut self) {
-        use ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm, Tiff};
+        use ImageFormat::{Bmp, Gif, Png, Pnm, Tiff};
         let holds_depth = matches!(self.format, Format::Common(Png | Tiff | Pnm));
-        let holds_alpha = !matches!(self.format, Format::Common(Jpeg | Pnm));
         let mut dropped = Vec::new();
         if self.pages.len() > 1 && self.format != Format::Common(Tiff) {
             self.pages.truncate(1);
             dropped.push("every picture but the first");
         }
         for page in &mut self.pages {
-            let is_deep = page.color().bytes_per_pixel() > page.color().channel_count();
+            let (is_deep, has_alpha) = (is_deep(page), page.has_alpha());
             dropped.extend((is_deep && !holds_depth).then_some("all but 8 bits of depth"));
-            dropped.extend((page.has_alpha() && !holds_alpha).then_some("transparency"));
-            let has_alpha = page.has_alpha() && holds_alpha;
+            dropped.extend((has_alpha && !self.format.holds_alpha()).then_some("transparency"));
             let needs_colour =
                 self.format == Format::Common(Gif) || (has_alpha && self.format == Format::Common(Tiff));
             *page = converted(std::mem::take(page), needs_colour, has_alpha, is_deep && holds_depth);
+            dropped.extend(
+                transparency::clear_picture(page).then_some("the colours under its transparent pixels"),
+            );
         }
         // A profile's colour space is named from its 16th byte on.
         let space: &[u8] = if self.pages[0].color().has_color() { b"RGB " } else { b"GRAY" };
@@ -129,6 +144,7 @@ impl Photo {
         if self.profile.take_if(|profile| !holds_profile || profile.get(16..20) != Some(space)).is_some() {
             dropped.push("its colour profile, which does not fit the copy");
         }
+        dropped.extend((self.metadata.panorama.is_some() && !holds_profile).then_some("its 360° tag"));
         self.notes.extend((!dropped.is_empty()).then(|| format!("dropped {}", dropped.join("; "))));
     }
 
@@ -138,14 +154,14 @@ impl Photo {
             Format::Common(ImageFormat::Jpeg) => {
                 return jpeg::encode(page, self.orientation, profile, &self.metadata);
             }
-            Format::Common(ImageFormat::Tiff) => return tiff::encode(&self.pages, profile),
+            Format::Common(ImageFormat::Tiff) => {
+                return tiff::encode(&self.pages, profile, self.metadata.xmp());
+            }
             Format::Common(ImageFormat::Png) | Format::Heic | Format::Avif => {
                 with_profile(page, profile, PngEncoder::new(&mut bytes))?;
                 bytes = self.metadata.add_to_png(bytes)?;
             }
-            Format::Common(ImageFormat::WebP) => {
-                with_profile(page, profile, WebPEncoder::new_lossless(&mut bytes))?
-            }
+            Format::Common(ImageFormat::WebP) => return webp::encode(page, profile, self.metadata.xmp()),
             Format::Common(ImageFormat::Pnm) => with_profile(page, None, pnm_encoder(page, &mut bytes))?,
             Format::Common(format @ (ImageFormat::Bmp | ImageFormat::Gif)) => {
                 page.write_to(Cursor::new(&mut bytes), format)?
@@ -162,6 +178,10 @@ impl Photo {
 }
 
 impl Format {
+    fn holds_alpha(self) -> bool {
+        !matches!(self, Self::Common(ImageFormat::Jpeg | ImageFormat::Pnm))
+    }
+
     fn named(path: &Path) -> Option<Self> {
         match ImageFormat::from_path(path) {
             _ if is_jpeg_name(path) => Some(Self::Common(ImageFormat::Jpeg)),
@@ -170,6 +190,10 @@ impl Format {
             format => format.ok().filter(|_| walk::is_picture(path)).map(Self::Common),
         }
     }
+}
+
+fn is_deep(page: &DynamicImage) -> bool {
+    page.color().bytes_per_pixel() > page.color().channel_count()
 }
 
 fn converted(page: DynamicImage, needs_colour: bool, has_alpha: bool, is_deep: bool) -> DynamicImage {

@@ -10,19 +10,22 @@ use tiff::tags::Tag;
 
 type Encoder<'a> = TiffEncoder<Cursor<&'a mut Vec<u8>>>;
 
-/// The profile is the first page's.
-pub(super) fn encode(pages: &[DynamicImage], mut profile: Option<&[u8]>) -> Result<Vec<u8>> {
+const XMP: Tag = Tag::Unknown(700);
+
+/// The profile and the XMP are the first page's.
+pub(super) fn encode(pages: &[DynamicImage], profile: Option<&[u8]>, xmp: Option<String>) -> Result<Vec<u8>> {
+    let mut tags = vec![(Tag::IccProfile, profile), (XMP, xmp.as_deref().map(str::as_bytes))];
     let mut bytes = Vec::new();
     let encoder = &mut TiffEncoder::new(Cursor::new(&mut bytes))?.with_compression(Compression::Lzw);
     for page in pages {
-        let (size, profile) = ([page.width(), page.height()], profile.take());
+        let (size, tags) = ([page.width(), page.height()], std::mem::take(&mut tags));
         match page {
-            DynamicImage::ImageLuma8(samples) => add::<Gray8>(encoder, size, profile, samples),
-            DynamicImage::ImageLuma16(samples) => add::<Gray16>(encoder, size, profile, samples),
-            DynamicImage::ImageRgb8(samples) => add::<RGB8>(encoder, size, profile, samples),
-            DynamicImage::ImageRgb16(samples) => add::<RGB16>(encoder, size, profile, samples),
-            DynamicImage::ImageRgba8(samples) => add::<RGBA8>(encoder, size, profile, samples),
-            DynamicImage::ImageRgba16(samples) => add::<RGBA16>(encoder, size, profile, samples),
+            DynamicImage::ImageLuma8(samples) => add::<Gray8>(encoder, size, &tags, samples),
+            DynamicImage::ImageLuma16(samples) => add::<Gray16>(encoder, size, &tags, samples),
+            DynamicImage::ImageRgb8(samples) => add::<RGB8>(encoder, size, &tags, samples),
+            DynamicImage::ImageRgb16(samples) => add::<RGB16>(encoder, size, &tags, samples),
+            DynamicImage::ImageRgba8(samples) => add::<RGBA8>(encoder, size, &tags, samples),
+            DynamicImage::ImageRgba16(samples) => add::<RGBA16>(encoder, size, &tags, samples),
             other => bail!("a TIFF cannot hold {:?}", other.color()),
         }?;
     }
@@ -32,7 +35,7 @@ pub(super) fn encode(pages: &[DynamicImage], mut profile: Option<&[u8]>) -> Resu
 fn add<C: ColorType>(
     encoder: &mut Encoder<'_>,
     [width, height]: [u32; 2],
-    profile: Option<&[u8]>,
+    tags: &[(Tag, Option<&[u8]>)],
     samples: &[C::Inner],
 ) -> Result<()>
 where
@@ -40,8 +43,8 @@ where
 {
     const UNASSOCIATED_ALPHA: u16 = 2;
     let mut page = encoder.new_image::<C>(width, height)?;
-    if let Some(profile) = profile {
-        page.encoder().write_tag::<&[u8]>(Tag::IccProfile, profile)?;
+    for (tag, bytes) in tags.iter().filter_map(|&(tag, bytes)| Some((tag, bytes?))) {
+        page.encoder().write_tag::<&[u8]>(tag, bytes)?;
     }
     if C::BITS_PER_SAMPLE.len() == 4 {
         page.encoder().write_tag(Tag::ExtraSamples, UNASSOCIATED_ALPHA)?;
