@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use faceswarm_core::{Detector, Embedding, Face, Model, Recogniser, Settings};
+use faceswarm_core::{Detector, Embedding, Model, Recogniser, Settings};
 use faceswarm_media::files::picture;
+use faceswarm_media::portrait::prominence;
 use faceswarm_media::say;
 
 /// Another face with this share of the chosen one's prominence might have been the one that was meant.
@@ -31,11 +32,10 @@ impl Portraits {
     /// The embedding of the large face near the middle of `photo`.
     pub fn embed(&mut self, photo: &Path) -> Result<Embedding> {
         let (picture, name) = (picture::load(photo)?, photo.display());
-        let extent = [picture.width(), picture.height()].map(|side| side as f32);
         let mut faces = self.detector.detect_image(picture.view()).to_vec();
-        faces.sort_by(|a, b| prominence(b, extent).total_cmp(&prominence(a, extent)));
+        faces.sort_by(|a, b| prominence(b, &picture).total_cmp(&prominence(a, &picture)));
         let face = faces.first().with_context(|| format!("no face was found in {name}"))?;
-        if faces.get(1).is_some_and(|next| prominence(next, extent) > RIVAL * prominence(face, extent)) {
+        if faces.get(1).is_some_and(|next| prominence(next, &picture) > RIVAL * prominence(face, &picture)) {
             let (count, x, y) = (faces.len(), face.pose.cx, face.pose.cy);
             say!(
                 "{name} shows {count} faces; the one at {x:.0},{y:.0} is taken, so crop it to choose another"
@@ -47,10 +47,4 @@ impl Portraits {
             )
         })
     }
-}
-
-/// Its size, which counts for less the further it is from the middle.
-fn prominence(face: &Face, [width, height]: [f32; 2]) -> f32 {
-    let off_centre = (face.pose.cx / width - 0.5).hypot(face.pose.cy / height - 0.5);
-    face.pose.size / (1.0 + 3.0 * off_centre)
 }

@@ -2,11 +2,13 @@
 
 use std::fs;
 
-use image::RgbImage;
+use faceswarm::Pose;
+use image::{RgbImage, imageops};
 use serde_json::{Value, json};
 
-use crate::common::{Run, records};
+use crate::common::{Run, Stage, data, records};
 use crate::folder::{TestFolder, couple_photo, photo};
+use crate::server::Server;
 
 fn find(folder: &TestFolder, arguments: &[&str]) -> Vec<Value> {
     records(&folder.gallery(&["find", "--json"]).args(arguments).succeeds().stdout)
@@ -40,10 +42,72 @@ fn each_face_in_a_photo_gets_its_own_person_first_and_nothing_is_stored() {
     assert!(piped.stdout.ends_with(&line) && piped.stderr.contains("raise --top"), "{piped:?}");
 }
 
+/// The faces that each finding calls the same.
+fn same(findings: &[Value]) -> Vec<Vec<&Value>> {
+    let of =
+        |finding| matches(finding).iter().filter(|it| it["same"] == true).map(|it| &it["face"]).collect();
+    findings.iter().map(of).collect()
+}
+
+#[test]
+fn two_faces_in_one_photo_are_never_one_person_but_two_on_separate_pages_may_be() {
+    let (folder, mut twins) = (TestFolder::new(), RgbImage::new(320, 160));
+    for take in 0..2 {
+        imageops::replace(&mut twins, &photo(0, take), 160 * take as i64, 0);
+        photo(0, take).save(folder.path(format!("{take}.tif"))).unwrap();
+    }
+    twins.save(folder.path("twins.png")).unwrap();
+    folder.gallery(&["add", "twins.png"]).succeeds();
+    let twin: Vec<i64> = folder.column("SELECT id FROM faces ORDER BY cx");
+    assert_eq!(json!(same(&find(&folder, &["0.tif", "1.tif"]))), json!([[twin[0]], [twin[1]]]));
+
+    std::process::Command::new("tiffcp")
+        .args(["0.tif", "1.tif", "pages.tif"])
+        .current_dir(folder.path(""))
+        .succeeds();
+    folder.gallery(&["add", "pages.tif"]).succeeds();
+    assert_eq!(same(&find(&folder, &["0.tif"]))[0].len(), 3);
+    // Each page is one of the twins, and so not the other.
+    assert!(same(&find(&folder, &["twins.png"])).iter().all(|faces| faces.len() == 2));
+    let appearances = Server::start(&folder, &[]).get(&format!("similar/{}", twin[0]))["appearances"].take();
+    assert!(appearances[0]["face"] == 3 && appearances[1].is_null(), "{appearances}");
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn each_of_29_people_in_a_photo_is_only_themselves() {
+    let (folder, group) = (TestFolder::new(), data("formats/group-of-29.jpg"));
+    folder.gallery(&["add"]).arg(&group).succeeds();
+    let findings = find(&folder, &[group.to_str().unwrap()]);
+    assert_eq!(same(&findings).iter().map(Vec::len).collect::<Vec<_>>(), [1; 29]);
+}
+
+#[test]
+fn compare_and_the_page_take_a_photo_to_mean_the_same_face() {
+    let folder = TestFolder::with_couple();
+    // A large face that is off the middle of a wide photo, and a small one in it.
+    let poses = [(480.0, 60.0), (-999.0, 9.0), (680.0, 125.0)].map(|(cx, size)| Pose {
+        cx,
+        cy: 110.0,
+        size,
+        roll: 0.0,
+    });
+    let levels = imageops::grayscale(&Stage::new(960, 220).picture(&poses));
+    // A format that is text, which is what the test's client sends.
+    let two: String =
+        levels.iter().fold("P2 960 220 255\n".into(), |text, level| text + &format!("{level}\n"));
+    fs::write(folder.path("two.pgm"), &two).unwrap();
+    let compared = folder.faceswarm().args(["compare", "two.pgm", "photos/1.png", "--json"]).succeeds();
+    assert_eq!(records(&compared.stdout)[0]["same"], true);
+    let reply: Value = serde_json::from_slice(&Server::start(&folder, &[]).ask("find", &two).body).unwrap();
+    let first = &reply["faces"][0]["appearances"][0]["file"];
+    assert!(first.as_str().unwrap().ends_with("photos/1.png"), "{first}");
+}
+
 #[test]
 fn an_unclear_face_is_never_called_the_same() {
     let folder = TestFolder::with_gallery(3);
-    let small = image::imageops::thumbnail(&photo(0, 0), 54, 54);
+    let small = imageops::thumbnail(&photo(0, 0), 54, 54);
     small.save(folder.path("small.png")).unwrap();
     let asked = folder.gallery(&["find", "small.png", "--json", "--min-face", "18"]).succeeds();
     assert!(asked.stderr.contains("only lookalikes"), "{asked:?}");

@@ -76,6 +76,28 @@ fn a_gallery_of_format_1_opens_whole_and_is_migrated_once() {
 }
 
 #[test]
+fn a_gallery_of_format_2_gains_the_table_of_places_and_is_otherwise_as_it_was() {
+    let folder = TestFolder::with_gallery(4);
+    folder.database().execute_batch("DROP TABLE places").unwrap();
+    let all = || (lasting(&folder), folder.column::<Vec<u8>>("SELECT identity FROM faces"), format(&folder));
+    let before = all();
+    assert_finds_the_first_character(&folder);
+    assert_eq!((all(), folder.column("SELECT count(*) FROM places")), (before, vec![0]));
+}
+
+#[test]
+fn a_face_of_format_1_that_is_forgotten_while_its_file_is_away_stays_so_when_that_returns_changed() {
+    let folder = format_1();
+    put_in_place(&folder, 1, "away.png");
+    let photo = fs::read(folder.path("away.png")).unwrap();
+    fs::remove_file(folder.path("away.png")).unwrap();
+    folder.gallery(&["forget", "--face", "1"]).succeeds();
+    fs::write(folder.path("away.png"), [&photo[..], b"five stars"].concat()).unwrap();
+    assert!(folder.gallery(&["add", "away.png"]).succeeds().stderr.contains("left out 1 forgotten face"));
+    assert_eq!(folder.faces(), 3);
+}
+
+#[test]
 fn a_class_of_format_1_judges_faces_that_are_added_later() {
     let folder = format_1();
     folder.draw_photos(66);

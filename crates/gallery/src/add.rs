@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use super::detection::DetectorConfig;
 use super::inputs::{Wanted, files_at, is_photo};
+use super::place::{PictureKey, Place};
 use super::progress::progress;
 use super::recorder::Recorder;
 use super::store::{NewFace, Recognition, SourceKey, Store};
@@ -28,6 +29,8 @@ pub struct AddCounts {
     faces: usize,
     searched: usize,
     faceless: usize,
+    /// Faces that were found again after they were forgotten.
+    forgotten: usize,
     known: usize,
     moved: usize,
     copies: usize,
@@ -42,10 +45,11 @@ impl AddCounts {
         self.unreadable + self.cancelled == 0
     }
 
-    fn note_searched(&mut self, path: &Path, faces: usize) {
+    fn note_searched(&mut self, path: &Path, faces: usize, forgotten: usize) {
         self.searched += 1;
         self.faces += faces;
-        if faces == 0 {
+        self.forgotten += forgotten;
+        if faces + forgotten == 0 {
             self.faceless += 1;
             say!("no face found in {}", path.display());
         }
@@ -83,7 +87,11 @@ impl fmt::Display for AddCounts {
         ]
         .iter()
         .filter(|(count, _)| *count > 0)
-        .try_for_each(|(count, what)| write!(out, ", {count} {what}"))
+        .try_for_each(|(count, what)| write!(out, ", {count} {what}"))?;
+        match self.forgotten {
+            0 => Ok(()),
+            count => write!(out, ", and left out {count} forgotten face{}", plural(count)),
+        }
     }
 }
 
@@ -175,8 +183,13 @@ fn add_photos(
             );
         }
         for page in pages {
-            for face in detection.sightings(page?)? {
-                found.push(NewFace::new(&face, None)?);
+            let page = page?;
+            let picture = PictureKey::of(page.gray());
+            for face in detection.sightings(page)? {
+                found.push(NewFace::new(
+                    &face,
+                    Place { picture: picture.clone(), time: None, pose: face.pose },
+                )?);
             }
         }
         Ok(found)
@@ -190,10 +203,15 @@ fn add_photos(
                     // Another program added it since it was listed.
                     Ok(_) if store.has(key)? => counts.known += 1,
                     Ok(faces) => {
-                        let source = store.begin_source(key)?;
+                        let (source, forgotten) = (store.begin_source(key)?, store.forgotten(key)?);
+                        let (left_out, faces): (Vec<_>, Vec<_>) =
+                            faces.iter().partition(|face| forgotten.has(&face.place));
+                        left_out
+                            .iter()
+                            .try_for_each(|face| store.add_forgotten_place(source, &face.place))?;
                         faces.iter().try_for_each(|face| store.insert(source, face).map(drop))?;
                         store.complete_source(source)?;
-                        counts.note_searched(path, faces.len());
+                        counts.note_searched(path, faces.len(), left_out.len());
                     }
                 }
             }
@@ -236,7 +254,7 @@ fn add_video(
         return Ok(());
     }
     match recorder.complete()? {
-        Some(faces) => counts.note_searched(path, faces),
+        Some([stored, forgotten]) => counts.note_searched(path, stored, forgotten),
         None if store.has(key)? => counts.known += 1,
         None => counts.cancelled += 1,
     }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use faceswarm_core::identity::Measurement;
 use faceswarm_core::{Detector, Face, Model, Settings};
 use faceswarm_media::files::picture::Picture;
+use faceswarm_media::portrait::prominence;
 
 use super::sighting::{Sighting, identify};
 
@@ -29,10 +30,7 @@ impl DetectorConfig {
     /// The face that is large and near the middle comes first.
     pub(super) fn sightings(&self, photo: Picture) -> Result<Vec<Sighting>> {
         let mut faces = self.identify_all(&photo)?;
-        let [middle_x, middle_y] = [photo.width(), photo.height()].map(|side| side as f32 / 2.0);
-        let prominence =
-            |Face { pose, .. }: &Face| pose.size - (pose.cx - middle_x).hypot(pose.cy - middle_y) / 2.0;
-        faces.sort_by(|(a, _), (b, _)| prominence(b).total_cmp(&prominence(a)));
+        faces.sort_by(|(a, _), (b, _)| prominence(b, &photo).total_cmp(&prominence(a, &photo)));
         let colours = photo.into_rgb();
         Ok(faces.into_iter().map(|(face, identity)| Sighting::new(&colours, &face, identity)).collect())
     }

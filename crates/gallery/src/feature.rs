@@ -38,6 +38,9 @@ impl Feature {
 pub(super) trait FeatureSource {
     /// One row for each face.
     fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>>;
+
+    /// For each face, a number that those of one photo or frame share.
+    fn pictures(&self) -> Result<Vec<usize>>;
 }
 
 /// One face's features, in the order of [`Feature`].
@@ -49,10 +52,14 @@ impl FeatureVectors {
     }
 }
 
-/// Faces in memory.
+/// Faces in memory, each from a picture of its own.
 pub(super) struct FeatureTable(pub Vec<FeatureVectors>);
 
 impl FeatureSource for FeatureTable {
+    fn pictures(&self) -> Result<Vec<usize>> {
+        Ok((0..self.0.len()).collect())
+    }
+
     fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>> {
         let values = self.0.iter().flat_map(|features| features.of(feature)).copied().collect();
         Ok(Array2::from_shape_vec((self.0.len(), feature.width()), values)?.into_shared())

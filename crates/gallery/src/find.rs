@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::detection::DetectorConfig;
 use super::inputs::{Wanted, files_at};
-use super::matching::{Match, best_matches};
+use super::matching::{Match, Query, best_matches};
 use super::progress::progress;
 use super::store::Store;
 
@@ -54,7 +54,12 @@ pub fn find(
         let found: Vec<_> = batch.par_iter().flat_map_iter(|photo| faces_in(photo, detection)).collect();
         let (findings, identities): (Vec<_>, Vec<_>) =
             found.into_iter().filter_map(|face| face.map_err(&mut note_unreadable).ok()).unzip();
-        let all_matches = best_matches(store, &identities.iter().collect::<Vec<_>>(), top)?;
+        let (mut queries, is_one_photo) =
+            (Vec::new(), |a: &Finding, b: &Finding| (&a.query, a.page) == (&b.query, b.page));
+        for photo in findings.chunk_by(is_one_photo) {
+            queries.extend(Query::each_of(&identities[queries.len()..][..photo.len()]));
+        }
+        let all_matches = best_matches(store, &queries, top)?;
         let mut complete =
             findings.into_iter().zip(all_matches).map(|(rest, matches)| Finding { matches, ..rest });
         bar.suspend(|| complete.try_for_each(|finding| report(&finding)))?;

@@ -25,6 +25,7 @@ mod inputs;
 mod labels;
 mod matching;
 mod matrix;
+mod place;
 mod progress;
 mod recorder;
 mod search;

@@ -6,13 +6,15 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
+use faceswarm_core::Face;
 use faceswarm_media::say;
 use faceswarm_media::sink::best_frames::BestFrames;
 use faceswarm_media::sink::{Processed, Sink};
-use faceswarm_media::source::{Source, SourceSpec};
+use faceswarm_media::source::{Frame, Source, SourceSpec};
 
+use super::place::{PictureKey, Place};
 use super::sighting::{Sighting, identify};
-use super::store::{NewFace, Recognition, SourceKey, Store};
+use super::store::{Forgotten, NewFace, Recognition, SourceKey, Store};
 
 /// A track that goes on for longer than this is stored early, so that a kill cannot lose it.
 const CHECKPOINT_SECONDS: f64 = 10.0;
@@ -20,18 +22,39 @@ const CHECKPOINT_SECONDS: f64 = 10.0;
 struct BestFrame {
     track: Option<u64>,
     face: Sighting,
-    time: f64,
+    place: Place,
+}
+
+#[derive(Default)]
+struct OpenTrack {
+    frames: u64,
+    /// In its first, second, fourth, eighth frame and so on. Another pass may choose another best frame, or see
+    /// only a part of the track, and still goes through one of these.
+    places: Vec<Place>,
+    /// Whether one of them is a forgotten face's.
+    is_forgotten: bool,
+    stored: Option<StoredFace>,
+}
+
+/// The face that stands for a track.
+struct StoredFace {
+    id: i64,
+    time: Option<f64>,
+    /// How many of the track's places it has.
+    places: usize,
 }
 
 pub struct Recorder {
     store: Store,
     source: i64,
-    name: String,
+    key: SourceKey,
+    /// As it was at the start.
+    forgotten: Forgotten,
     best: BestFrames<BestFrame>,
-    /// The face that stands for each open track that was stored early, and its time.
-    provisional: HashMap<Option<u64>, (i64, f64)>,
+    open: HashMap<Option<u64>, OpenTrack>,
     last_checkpoint: f64,
-    stored: usize,
+    /// Of the tracks that have ended: how many were stored, and how many left out as forgotten.
+    counts: [usize; 2],
     /// Another program replaced or forgot the source, so nothing more can be stored under it.
     is_cancelled: bool,
 }
@@ -61,16 +84,17 @@ impl Recorder {
     }
 
     pub(super) fn start(store: Store, key: &SourceKey) -> Result<Self> {
-        let source = store.write(|| store.begin_source(key))?;
-        let (best, provisional) = Default::default();
+        let (source, forgotten) = store.write(|| Ok((store.begin_source(key)?, store.forgotten(key)?)))?;
+        let (best, open) = Default::default();
         Ok(Self {
             store,
             source,
-            name: key.to_string(),
+            key: key.clone(),
+            forgotten,
             best,
-            provisional,
+            open,
             last_checkpoint: 0.0,
-            stored: 0,
+            counts: [0; 2],
             is_cancelled: false,
         })
     }
@@ -79,38 +103,57 @@ impl Recorder {
         self.is_cancelled
     }
 
-    /// Notes that the video was read to its end, and gives how many faces it had, unless it was
+    /// Notes that the video was read to its end, and gives its `counts`, unless it was
     /// cancelled. Call it after `finish`.
-    pub(super) fn complete(self) -> Result<Option<usize>> {
+    pub(super) fn complete(self) -> Result<Option<[usize; 2]>> {
         self.store.write(|| {
             self.store.complete_source(self.source)?;
-            Ok(self.store.source_exists(self.source)?.then_some(self.stored))
+            Ok(self.store.source_exists(self.source)?.then_some(self.counts))
         })
     }
 
-    /// Stores a track's face, or improves the one stored earlier. `None` if the source is gone.
-    fn put(store: &Store, source: i64, earlier: Option<(i64, f64)>, best: &BestFrame) -> Result<Option<i64>> {
-        if let Some((id, time)) = earlier
-            && time == best.time
-        {
-            return Ok(Some(id));
-        }
-        let face = NewFace::new(&best.face, Some(best.time))?;
+    /// Stores a track's face, or improves the one stored earlier, unless it is forgotten. False if the source is gone.
+    fn put(&self, track: &mut OpenTrack, best: &BestFrame) -> Result<bool> {
+        let Self { store, source, .. } = self;
+        let is_stored = track.stored.as_ref().is_some_and(|stored| stored.time == best.place.time);
+        let better = (!is_stored).then(|| NewFace::new(&best.face, best.place.clone())).transpose()?;
         store.write(|| {
-            if !store.source_exists(source)? {
-                return Ok(None);
+            if !store.source_exists(*source)? {
+                return Ok(false);
             }
-            earlier.map(|(id, _)| store.remove(id)).transpose()?;
-            store.remove_earlier_duplicate(source, &face)?;
-            store.insert(source, &face).map(Some)
+            // Read anew, since the face may have been forgotten while its track went on.
+            let (forgotten, places) =
+                (store.forgotten(&self.key)?, || track.places.iter().chain([&best.place]));
+            track.is_forgotten = places().any(|place| forgotten.has(place));
+            if let Some(earlier) = track.stored.take_if(|_| track.is_forgotten || better.is_some()) {
+                store.remove(earlier.id)?;
+            }
+            if track.is_forgotten {
+                places().try_for_each(|place| store.add_forgotten_place(*source, place))?;
+            } else if let Some(face) = &better {
+                store.remove_earlier_duplicate(*source, &face.place)?;
+                track.stored =
+                    Some(StoredFace { id: store.insert(*source, face)?, time: face.place.time, places: 0 });
+            }
+            // Another pass over the same video may have removed it as a duplicate.
+            if let Some(stored) = &mut track.stored
+                && store.face_source(stored.id)?.is_some()
+            {
+                track.places[stored.places..]
+                    .iter()
+                    .try_for_each(|place| store.add_place(stored.id, place))?;
+                stored.places = track.places.len();
+            }
+            Ok(true)
         })
     }
 
     fn keep(&mut self, ended: Vec<BestFrame>) -> Result<()> {
         for best in ended {
-            match Self::put(&self.store, self.source, self.provisional.remove(&best.track), &best)? {
-                Some(_) => self.stored += 1,
-                None => self.cancel(),
+            let mut track = self.open.remove(&best.track).unwrap_or_default();
+            match self.put(&mut track, &best)? {
+                true => self.counts[usize::from(track.is_forgotten)] += 1,
+                false => self.cancel(),
             }
         }
         Ok(())
@@ -119,10 +162,10 @@ impl Recorder {
     fn checkpoint(&mut self) -> Result<()> {
         let mut is_gone = false;
         for best in self.best.so_far() {
-            match Self::put(&self.store, self.source, self.provisional.get(&best.track).copied(), best)? {
-                Some(id) => drop(self.provisional.insert(best.track, (id, best.time))),
-                None => is_gone = true,
-            }
+            let mut track = self.open.remove(&best.track).unwrap_or_default();
+            let exists = self.put(&mut track, best);
+            self.open.insert(best.track, track);
+            is_gone |= !exists?;
         }
         if is_gone {
             self.cancel();
@@ -132,24 +175,31 @@ impl Recorder {
 
     fn cancel(&mut self) {
         if !std::mem::replace(&mut self.is_cancelled, true) {
-            let (name, gallery) = (&self.name, self.store.path().display());
+            let (name, gallery) = (&self.key, self.store.path().display());
             say!(
                 "another faceswarm has added or forgotten {name} in {gallery} meanwhile, so this one stores no more of it"
             );
         }
     }
-}
 
-impl Sink for Recorder {
-    fn accept(&mut self, Processed { frame, faces, .. }: Processed<'_>) -> Result<()> {
-        if self.is_cancelled {
-            return Ok(());
-        }
+    fn record(&mut self, frame: &Frame, faces: &[Face]) -> Result<()> {
         let colours = LazyCell::new(|| frame.to_rgb());
+        let picture = LazyCell::new(|| PictureKey::of(frame.gray()));
+        let place = |face: &Face| Place { picture: picture.clone(), time: Some(frame.time), pose: face.pose };
+        for face in faces {
+            let track = self.open.entry(face.id).or_default();
+            track.frames += 1;
+            let meets_forgotten =
+                !track.is_forgotten && !self.forgotten.is_empty() && self.forgotten.has(&place(face));
+            track.is_forgotten |= meets_forgotten;
+            if meets_forgotten || track.frames.is_power_of_two() {
+                track.places.push(place(face));
+            }
+        }
         let ended = self.best.update(frame, faces, |face| BestFrame {
             track: face.id,
             face: Sighting::new(&colours, face, identify(frame.view(), face)),
-            time: frame.time,
+            place: place(face),
         });
         self.keep(ended)?;
         if frame.time - self.last_checkpoint >= CHECKPOINT_SECONDS {
@@ -157,6 +207,12 @@ impl Sink for Recorder {
             self.checkpoint()?;
         }
         Ok(())
+    }
+}
+
+impl Sink for Recorder {
+    fn accept(&mut self, Processed { frame, faces, .. }: Processed<'_>) -> Result<()> {
+        if self.is_cancelled { Ok(()) } else { self.record(frame, faces) }
     }
 
     fn finish(&mut self) -> Result<()> {
@@ -167,8 +223,7 @@ impl Sink for Recorder {
 
 #[cfg(test)]
 mod tests {
-    use faceswarm_core::{Face, Pose};
-    use faceswarm_media::source::Frame;
+    use faceswarm_core::Pose;
     use image::RgbImage;
 
     use super::*;
@@ -188,7 +243,9 @@ mod tests {
         let pose = Pose { cx: 8.0, cy: 8.0, size: 8.0, roll: 0.0 };
         let face = Face::new(pose, 1.0);
         let face = Sighting::new(&RgbImage::new(16, 16), &face, identify(Frame::default().view(), &face));
-        recorder.keep(vec![BestFrame { track: Some(track), face, time: track as f64 }]).unwrap();
+        let picture = PictureKey::of(Frame::default().gray());
+        let place = Place { picture, time: Some(track as f64), pose };
+        recorder.keep(vec![BestFrame { track: Some(track), face, place }]).unwrap();
     }
 
     #[test]
@@ -196,7 +253,7 @@ mod tests {
         let (_folder, store, [mut first, mut second]) = two_passes();
         end_track(&mut first, 1);
         (1..=2).for_each(|track| end_track(&mut second, track));
-        assert_eq!(second.complete().unwrap(), Some(2));
+        assert_eq!(second.complete().unwrap(), Some([2, 0]));
         end_track(&mut first, 2);
         assert!(first.is_cancelled());
         assert_eq!((first.complete().unwrap(), store.face_count().unwrap()), (None, 2));
@@ -208,7 +265,23 @@ mod tests {
         end_track(&mut first, 1);
         (1..=2).for_each(|track| end_track(&mut second, track));
         (2..=3).for_each(|track| end_track(&mut first, track));
-        assert_eq!((first.complete().unwrap(), store.face_count().unwrap()), (Some(3), 3));
+        assert_eq!((first.complete().unwrap(), store.face_count().unwrap()), (Some([3, 0]), 3));
+    }
+
+    #[test]
+    fn a_face_that_is_forgotten_while_its_track_goes_on_is_not_stored_from_a_better_frame() {
+        let (_folder, store, [mut recorder, _]) = two_passes();
+        for (time, score) in [(CHECKPOINT_SECONDS, 0.5), (CHECKPOINT_SECONDS + 1.0, 1.0)] {
+            let mut frame = Frame::default();
+            (frame.time, frame.picture) = (time, RgbImage::from_pixel(16, 16, [time as u8; 3].into()).into());
+            let faces = &[Face::new(Pose { cx: 8.0, cy: 8.0, size: 8.0, roll: 0.0 }, score)];
+            recorder.record(&frame, faces).unwrap();
+            if score < 1.0 {
+                store.forget(&ForgetList { faces: vec![1], ..ForgetList::default() }).unwrap();
+            }
+        }
+        recorder.finish().unwrap();
+        assert_eq!((recorder.complete().unwrap(), store.face_count().unwrap()), (Some([0, 1]), 0));
     }
 
     #[test]

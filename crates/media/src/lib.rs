@@ -9,6 +9,7 @@ pub mod files;
 pub mod handoff;
 pub mod messages;
 pub mod pixels;
+pub mod portrait;
 pub mod signals;
 pub mod sink;
 pub mod source;

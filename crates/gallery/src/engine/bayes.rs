@@ -48,6 +48,8 @@ const COVERAGE_SHARPNESS: f32 = 1.0;
 struct Faces {
     rows: Array2<f32>,
     groups: Vec<usize>,
+    /// Equal for the faces of one photo or frame, which are never one person.
+    pictures: Vec<usize>,
     pair_threshold: f32,
 }
 
@@ -73,12 +75,15 @@ impl Faces {
         };
         let mut same = product(IDENTITY, IDENTITY);
         let resemblance = product(REMEMBERED, SEEN) + &same * IDENTITY_WEIGHT;
-        let shown_groups: Vec<_> = shown.iter().map(|&face| self.groups[face]).collect();
+        let owners: Vec<_> = shown.iter().map(|&face| (self.groups[face], self.pictures[face])).collect();
         let (start, width) = (self.pair_threshold + SAME_PERSON.start, SAME_PERSON.end - SAME_PERSON.start);
         for (row, &candidate) in same.rows_mut().into_iter().zip(candidates) {
-            Zip::from(row).and(&shown_groups).for_each(|each, &group| {
-                let least = if group == self.groups[candidate] { GROUP_PURITY } else { 0.0 };
-                *each = ((*each - start) / width).clamp(least, 1.0);
+            Zip::from(row).and(&owners).for_each(|each, &(group, picture)| {
+                let (least, most) = match group == self.groups[candidate] {
+                    true => (GROUP_PURITY, 1.0),
+                    false => (0.0, f32::from(picture != self.pictures[candidate])),
+                };
+                *each = ((*each - start) / width).clamp(least, most);
             });
         }
         [same, resemblance]
@@ -105,9 +110,10 @@ impl Bayes {
     pub fn new(
         resemblance: ArrayView2<'_, f32>,
         identities: ArrayView2<'_, f32>,
+        pictures: Vec<usize>,
         pair_threshold: f32,
     ) -> Self {
-        let groups = grouping::group(identities, pair_threshold);
+        let groups = grouping::group(identities, &pictures, pair_threshold);
         // All of a person's pictures say more about how they are remembered than any one does.
         let (remembered, _) = grouping::means(resemblance.slice(s![.., REMEMBERED]), &groups);
         let mut rows = Array2::zeros((groups.len(), IDENTITY.end));
@@ -115,7 +121,11 @@ impl Bayes {
         rows.slice_mut(s![.., SEEN]).assign(&resemblance.slice(s![.., SEEN]));
         rows.slice_mut(s![.., IDENTITY]).assign(&identities);
         let log_odds = vec![0.0; groups.len()];
-        Self { faces: Arc::new(Faces { rows, groups, pair_threshold }), log_odds, marked_rounds: 0.0 }
+        Self {
+            faces: Arc::new(Faces { rows, groups, pictures, pair_threshold }),
+            log_odds,
+            marked_rounds: 0.0,
+        }
     }
 
     /// A face each from up to [`POOL`] groups, and each group's chance, in no unit.
@@ -226,7 +236,12 @@ mod tests {
     fn round_of(people: &[usize]) -> Vec<usize> {
         let identities =
             Array2::from_shape_fn((people.len(), 128), |(face, at)| f32::from(people[face] == at));
-        let engine = Bayes::new(Array2::zeros((people.len(), SEEN.end)).view(), identities.view(), 0.4);
+        let engine = Bayes::new(
+            Array2::zeros((people.len(), SEEN.end)).view(),
+            identities.view(),
+            (0..people.len()).collect(),
+            0.4,
+        );
         let shown = engine.choose((0..people.len()).collect(), 20, &mut Pcg64Mcg::seed_from_u64(0));
         let mut shown: Vec<_> = shown.into_iter().map(|face| people[face]).collect();
         shown.sort_unstable();

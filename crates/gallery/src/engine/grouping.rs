@@ -1,5 +1,7 @@
 //! Which faces probably show one person: average linkage on their identity vectors.
 
+use std::collections::HashSet;
+
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
@@ -14,14 +16,19 @@ const NEIGHBOURS: usize = 8;
 const PASSES: usize = 2;
 const ROWS_AT_A_TIME: usize = 256;
 
-/// Each face's group, numbered from 0. Two groups join if their faces' mean similarity reaches `least`.
-pub(super) fn group(identities: ArrayView2<'_, f32>, least: f32) -> Vec<usize> {
+/// Each face's group, numbered from 0. Two groups join if their faces' mean similarity reaches `least`,
+/// unless each has a face of one of the `pictures`.
+pub(super) fn group(identities: ArrayView2<'_, f32>, pictures: &[usize], least: f32) -> Vec<usize> {
     let mut groups: Vec<_> = (0..identities.nrows()).collect();
     for _ in 0..PASSES {
         let (means, sizes) = means(identities, &groups);
         let largest_part = (PAIRS / sizes.len().max(1)).max(SMALLEST_PART);
         let links = links(means.view(), (0..sizes.len()).collect(), largest_part, least);
-        let joined = join(means, sizes, links, least);
+        let mut seen_in = vec![HashSet::new(); sizes.len()];
+        for (&group, &picture) in groups.iter().zip(pictures) {
+            seen_in[group].insert(picture);
+        }
+        let joined = join(means, sizes, seen_in, links, least);
         groups.iter_mut().for_each(|group| *group = joined[*group]);
     }
     groups
@@ -78,7 +85,13 @@ fn halve(rows: ArrayView2<'_, f32>, mut part: Vec<usize>) -> [Vec<usize>; 2] {
 }
 
 /// Follows the strongest links first, and gives each group's new number.
-fn join(mut means: Array2<f32>, mut sizes: Array1<f32>, links: Vec<Link>, least: f32) -> Vec<usize> {
+fn join(
+    mut means: Array2<f32>,
+    mut sizes: Array1<f32>,
+    mut seen_in: Vec<HashSet<usize>>,
+    links: Vec<Link>,
+    least: f32,
+) -> Vec<usize> {
     let mut parents: Vec<_> = (0..sizes.len()).collect();
     // The smaller always goes under the larger, so the way up is short.
     let root = |parents: &[usize], mut group: usize| {
@@ -89,11 +102,13 @@ fn join(mut means: Array2<f32>, mut sizes: Array1<f32>, links: Vec<Link>, least:
     };
     for ends in highest(links, usize::MAX) {
         let [a, b] = ends.map(|end| root(&parents, end));
-        if a != b && means.row(a).dot(&means.row(b)) >= least {
+        if a != b && means.row(a).dot(&means.row(b)) >= least && seen_in[a].is_disjoint(&seen_in[b]) {
             let [larger, smaller] = if sizes[a] >= sizes[b] { [a, b] } else { [b, a] };
             sizes[larger] += sizes[smaller];
             let pull = &means.row(smaller) - &means.row(larger);
             means.row_mut(larger).scaled_add(sizes[smaller] / sizes[larger], &pull);
+            let pictures = std::mem::take(&mut seen_in[smaller]);
+            seen_in[larger].extend(pictures);
             parents[smaller] = larger;
         }
     }
@@ -120,7 +135,7 @@ mod tests {
     #[test]
     fn each_person_becomes_one_group_however_many_faces_they_have() {
         for (count, people) in [(0, 1), (1, 1), (300, 1), (300, 60), (60, 60)] {
-            let groups = group(faces(count, people).view(), 0.5);
+            let groups = group(faces(count, people).view(), &Vec::from_iter(0..count), 0.5);
             assert!((0..count).all(|face| groups[face] == groups[face % people]), "{count} of {people}");
             assert_eq!(groups.iter().max().map_or(0, |last| last + 1), people.min(count));
         }
@@ -129,7 +144,14 @@ mod tests {
     #[test]
     fn a_face_between_two_people_does_not_join_them() {
         let faces = array![[1.0, 0.0], [1.0, 0.0], [0.72, 0.69], [0.0, 1.0], [0.0, 1.0]];
-        assert_eq!(group(faces.view(), 0.5), [0, 0, 0, 1, 1]);
+        assert_eq!(group(faces.view(), &[0, 1, 2, 3, 4], 0.5), [0, 0, 0, 1, 1]);
+    }
+
+    #[test]
+    fn two_faces_of_one_photo_stay_apart_though_a_third_is_like_both() {
+        let faces = array![[1.0, 0.0], [0.8, 0.6], [0.99, 0.14]];
+        let groups = group(faces.view(), &[0, 0, 1], 0.5);
+        assert!(groups[0] == groups[2] && groups[0] != groups[1], "{groups:?}");
     }
 
     #[test]

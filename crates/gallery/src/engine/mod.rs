@@ -30,7 +30,12 @@ impl EngineKind {
             Self::Default => {
                 let (resemblance, identities) =
                     (faces.matrix(Feature::Resemblance)?, faces.matrix(Feature::Identity)?);
-                Box::new(bayes::Bayes::new(resemblance.view(), identities.view(), pair_threshold()))
+                Box::new(bayes::Bayes::new(
+                    resemblance.view(),
+                    identities.view(),
+                    faces.pictures()?,
+                    pair_threshold(),
+                ))
             }
             Self::Picsom => Box::new(picsom::PicSom::new(faces.matrix(Feature::Eigen)?.view())),
             Self::Random => Box::new(RandomOrder),

@@ -10,12 +10,11 @@ use super::encoding::{Identity, check_length, from_halves, to_halves};
 use super::file::Store;
 use crate::describe::describe;
 use crate::feature::{Feature, FeatureSource, FeatureVectors};
+use crate::place::Place;
 use crate::sighting::Sighting;
 
 pub(crate) struct NewFace {
-    pose: Pose,
-    /// Seconds into a video.
-    time: Option<f64>,
+    pub place: Place,
     jpeg: Vec<u8>,
     features: FeatureVectors,
     identity: [u8; Embedding::LEN],
@@ -23,10 +22,9 @@ pub(crate) struct NewFace {
 }
 
 impl NewFace {
-    pub fn new(face: &Sighting, time: Option<f64>) -> Result<Self> {
+    pub fn new(face: &Sighting, place: Place) -> Result<Self> {
         Ok(Self {
-            pose: face.pose,
-            time,
+            place,
             jpeg: face.aligned.jpeg()?,
             features: describe(face),
             identity: Identity::to_bytes(&face.identity.embedding),
@@ -49,7 +47,12 @@ impl Store {
         let [worn, resemblance, learned, eigen] =
             [Feature::ShippedScores, Feature::Resemblance, Feature::Learned, Feature::Eigen]
                 .map(|feature| to_halves(face.features.of(feature)));
-        let NewFace { pose: Pose { cx, cy, size, roll }, time, identity, is_reliable, .. } = face;
+        let NewFace {
+            place: Place { pose: Pose { cx, cy, size, roll }, time, .. },
+            identity,
+            is_reliable,
+            ..
+        } = face;
         let mut insert = self.connection.prepare_cached(
             "INSERT INTO faces (source, time, cx, cy, size, roll, worn, resemblance, learned, eigen, identity, reliable)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -72,6 +75,7 @@ impl Store {
         self.connection
             .prepare_cached("INSERT INTO crops (face, jpeg) VALUES (?, ?)")?
             .execute(params![id, face.jpeg])?;
+        self.add_place(id, &face.place)?;
         Ok(id)
     }
 
@@ -81,13 +85,13 @@ impl Store {
     }
 
     /// Removes what an earlier pass over the same video stored of this very face.
-    pub(crate) fn remove_earlier_duplicate(&self, source: i64, face: &NewFace) -> Result<()> {
+    pub(crate) fn remove_earlier_duplicate(&self, source: i64, place: &Place) -> Result<()> {
         let delete =
             "DELETE FROM faces WHERE time = ?2 AND abs(cx - ?3) + abs(cy - ?4) < size / 4 AND source IN
             (SELECT earlier.id FROM sources AS this JOIN sources AS earlier
                 ON (earlier.name, earlier.stamp) = (this.name, this.stamp) OR earlier.digest = this.digest
              WHERE this.id = ?1 AND earlier.id < ?1)";
-        self.connection.execute(delete, params![source, face.time, face.pose.cx, face.pose.cy])?;
+        self.connection.execute(delete, params![source, place.time, place.pose.cx, place.pose.cy])?;
         Ok(())
     }
 
@@ -119,6 +123,10 @@ impl Store {
 }
 
 impl FeatureSource for Store {
+    fn pictures(&self) -> Result<Vec<usize>> {
+        self.picture_numbers()
+    }
+
     fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>> {
         let mut values = Vec::with_capacity(self.face_count()? * feature.width());
         if feature == Feature::Identity {

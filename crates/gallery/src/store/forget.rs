@@ -1,5 +1,6 @@
 //! Removing things so that nothing of them stays in the file.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -23,8 +24,9 @@ impl Store {
         let forgotten = self.write(|| {
             let before = self.face_count()?;
             let mut deletions = Vec::new();
-            for face in &list.faces {
+            for face in list.faces.iter().collect::<BTreeSet<_>>() {
                 ensure!(self.face_source(*face)?.is_some(), "there is no face {face}; nothing was removed");
+                self.forget_places(*face)?;
                 deletions.push(("DELETE FROM faces WHERE id = ?", *face));
             }
             for path in &list.sources {
@@ -37,8 +39,15 @@ impl Store {
                     "nothing was added from {}; nothing was removed",
                     path.display()
                 );
+                // What was forgotten of it goes too, so that it can be added anew.
+                let deletes = [
+                    "DELETE FROM places WHERE face ISNULL AND source ISNULL
+                        AND picture IN (SELECT picture FROM places WHERE source = ?)",
+                    "DELETE FROM places WHERE source = ?",
+                    "DELETE FROM sources WHERE id = ?",
+                ];
                 deletions
-                    .extend(sources.into_iter().map(|source| ("DELETE FROM sources WHERE id = ?", source)));
+                    .extend(sources.into_iter().flat_map(|source| deletes.map(|delete| (delete, source))));
             }
             for (delete, id) in deletions {
                 self.connection.prepare_cached(delete)?.execute([id])?;

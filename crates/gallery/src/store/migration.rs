@@ -35,7 +35,7 @@ pub(super) fn complete_schema(connection: &Connection) -> Result<()> {
 
 /// The same connection, or one to a private copy if the file may only be read.
 pub(super) fn up_to_date(connection: Connection, name: &str) -> Result<Connection> {
-    if is_current(&connection)? {
+    if is_current(&connection)? && connection.table_exists(None, "places")? {
         return Ok(connection);
     }
     let is_read_only = |error: &anyhow::Error| {
@@ -60,9 +60,10 @@ pub(super) fn up_to_date(connection: Connection, name: &str) -> Result<Connectio
 /// One transaction, so that a kill leaves the gallery as it was.
 fn migrate(connection: &Connection, name: &str) -> Result<()> {
     let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-    // Another program may have done it while this one waited for the lock.
+    // Only a table is lacking, or another program has done it all while this one waited for the lock.
     if is_current(connection)? {
-        return Ok(());
+        complete_schema(connection)?;
+        return Ok(transaction.commit()?);
     }
     let reason = if format(connection)? == 1 {
         connection.execute_batch(include_str!("from_format_1.sql"))?;

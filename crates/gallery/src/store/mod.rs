@@ -9,6 +9,7 @@ mod listing;
 mod migration;
 mod moves;
 mod nearest;
+mod places;
 mod source_key;
 mod sources;
 
@@ -18,4 +19,5 @@ pub use self::forget::ForgetList;
 pub use self::listing::{ClassEntry, FaceEntry, SourceEntry};
 pub(crate) use self::moves::Recognition;
 pub(crate) use self::nearest::{Neighbour, Ranking};
+pub(crate) use self::places::Forgotten;
 pub(crate) use self::source_key::SourceKey;

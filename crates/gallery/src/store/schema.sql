@@ -36,6 +36,22 @@ CREATE TABLE IF NOT EXISTS crops (
     jpeg BLOB NOT NULL
 ) STRICT;
 
+-- Where a face was seen: once in a photo, and at a few moments of its track in a video. The rows of a forgotten
+-- face stay, so that it is not stored again. A gallery that lacks this table gets it when it is opened.
+CREATE TABLE IF NOT EXISTS places (
+    face INTEGER REFERENCES faces ON DELETE CASCADE, -- NULL once it is forgotten
+    source INTEGER REFERENCES sources ON DELETE SET NULL, -- NULL until then
+    picture BLOB, -- BLAKE3 of the sums of the whole picture's rows and columns; NULL if it is not known
+    width INTEGER,
+    height INTEGER,
+    time REAL,
+    cx REAL NOT NULL,
+    cy REAL NOT NULL,
+    size REAL NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS places_by_face ON places (face);
+CREATE UNIQUE INDEX IF NOT EXISTS places_by_source ON places (source, picture, cx, cy) WHERE source NOTNULL;
+
 CREATE TABLE IF NOT EXISTS classes (
     name TEXT PRIMARY KEY,
     tpr REAL NOT NULL,

@@ -20,11 +20,15 @@ impl Store {
     }
 
     /// Only now do the faces from an interrupted pass, or from an older version of the file, give way.
+    /// What was forgotten of them stays so.
     pub(crate) fn complete_source(&self, source: i64) -> Result<()> {
+        const REPLACED: &str = "SELECT earlier.id FROM sources AS this JOIN sources AS earlier
+            ON earlier.name = this.name AND this.stamp NOTNULL OR earlier.digest = this.digest
+            WHERE this.id = ?1 AND earlier.id < ?1";
         for change in [
             "UPDATE sources SET complete = 1 WHERE id = ?1",
-            "DELETE FROM sources WHERE id < ?1 AND name = (SELECT name FROM sources WHERE id = ?1 AND stamp NOTNULL)",
-            "DELETE FROM sources WHERE id < ?1 AND digest = (SELECT digest FROM sources WHERE id = ?1)",
+            &format!("UPDATE OR REPLACE places SET source = ?1 WHERE source IN ({REPLACED})"),
+            &format!("DELETE FROM sources WHERE id IN ({REPLACED})"),
             // A later pass that is under way keeps its own copy of a face, and may never end.
             "DELETE FROM faces WHERE source = ?1 AND EXISTS (
                 SELECT 1 FROM sources AS this JOIN sources AS later

@@ -10,7 +10,7 @@ use super::person::{self, LOOKALIKES, Person};
 use super::upload::{self, MAX_PHOTO_BYTES};
 use crate::detection::DetectorConfig;
 use crate::index::{Index, IndexOptions};
-use crate::matching::Match;
+use crate::matching::{Match, Query};
 use crate::search::{Filter, KnownClass, Search};
 use crate::sighting::Sighting;
 use crate::store::{FaceSource, Store};
@@ -213,7 +213,11 @@ impl Api {
         let Some(identity) = self.store.identity(id)? else {
             return Ok(Found { face, similar: Vec::new(), person: Person::default() });
         };
-        let mut matches = person::matches(&self.store, &[&identity])?.concat();
+        let beside = self.store.faces_beside(id)?.into_iter();
+        let photo = beside
+            .filter_map(|face| self.store.identity(face).transpose())
+            .collect::<anyhow::Result<Vec<_>>>()?;
+        let mut matches = person::matches(&self.store, &[Query { face: &identity, photo: &photo }])?.concat();
         matches.retain(|other| other.face != id);
         let source = |it: &Match| FaceSource { id: it.face, source: it.file.clone(), time: it.time };
         let similar = matches.iter().take(LOOKALIKES).map(source).collect();
@@ -222,8 +226,8 @@ impl Api {
 
     pub fn find(&self, photo: Vec<u8>) -> Result<FoundInPhoto, ApiError> {
         let faces = self.detection.sightings(upload::decode(photo).map_err(ApiError::BadPhoto)?)?;
-        let matches =
-            person::matches(&self.store, &faces.iter().map(|face| &face.identity).collect::<Vec<_>>())?;
+        let identities: Vec<_> = faces.iter().map(|face| face.identity.clone()).collect();
+        let matches = person::matches(&self.store, &Query::each_of(&identities).collect::<Vec<_>>())?;
         let present = |(face, matches): (&Sighting, _)| {
             let crop = format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(face.aligned.jpeg()?));
             anyhow::Ok(PhotoFace { crop, person: Person::new(&face.identity, matches) })

@@ -4,7 +4,7 @@ use anyhow::Result;
 use faceswarm_core::identity::Measurement;
 use serde::Serialize;
 
-use crate::matching::{Match, best_matches};
+use crate::matching::{Match, Query, best_matches};
 use crate::store::Store;
 
 /// The best matches that are looked at, which bounds the length of the page.
@@ -24,7 +24,7 @@ pub(super) struct Person {
 }
 
 /// The best matches for each face, best first.
-pub(super) fn matches(store: &Store, faces: &[&Measurement]) -> Result<Vec<Vec<Match>>> {
+pub(super) fn matches(store: &Store, faces: &[Query<'_>]) -> Result<Vec<Vec<Match>>> {
     best_matches(store, faces, MOST_MATCHES)
 }
 
