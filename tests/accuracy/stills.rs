@@ -88,6 +88,7 @@ fn a_model_of_each_format_opens_and_finds_a_face() {
         &include_bytes!("../fixtures/guided-format-1.safetensors")[..],
         include_bytes!("../fixtures/guided-format-2.safetensors"),
         include_bytes!("../fixtures/guided-format-3.safetensors"),
+        include_bytes!("../fixtures/guided-format-4.safetensors"),
     ] {
         let model = Model::from_bytes(bytes).unwrap();
         assert!(is_only(Detector::new(&model, &Settings::default()).unwrap().detect(view(&picture)), &truth));

@@ -40,7 +40,7 @@ impl Grid {
     pub fn with_ticks(ticks: &[i32]) -> Option<Self> {
         let is_sound = (1..=Self::MAX_SIDE).contains(&ticks.len())
             && ticks.iter().all(|tick| (-Self::MAX_TICK..=Self::MAX_TICK).contains(tick))
-            && ticks.is_sorted()
+            && ticks.is_sorted_by(|a, b| a < b)
             && ticks.iter().zip(ticks.iter().rev()).all(|(tick, mirrored)| tick + mirrored == 0);
         is_sound.then(|| {
             let is_even = ticks.windows(2).all(|pair| pair[1] - pair[0] == 2);

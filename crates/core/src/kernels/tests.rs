@@ -25,11 +25,10 @@ fn random<T>(seed: u64, len: usize, draw: impl Fn(&mut Pcg32) -> T) -> Vec<T> {
     (0..len).map(|_| draw(&mut rng)).collect()
 }
 
-fn sampled(backend: Backend, picture: GrayView<'_>, placement: Placement, side: usize) -> Vec<i16> {
-    let grid = Grid::new(side);
+fn sampled(backend: Backend, picture: GrayView<'_>, placement: Placement, grid: &Grid) -> Vec<i16> {
     let mut out = vec![0; grid.padded_len()];
-    backend.sample(picture, placement, &grid, &mut out);
-    out[..side * side].to_vec()
+    backend.sample(picture, placement, grid, &mut out);
+    out[..grid.side().pow(2)].to_vec()
 }
 
 proptest! {
@@ -77,13 +76,18 @@ proptest! {
         centre in [-30.0..80.0f32, -30.0..80.0f32],
         step in [-4.5..4.5f32, -4.5..4.5f32],
         side in prop_oneof![Just(16), 1..=Grid::MAX_SIDE],
+        spread in 0..3i32,
     ) {
         let stride = width + padding;
         let pixels: Vec<u8> = random(seed, stride * (height - 1) + width, |rng| rng.random());
         let picture = GrayView::new(&pixels, width, height, stride).unwrap();
-        agreed(|backend| sampled(backend, picture, Placement::new(centre, step), side));
+        let outwards = |&tick: &i16| i32::from(tick) + spread * i32::from(tick).pow(3) / (side * side) as i32;
+        let grid = Grid::with_ticks(&Grid::new(side).ticks().iter().map(outwards).collect::<Vec<_>>()).unwrap();
+        agreed(|backend| sampled(backend, picture, Placement::new(centre, step), &grid));
         // The upright path, at every step that it takes.
-        agreed(|backend| sampled(backend, picture, Placement::new(centre, [step[0].abs() / 2.2, 0.0]), 16));
+        for grid in [&Grid::new(16), &grid] {
+            agreed(|backend| sampled(backend, picture, Placement::new(centre, [step[0].abs() / 2.2, 0.0]), grid));
+        }
     }
 
     #[test]
@@ -91,7 +95,7 @@ proptest! {
         let pixels: Vec<u8> = (0..64 * 64).map(|i| (3 * (i % 64) + i / 64) as u8).collect();
         let picture = GrayView::new(&pixels, 64, 64, 64).unwrap();
         let (a, b) = (step * angle.cos(), step * angle.sin());
-        let patch = sampled(Backend::Scalar, picture, Placement::new([30.3, 32.6], [a, b]), 19);
+        let patch = sampled(Backend::Scalar, picture, Placement::new([30.3, 32.6], [a, b]), &Grid::new(19));
         for (i, &sample) in patch.iter().enumerate() {
             let (right, down) = ((i % 19) as f32 - 9.0, (i / 19) as f32 - 9.0);
             let exact = 3.0 * (30.3 + right * a - down * b) + 32.6 + right * b + down * a;

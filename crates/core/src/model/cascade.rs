@@ -96,17 +96,21 @@ mod tests {
     use crate::Model;
     use crate::network::{Activations, Network};
 
-    const MODEL: &[u8] = faceswarm_models::DEFAULT;
+    const GATED: &[u8] = include_bytes!("../../../../tests/fixtures/guided-format-4.safetensors");
 
     #[test]
     fn every_back_end_gives_pytorchs_outputs() {
-        let reference: HashMap<String, Vec<Vec<i16>>> =
-            serde_json::from_str(include_str!("../../../../models/default.reference.json")).unwrap();
-        assert_eq!(reference.len(), 3);
+        assert_outputs(faceswarm_models::DEFAULT, include_str!("../../../../models/default.reference.json"));
+        assert_outputs(GATED, include_str!("../../../../tests/fixtures/guided-format-4.reference.json"));
+    }
+
+    fn assert_outputs(model: &[u8], reference: &str) {
+        let reference: HashMap<String, Vec<Vec<i16>>> = serde_json::from_str(reference).unwrap();
+        assert!(reference.len() >= 3);
         for ((name, rows), backend) in
             reference.iter().flat_map(|net| Backend::available().map(move |backend| (net, backend)))
         {
-            let network = Network::<u8>::load_for(backend, &ModelFile::parse(MODEL).unwrap(), name).unwrap();
+            let network = Network::<u8>::load_for(backend, &ModelFile::parse(model).unwrap(), name).unwrap();
             let [height, width, depth] = network.input_shape();
             let ripple = |k: usize| {
                 let places =
@@ -128,13 +132,17 @@ mod tests {
 
     #[test]
     fn a_damaged_model_is_refused_or_runs_but_never_panics() {
+        [faceswarm_models::DEFAULT, GATED].into_iter().for_each(damage);
+    }
+
+    fn damage(model: &[u8]) {
         use rand::{Rng, SeedableRng};
         let mut rng = rand_pcg::Pcg32::seed_from_u64(5);
         let pixels: Vec<u8> = (0..48 * 48).map(|_| rng.random()).collect();
-        let header = 8 + u64::from_le_bytes(MODEL[..8].try_into().unwrap()) as usize;
+        let header = 8 + u64::from_le_bytes(model[..8].try_into().unwrap()) as usize;
         let mut refused = 0;
         for _ in 0..300 {
-            let mut bytes = MODEL.to_vec();
+            let mut bytes = model.to_vec();
             // The header, and the biases, shifts, shapes and strides that follow it.
             bytes[rng.random_range(0..header + 11_000)] =
                 [rng.random(), rng.random_range(b'0'..=b'9')][rng.random_range(0..2)];
@@ -146,6 +154,6 @@ mod tests {
             detector.detect(crate::GrayView::new(&pixels, 48, 48, 48).unwrap());
         }
         assert!(refused > 50);
-        assert!(Model::from_bytes(&MODEL[..MODEL.len() - 1]).is_err());
+        assert!(Model::from_bytes(&model[..model.len() - 1]).is_err());
     }
 }

@@ -304,8 +304,8 @@ mod tests {
 
     #[test]
     fn one_pass_over_cells_gives_what_each_of_their_patches_does() {
-        let model = Model::default();
-        let Kind::Cascade(cascade) = model.kind() else { panic!("the default model is a cascade") };
+        let model = Model::from_bytes(include_bytes!("../../../../tests/fixtures/guided-format-4.safetensors")).unwrap();
+        let Kind::Cascade(cascade) = model.kind() else { panic!("the model is a cascade") };
         let shade =
             |i: usize| 128.0 + 90.0 * ((i / 3 % 300) as f32 / 9.0).sin() * ((i / 900) as f32 / 13.0).cos();
         let pixels: Vec<u8> = (0..900 * 200).map(|i| shade(i) as u8).collect();
@@ -326,7 +326,7 @@ mod tests {
         };
         assert_eq!(scan(f32::MIN), alone);
         // The gate stops some cells, and changes no other's score.
-        let gated = scan(alone.iter().sum::<f32>() / alone.len() as f32 + 1.0);
+        let gated = scan(alone.iter().sum::<f32>() / alone.len() as f32);
         let passed = gated.iter().zip(&alone).filter(|(gated, alone)| gated == alone).count();
         assert_eq!(passed, gated.iter().filter(|score| score.is_finite()).count());
         assert!((1..alone.len()).contains(&passed), "{passed}");
