@@ -117,7 +117,9 @@ impl<'a> Pipeline<'a> {
         drop(self.source);
         self.identifier.iter().for_each(Identifier::note_end);
         for sink in &mut self.sinks {
-            outcome = outcome.and(sink.finish());
+            let finished = sink.finish();
+            self.recording.iter_mut().filter(|_| finished.is_err()).for_each(Recording::withdraw);
+            outcome = outcome.and(finished);
         }
         outcome = outcome.and_then(|()| self.recording.map_or(Ok(()), Recording::commit));
         if let Some(log) = &mut self.log {

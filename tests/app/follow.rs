@@ -3,6 +3,7 @@
 use faceswarm::Pose;
 use serde_json::Value;
 
+use crate::listening::*;
 use crate::support::*;
 
 /// The centre and size of each frame's crop.
@@ -76,12 +77,7 @@ fn a_vertical_clip_keeps_its_sound_in_step_and_as_long_as_its_frames() {
     follow("talk.mkv --output whole.mp4");
     assert_eq!(probe(&scratch, "whole.mp4", "codec_type,width,height"), ["video,90,160", "audio", "audio"]);
     assert_eq!(probe(&scratch, "whole.mp4", "nb_frames")[0], "20");
-    let listened = scratch
-        .shell("ffmpeg -nostdin -i whole.mp4 -map 0:a:0 -af silencedetect=d=0.05 -f null -")
-        .succeeds();
-    let beep: f64 =
-        listened.stderr.split_once("silence_end: ").unwrap().1.split(' ').next().unwrap().parse().unwrap();
-    assert!((beep - 0.2).abs() < 0.03, "{beep}");
+    assert_beeps(&scratch, "-i whole.mp4", &[0.2]);
 
     follow("talk.mkv --frames 10 --output part.mp4");
     let lengths = probe(&scratch, "part.mp4", "duration");
@@ -89,6 +85,98 @@ fn a_vertical_clip_keeps_its_sound_in_step_and_as_long_as_its_frames() {
     follow("silent.mp4 --output still-silent.mp4");
     assert_eq!(probe(&scratch, "still-silent.mp4", "codec_type,nb_frames"), ["video,20"]);
     assert!(follow("talk.mkv --output talk.gif").stderr.contains("has no sound"));
+}
+
+/// The frames that `flash` picks by their time `t` are white, and the rest black.
+fn flashing(seconds: f64, flash: &str) -> String {
+    format!("-f lavfi -i color=s=64x48:r=10:d={seconds},drawbox=c=white:t=fill:enable='{flash}'")
+}
+
+/// Each flash of `follow`'s result is at one of `times`, and so is each beep.
+#[track_caller]
+fn assert_in_step(scratch: &Scratch, source: &str, times: &[f64]) {
+    scratch.run(&format!("follow {source} --headless --output out.mp4 --overwrite")).succeeds();
+    scratch.ffmpeg("-y -i out.mp4 -s 1x1 -pix_fmt gray -f rawvideo levels");
+    let levels = std::fs::read(scratch.path("levels")).unwrap();
+    let flashes: Vec<_> = (1..levels.len())
+        .filter(|&n| levels[n] > 128 && levels[n - 1] < 128)
+        .map(|n| n as f64 / 10.0)
+        .collect();
+    assert_eq!(flashes, times, "{source}");
+    assert_beeps(scratch, "-i out.mp4", times);
+}
+
+#[test]
+fn sound_stays_in_step_when_the_picture_starts_late_or_between_key_frames() {
+    let scratch = Scratch::new();
+    let inputs =
+        format!("{} {} -c:v libx264 -g 10 -sc_threshold 0", flashing(4.0, "gte(t,3)"), beep(4.0, "gte(t,3)"));
+    for name in ["late.ts", "late.mkv", "late.mpg"] {
+        scratch.ffmpeg(&format!("{inputs} -vf select='gte(t,1.5)' -fps_mode passthrough -c:a mp2 {name}"));
+        assert_in_step(&scratch, name, &[1.5]);
+    }
+    scratch.ffmpeg(&format!("{inputs} -bf 0 -bsf:v noise=drop=lt(n\\,3) cut.ts"));
+    assert_in_step(&scratch, "cut.ts", &[2.0]);
+}
+
+#[test]
+fn sound_stays_in_step_over_a_long_gap_in_the_picture() {
+    let scratch = Scratch::new();
+    let inputs = format!("{} {}", flashing(66.0, "gte(t,65)"), beep(66.0, "gte(t,65)"));
+    for name in ["gap.mkv", "gap.ts"] {
+        let gap = "-vf select='not(between(t,1,64))' -fps_mode passthrough";
+        scratch.ffmpeg(&format!("{inputs} {gap} -c:v libx264 -bf 0 -c:a mp2 -b:a 32k {name}"));
+        assert_in_step(&scratch, name, &[65.0]);
+    }
+}
+
+#[test]
+fn sound_stays_in_step_where_a_broadcasts_clock_jumps() {
+    let scratch = Scratch::new();
+    // Sound of a whole number of packets, which ends as the picture does.
+    let inputs = format!("{} {}", flashing(1.2, "between(t,0.6,0.85)"), beep(1.2, "between(t,0.6,0.9)"));
+    for start in [10, 500] {
+        scratch.ffmpeg(&format!("{inputs} -c:v libx264 -bf 0 -c:a mp2 -output_ts_offset {start} {start}.ts"));
+    }
+    scratch.shell("cat 10.ts 500.ts 10.ts > joined.ts").succeeds();
+    assert_in_step(&scratch, "joined.ts", &[0.6, 1.8, 3.0]);
+}
+
+#[test]
+fn surround_sound_goes_into_every_kind_of_file_that_holds_sound() {
+    let scratch = Scratch::new();
+    scratch.ffmpeg(&format!("{} {} -ac 6 -c:a ac3 in.mkv", flashing(1.0, "0"), beep(1.0, "gte(t,0.5)")));
+    for ending in ["mp4", "webm", "avi", "ts", "m2ts", "m3u8", "mpg", "wmv", "flv", "ogv"] {
+        scratch.run(&format!("follow in.mkv --headless --output out.{ending}")).succeeds();
+        assert_eq!(beeps(&scratch, &format!("-i out.{ending}")).len(), 1, "{ending}");
+    }
+}
+
+#[test]
+fn chapters_keep_their_titles_and_lose_their_other_tags() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "chapters",
+        ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=6\nEND=9\ntitle=One\nlocation=Oulu\n",
+    );
+    scratch.ffmpeg(&format!(
+        "-itsoffset 0.5 {} {} -i chapters -c:a flac in.mkv",
+        flashing(1.0, "0"),
+        beep(1.0, "0")
+    ));
+    scratch.run("follow in.mkv --headless --output out.mkv").succeeds();
+    let line = "ffprobe -v error -show_entries chapter=start_time:chapter_tags -of csv=p=0 out.mkv";
+    assert_eq!(scratch.shell(line).succeeds().stdout.trim(), "0.100000,One");
+}
+
+#[test]
+fn a_video_that_comes_out_with_less_than_was_put_in_loses_its_name() {
+    let scratch = Scratch::new();
+    scratch.ffmpeg(&format!("{} {} in.mp4", flashing(3.0, "0"), beep(3.0, "1")));
+    let path = path_with_altered_ffmpeg(&scratch, ",apad", ",apad,atrim=end=1.5");
+    let mut follow = scratch.run("follow in.mp4 --headless --output out.mp4");
+    follow.env("PATH", path).fails(1, "what was recorded is in");
+    assert!(!scratch.path("out.mp4").exists());
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod events;
 mod every_parser;
 mod follow;
 mod formats;
+#[path = "../common/listening.rs"]
+mod listening;
 mod logs;
 mod losing_nothing;
 mod outputs;

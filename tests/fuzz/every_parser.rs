@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use faceswarm::Model;
 use faceswarm_log::LogReader;
-use faceswarm_media::ffmpeg::Transcript;
+use faceswarm_media::ffmpeg::{StoredCrop, Transcript};
 use faceswarm_media::files::picture::jpeg;
 use faceswarm_media::files::text::Text;
 use faceswarm_media::source::y4m::Y4m;
@@ -14,6 +14,7 @@ use faceswarm_media::source::{Frame, Size};
 pub fn parse_as_everything(bytes: &[u8]) -> usize {
     let text = String::from_utf8_lossy(bytes);
     let _ = (text.parse::<Size>(), Model::from_bytes(bytes), Transcript::frames_in(&text));
+    StoredCrop::read(Cursor::new(bytes), 0, [320, 240]);
     let log = LogReader::new(Text::new(Cursor::new(bytes.to_vec()), "log"));
     log.into_iter().flatten().flatten().count() + y4m_frames(bytes) + usize::from(jpeg_decodes(bytes))
 }

@@ -48,7 +48,9 @@ fn a_run_that_is_stopped_or_killed_while_it_writes_leaves_the_earlier_file() {
         let mut running = Running::start(
             &mut scratch.run("redact in.mp4 --output out/copy.webm --overwrite --min-face 99"),
         );
-        wait_until("it writes", || scratch.names_in("out").len() > 1);
+        let is_written =
+            |name: &String| name.starts_with('.') && !scratch.read(&format!("out/{name}")).is_empty();
+        wait_until("it writes", || scratch.names_in("out").iter().any(is_written));
         running.signal(signal);
         assert_ne!(running.finish().0, Some(0));
         assert_eq!(scratch.read("out/copy.webm"), "earlier");

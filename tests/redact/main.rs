@@ -6,14 +6,19 @@
 mod browser;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/listening.rs"]
+mod listening;
 #[allow(dead_code, reason = "it serves the tests of `run` and `detect` too")]
 #[path = "../app/support.rs"]
 mod support;
 
+mod containers;
 mod corrections;
 mod failures;
 mod finding;
 mod looking;
+mod patching;
 mod pictures;
 mod real_video;
+mod sound;
 mod video;

@@ -1,6 +1,7 @@
 //! A video keeps all but its faces, and loses what could undo the hiding.
 
 use crate::looking::*;
+use crate::patching::set_rotation;
 use crate::support::*;
 
 const STREAMS: &str = "-count_frames -show_entries stream=codec_name,codec_type,width,height,pix_fmt,sample_aspect_ratio,\
@@ -18,9 +19,9 @@ fn hdr_at_a_variable_rate_with_two_sound_tracks_keeps_its_counts_times_and_tags(
         -vf select='lt(mod(n,7),4)',settb=1/600,setpts='PTS+mod(N,3)',scale=240:240,transpose=clock,format=yuv420p10le \
         -fps_mode passthrough -enc_time_base:v 1:600 -c:v libx265 -preset ultrafast -color_trc arib-std-b67 -colorspace bt2020nc \
         -color_primaries bt2020 -x265-params log-level=0:max-cll=1000,400:master-display=\
-        G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1) -c:a:1 ac3 -metadata:s:a:1 language=fin flat.mov",
+        G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1) -c:a:1 ac3 -metadata:s:a:1 language=fin in.mov",
     );
-    scratch.ffmpeg("-i flat.mov -map 0 -c copy -metadata:s:v rotate=90 in.mov");
+    set_rotation(&scratch, "in.mov", [0, -1, 1, 0]);
     scratch.run("redact in.mov --output out.mov").succeeds();
     for question in [STREAMS, TIMES, SOUND] {
         assert_eq!(probe(&scratch, "out.mov", question), probe(&scratch, "in.mov", question));
@@ -84,9 +85,8 @@ fn location_cover_art_and_a_second_video_are_dropped_and_named() {
 fn another_kind_of_file_gets_the_rotation_in_its_pixels_and_sound_that_it_can_hold() {
     let scratch = Scratch::new();
     scratch.clip("flat.mov", "-frames:v 3 -vf transpose=cclock");
-    scratch.ffmpeg(
-        "-i flat.mov -f lavfi -i sine=d=0.12 -c:v copy -c:a pcm_s16le -metadata:s:v rotate=270 in.mov",
-    );
+    scratch.ffmpeg("-i flat.mov -f lavfi -i sine=d=0.12 -c:v copy -c:a pcm_s16le in.mov");
+    set_rotation(&scratch, "in.mov", [0, 1, -1, 0]);
     let said = scratch.run("redact in.mov --output out.webm").succeeds().stderr;
     assert!(said.contains("sound is encoded again") && said.contains("rotation is applied"), "{said}");
     assert_eq!(probe(&scratch, "out.webm", "-show_streams")["streams"][1]["codec_name"], "opus");

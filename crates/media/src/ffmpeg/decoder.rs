@@ -20,6 +20,7 @@ use super::kill_switch::{KillSwitch, Process};
 use super::lines::lines;
 use super::process::{command, spawn, widen_pipe};
 use super::transcript::Transcript;
+use super::view::View;
 use crate::pixels::{Picture, Size, ToneMapper};
 
 /// Widens or heightens frames whose pixels are not square, as [`Size::with_square_pixels`] does.
@@ -72,13 +73,18 @@ pub(crate) struct Decoder {
 impl Decoder {
     /// Returns once ffmpeg has a first frame. An error gives the bare cause.
     pub fn open(input: &Input, kill_switch: &KillSwitch) -> Result<Self> {
-        let (mut stream, mut sync_option) = (None, "-fps_mode");
+        Self::open_view(input, View::default(), kill_switch)
+    }
+
+    /// [`Self::open`], for a file that could be looked at first.
+    pub fn open_view(input: &Input, mut view: View, kill_switch: &KillSwitch) -> Result<Self> {
+        let mut sync_option = "-fps_mode";
         loop {
-            let mut decoder = Self::start(input, stream, sync_option, kill_switch)?;
+            let mut decoder = Self::start(input, &view, sync_option, kill_switch)?;
             let opened = decoder.wait_for_first_frame();
             match (opened, decoder.info.later_default_video()) {
                 // No way of naming a stream means "the default one, or else the first".
-                (_, Some(default)) if stream.is_none() => stream = Some(default),
+                (_, Some(default)) if view.stream.is_none() => view.stream = Some(default as usize),
                 // Before 5.1 the option had another name.
                 (Err(error), _)
                     if error.to_string().contains("option 'fps_mode'") && sync_option != "-vsync" =>
@@ -122,15 +128,10 @@ impl Decoder {
         Ok(Decoded::Frame(frame))
     }
 
-    fn start(
-        input: &Input,
-        stream: Option<u32>,
-        sync_option: &str,
-        kill_switch: &KillSwitch,
-    ) -> Result<Self> {
+    fn start(input: &Input, view: &View, sync_option: &str, kill_switch: &KillSwitch) -> Result<Self> {
         let mut pipes = None;
         let process = kill_switch.start(|| {
-            let mut child = spawn(&mut decode_command(input, stream, sync_option))?;
+            let mut child = spawn(&mut decode_command(input, view, sync_option))?;
             pipes = child.take_stdout().zip(child.take_stderr());
             Ok(child)
         })?;
@@ -185,16 +186,20 @@ impl Decoder {
     }
 }
 
-fn decode_command(input: &Input, stream: Option<u32>, sync_option: &str) -> FfmpegCommand {
+fn decode_command(input: &Input, view: &View, sync_option: &str) -> FfmpegCommand {
     let scale =
         input.size.map_or(SQUARE_PIXELS.into(), |size| format!("scale={}:{}", size.width, size.height));
     let formats = PIXEL_FORMATS.map(|(name, _)| name).join("|");
     let mut command = command();
     command
         .args(&input.options)
+        .args(view.input_option())
         .input(&input.address)
-        .map(stream.map_or("0:V:0".into(), |index| format!("0:{index}")))
-        .args(["-vf", &format!("{scale},format={formats},settb=AVTB,showinfo=checksum=0")])
+        .map(view.stream.map_or("0:V:0".into(), |index| format!("0:{index}")))
+        .args([
+            "-vf",
+            &view.filters_before(&format!("{scale},format={formats},settb=AVTB,showinfo=checksum=0")),
+        ])
         // Every frame once, at its own size, and at once: more threads would hold some back.
         .args([sync_option, "passthrough", "-noautoscale", "-threads", "1", "-flush_packets", "1"])
         .format("rawvideo")

@@ -11,7 +11,7 @@ pub(crate) fn lines(stderr: impl Read) -> impl Iterator<Item = String> {
 }
 
 /// The words of a line that reports an error.
-pub(crate) fn complaint(line: &str) -> Option<&str> {
+pub(super) fn complaint(line: &str) -> Option<&str> {
     Line::parse(line).filter(Line::is_error).map(|line| line.words)
 }
 

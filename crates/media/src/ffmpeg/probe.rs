@@ -1,24 +1,43 @@
 //! What `ffprobe` says of a file.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
+use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ffmpeg_sidecar::ffprobe::ffprobe_path;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::process::{NotInstalled, file_argument};
+use super::lines::lines;
+use super::process::{NotInstalled, file_argument, shield_from_ctrl_c};
+
+/// The formats whose clock may jump where a recording was paused or joined.
+const BROADCAST_FORMATS: [&str; 5] = ["mpegts", "mpeg", "hls", "ogg", "dhav"];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Probe {
     pub streams: Vec<Stream>,
     pub format: Format,
-    pub chapters: Vec<Value>,
+    pub chapters: Vec<Chapter>,
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Chapter {
+    pub end_time: String,
+    pub tags: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Frame {
+    pub stream_index: usize,
+    pub side_data_list: Vec<SideData>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -36,10 +55,10 @@ pub(super) struct Stream {
     pub codec_type: String,
     pub codec_name: String,
     pub codec_tag_string: String,
-    pub width: usize,
-    pub height: usize,
+    pub profile: String,
+    pub width: u32,
+    pub height: u32,
     pub pix_fmt: String,
-    pub sample_aspect_ratio: String,
     pub time_base: String,
     pub r_frame_rate: String,
     pub field_order: String,
@@ -48,8 +67,9 @@ pub(super) struct Stream {
     pub color_transfer: Option<String>,
     pub color_primaries: Option<String>,
     pub chroma_location: Option<String>,
-    pub closed_captions: u8,
-    pub nb_read_packets: String,
+    pub channels: u32,
+    pub sample_rate: String,
+    pub nb_frames: String,
     pub disposition: BTreeMap<String, u8>,
     pub tags: BTreeMap<String, String>,
     pub side_data_list: Vec<SideData>,
@@ -63,15 +83,15 @@ impl Probe {
         ask(path, &["-show_streams", "-show_format", "-show_chapters"])
     }
 
-    /// Reads the whole file, to fill in `nb_read_packets`.
-    pub fn counting(path: &Path) -> Result<Self> {
-        ask(path, &["-show_streams", "-count_packets"])
+    /// Of the streams that `specifier` names, as ffmpeg spells it.
+    pub fn with_first_frame(path: &Path, specifier: &str) -> Result<Self> {
+        ask(path, &["-select_streams", specifier, "-show_streams", "-show_frames", "-read_intervals", "%+#1"])
     }
 
-    /// The video that a player shows, which is the one that [`Decoder`](super::decoder::Decoder) takes.
+    /// The video that a player shows. An animated AVIF also has a still, for viewers that play nothing.
     pub fn video(&self) -> Option<&Stream> {
         let videos = self.streams.iter().filter(|stream| stream.is_video() && !stream.is("attached_pic"));
-        videos.min_by_key(|video| !video.is("default"))
+        videos.min_by_key(|video| (video.is_still(), !video.is("default")))
     }
 }
 
@@ -80,25 +100,18 @@ impl Stream {
         self.codec_type == "video"
     }
 
+    pub fn is_still(&self) -> bool {
+        self.nb_frames == "1"
+    }
+
     pub fn is(&self, disposition: &str) -> bool {
         self.disposition.get(disposition) == Some(&1)
     }
 }
 
-/// What travels with a stream's first frames, as the levels of HDR10 do.
-pub(super) fn frame_side_data(path: &Path, stream: usize) -> Result<Vec<SideData>> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Answer {
-        frames: Vec<Frame>,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Frame {
-        side_data_list: Vec<SideData>,
-    }
-    let options = ["-select_streams", &stream.to_string(), "-show_frames", "-read_intervals", "%+#1"];
-    Ok(ask::<Answer>(path, &options)?.frames.into_iter().flat_map(|frame| frame.side_data_list).collect())
+/// The seconds past which a gap in a file of this format is a jump of its clock, which players skip.
+pub(crate) fn longest_gap(format: &str) -> f64 {
+    if BROADCAST_FORMATS.contains(&format) { 10.0 } else { f64::INFINITY }
 }
 
 /// From `30000/1001` or `4:3`. Neither part is zero.
@@ -107,14 +120,30 @@ pub(super) fn ratio(text: &str) -> Option<[u32; 2]> {
     Some([above.parse().ok()?, below.parse().ok()?]).filter(|parts| !parts.contains(&0))
 }
 
-fn ask<T: DeserializeOwned>(path: &Path, options: &[&str]) -> Result<T> {
+fn ask(path: &Path, options: &[&str]) -> Result<Probe> {
+    let mut answer = Vec::new();
+    run_ffprobe(path, &[&["-of", "json"], options].concat(), |mut pipe| pipe.read_to_end(&mut answer))??;
+    serde_json::from_str(&String::from_utf8_lossy(&answer)).context("ffprobe's answer makes no sense")
+}
+
+/// `read` is given the answer as it comes. An error gives the bare cause.
+pub(super) fn run_ffprobe<T>(
+    path: &Path,
+    options: &[&str],
+    read: impl FnOnce(ChildStdout) -> T,
+) -> Result<T> {
     let (mut command, address) = (Command::new(ffprobe_path()), file_argument(path));
-    command.args(["-v", "error", "-of", "json"]).args(options).arg(&address).stdin(Stdio::null());
-    let answer = command.output().map_err(|error| match error.kind() {
+    command.args(["-v", "error"]).args(options).arg(&address);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    shield_from_ctrl_c(&mut command);
+    let mut child = command.spawn().map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => NotInstalled.into(),
         _ => anyhow!("cannot start ffprobe: {error}"),
     })?;
-    let words = String::from_utf8_lossy(&answer.stderr).replace(&format!("{}: ", address.display()), "");
-    ensure!(answer.status.success(), "{}", words.lines().last().unwrap_or("ffprobe failed"));
-    serde_json::from_str(&String::from_utf8_lossy(&answer.stdout)).context("ffprobe's answer makes no sense")
+    let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).context("ffprobe has no pipes")?;
+    let listener = thread::spawn(move || lines(stderr).last());
+    let answer = read(stdout);
+    let words = listener.join().ok().flatten().unwrap_or_else(|| "ffprobe failed".into());
+    ensure!(child.wait()?.success(), "{}", words.trim().replace(&format!("{}: ", address.display()), ""));
+    Ok(answer)
 }

@@ -32,6 +32,17 @@ pub(crate) fn spawn(command: &mut FfmpegCommand) -> Result<FfmpegChild> {
     })
 }
 
+/// For a program whose work must be finished even if we are stopped or killed.
+pub(super) fn shield_from_ctrl_c(command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        const NEW_PROCESS_GROUP_AND_NO_WINDOW: u32 = 0x0800_0200;
+        std::os::windows::process::CommandExt::creation_flags(command, NEW_PROCESS_GROUP_AND_NO_WINDOW);
+    }
+}
+
 /// The major and minor version. A build that has none is taken for the newest.
 pub(super) fn version() -> [u32; 2] {
     static VERSION: LazyLock<Option<[u32; 2]>> = LazyLock::new(|| {

@@ -26,3 +26,4 @@ pub use frame::Frame;
 pub use handle::{Event, Source};
 pub use reader::SourceInfo;
 pub use spec::{CameraChoice, NoCamera, SourceOptions, SourceSpec};
+pub(crate) use timeline::Timeline;

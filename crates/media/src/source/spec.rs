@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::files::picture::heif;
 use crate::files::walk;
 use crate::pixels::Size;
 
@@ -67,7 +68,10 @@ impl SourceSpec {
     pub fn file(path: &Path) -> Self {
         if walk::has_extension(path, &["y4m"]) {
             Self::Y4m(Some(path.into()))
-        } else if walk::is_picture(path) && !walk::has_extension(path, &["gif"]) {
+        } else if walk::is_picture(path)
+            && !walk::has_extension(path, &["gif"])
+            && !heif::is_sequence_file(path)
+        {
             Self::Pictures(path.into())
         } else {
             Self::Video(path.into())

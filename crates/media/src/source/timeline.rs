@@ -1,8 +1,10 @@
 //! From a source's timestamps to times that start at 0 and never go back.
 
-pub(super) struct Timeline {
+pub(crate) struct Timeline {
     /// The time from one frame to the next, for when the timestamps do not tell.
     step: f64,
+    /// A longer one is a jump of the clock.
+    longest_gap: f64,
     /// What is added to a timestamp, once one has been seen.
     offset: Option<f64>,
     last: f64,
@@ -12,7 +14,11 @@ pub(super) struct Timeline {
 
 impl Timeline {
     pub fn new(fps: f64) -> Self {
-        Self { step: 1.0 / fps, offset: None, last: 0.0, next: 0.0 }
+        Self::closing_gaps_over(f64::INFINITY, fps)
+    }
+
+    pub fn closing_gaps_over(longest_gap: f64, fps: f64) -> Self {
+        Self { step: 1.0 / fps, longest_gap, offset: None, last: 0.0, next: 0.0 }
     }
 
     pub fn time_of(&mut self, timestamp: Option<f64>) -> f64 {
@@ -20,7 +26,7 @@ impl Timeline {
         let told = timestamp
             .zip(self.offset)
             .map(|(stamp, offset)| stamp + offset)
-            .filter(|&time| time >= self.last);
+            .filter(|&time| (0.0..=self.longest_gap).contains(&(time - self.last)));
         self.last = told.unwrap_or(self.next);
         if let (None, Some(stamp)) = (told, timestamp) {
             self.offset = Some(self.last - stamp);

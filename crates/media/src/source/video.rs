@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::frame::Frame;
 use super::reader::{Delivery, FrameReader, SourceInfo, Step};
 use super::timeline::Timeline;
-use crate::ffmpeg::{self, Decoded, Decoder, Ending, Input, KillSwitch, NotInstalled};
+use crate::ffmpeg::{self, Decoded, Decoder, Ending, Input, KillSwitch, NotInstalled, View};
 use crate::pixels::Size;
 
 /// A file may be a named pipe, or on a disk that sleeps.
@@ -23,10 +23,15 @@ pub(super) struct VideoReader {
 impl VideoReader {
     pub fn open(path: &Path, size: Option<Size>, kill_switch: &KillSwitch) -> Result<Self> {
         let (name, address) = (path.display().to_string(), ffmpeg::file_argument(path));
-        let input = Input { options: Vec::new(), address, name, size, timeout: NO_TIMEOUT };
-        let decoder = Decoder::open(&input, kill_switch)
+        // Without this, ffmpeg shifts the timestamps by an amount that the sound's ffmpeg cannot know.
+        let input = Input { options: vec!["-copyts".into()], address, name, size, timeout: NO_TIMEOUT };
+        // A named pipe can be read only once. What is wrong with a bad file, the decoder says best.
+        let view = path.is_file().then(|| View::of(path).ok()).flatten().unwrap_or_default();
+        let decoder = Decoder::open_view(&input, view, kill_switch)
             .map_err(|cause| cannot_play(&input.name, cause, "check that it is a whole video file"))?;
-        Ok(Self { name: input.name, timeline: Timeline::new(decoder.info().fps()), decoder })
+        let stated = decoder.info();
+        let timeline = Timeline::closing_gaps_over(ffmpeg::longest_gap(&stated.format), stated.fps());
+        Ok(Self { name: input.name, timeline, decoder })
     }
 }
 

@@ -25,10 +25,6 @@ pub(super) fn as_option<'a>(option: &str, value: &'a str) -> &'a str {
     }
 }
 
-pub(super) fn is_hdr(video: &Stream) -> bool {
-    matches!(video.color_transfer.as_deref(), Some("smpte2084" | "arib-std-b67"))
-}
-
 /// The mastering display and the content's light levels, as x264 and x265 take them.
 #[derive(Debug, Default)]
 pub(super) struct HdrLevels {

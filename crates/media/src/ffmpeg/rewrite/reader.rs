@@ -2,53 +2,74 @@
 
 use std::io::Read;
 use std::process::ChildStdout;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result, bail};
 use crossbeam_channel::{Receiver, unbounded};
 
-use super::plan::Plan;
+use super::original::{Original, frame_description};
 use super::raw::RawFrame;
-use super::running::Running;
+use crate::ffmpeg::packets::RESTART_SECONDS;
 use crate::ffmpeg::probe::ratio;
-use crate::ffmpeg::process::{command, file_argument, passthrough, widen_pipe};
+use crate::ffmpeg::process::widen_pipe;
+use crate::ffmpeg::running::Running;
+use crate::pixels::Size;
+
+/// A second of slow motion would take long, and show nothing more.
+const MOST_FRAMES_TRIED: usize = 60;
 
 pub(super) struct Reader {
     ffmpeg: Running,
     pixels: ChildStdout,
     timestamps: Receiver<Option<i64>>,
     clock: Clock,
+    has_seen_captions: Arc<AtomicBool>,
 }
 
 impl Reader {
-    pub fn start(plan: &Plan) -> Result<Self> {
-        let ([width, height], [above, below]) = (plan.size, plan.time_base);
+    pub fn start(original: &Original) -> Result<Self> {
+        let (Size { width, height }, [above, below]) = (original.size, original.time_base);
         // The scaler is idle unless the video changes size on its way.
-        let range = if plan.is_full_range() { "pc" } else { "tv" };
-        let filters = format!(
-            "scale={width}:{height}:in_range={range}:out_range={range},format={},settb={above}/{below},showinfo=checksum=0",
-            plan.decoded_format()
-        );
-        let mut command = command();
-        command.arg("-copyts").input(file_argument(&plan.source)).map(format!("0:{}", plan.video.index));
-        command.args(["-vf", &filters]).args(passthrough()).args(["-threads", "1", "-flush_packets", "1"]);
-        command.format("rawvideo").output("-");
-        let (sender, timestamps) = unbounded();
+        let range = if original.is_full_range() { "pc" } else { "tv" };
+        let mut command = original.decode_command(&format!(
+            "scale={width}:{height}:in_range={range}:out_range={range},format={},settb={above}/{below}",
+            original.decoded_format()
+        ));
+        command.args(["-threads", "1", "-flush_packets", "1"]).format("rawvideo").output("-");
+        let ((sender, timestamps), has_seen_captions) = (unbounded(), Arc::new(AtomicBool::new(false)));
+        let saw_captions = Arc::clone(&has_seen_captions);
         let mut ffmpeg = Running::start(&mut command, move |line| {
-            if let Some(timestamp) = timestamp_in(line) {
+            if let Some((timestamp, _)) = frame_description(line) {
                 let _ = sender.send(timestamp);
+            } else if line.contains("showinfo") && line.to_lowercase().contains("closed captions") {
+                saw_captions.store(true, Relaxed);
             }
         })?;
         let pixels = ffmpeg.child.take_stdout().context("ffmpeg has no pipes")?;
         widen_pipe(&pixels);
-        let [frames, seconds] = ratio(&plan.video.r_frame_rate).unwrap_or([25, 1]).map(f64::from);
+        let [frames, seconds] = ratio(&original.video.r_frame_rate).unwrap_or([25, 1]).map(f64::from);
         let step = (seconds / frames * f64::from(below) / f64::from(above)).round().max(1.0) as i64;
-        let second = i64::from(below / above);
-        Ok(Self { ffmpeg, pixels, timestamps, clock: Clock { step, second, ..Clock::default() } })
+        let clock = Clock { step, second: i64::from(below / above), ..Clock::default() };
+        Ok(Self { ffmpeg, pixels, timestamps, clock, has_seen_captions })
+    }
+
+    /// The timestamps of its frames.
+    pub fn first_second(original: &Original) -> Result<Vec<i64>> {
+        let (mut reader, mut frame) = (Self::start(original)?, original.blank_frame());
+        let mut timestamps = Vec::<i64>::new();
+        while timestamps.len() < MOST_FRAMES_TRIED
+            && let Some(timestamp) = reader.read(&mut frame)?
+            && timestamps.first().is_none_or(|&first| timestamp.saturating_sub(first) <= reader.clock.second)
+        {
+            timestamps.push(timestamp);
+        }
+        Ok(timestamps)
     }
 
     /// Returns the frame's timestamp, in the stream's time base, or nothing at the end.
     pub fn read(&mut self, frame: &mut RawFrame) -> Result<Option<i64>> {
-        let Ok(timestamp) = self.timestamps.recv() else { return self.ffmpeg.finish().map(|_| None) };
+        let Ok(timestamp) = self.timestamps.recv() else { return self.ffmpeg.finish().map(|()| None) };
         if self.pixels.read_exact(frame.bytes()).is_err() {
             self.ffmpeg.finish()?;
             bail!("ffmpeg stopped in the middle of a frame");
@@ -60,12 +81,11 @@ impl Reader {
     pub fn has_moved_frames(&self) -> bool {
         self.clock.offset != 0
     }
-}
 
-/// Of a frame's line from the `showinfo` filter. The program's own lines quote tags, which may look like anything.
-fn timestamp_in(line: &str) -> Option<Option<i64>> {
-    let (before, _) = line.split_once(" pts_time:").filter(|_| !line.starts_with("[info] "))?;
-    Some(before.rsplit_once(" pts:")?.1.trim().parse().ok())
+    /// They travel inside the frames, and may start with any.
+    pub fn has_seen_captions(&self) -> bool {
+        self.has_seen_captions.load(Relaxed)
+    }
 }
 
 /// Passes timestamps on as they are, as long as they rise, which an encoder insists on.
@@ -85,7 +105,9 @@ impl Clock {
             (None, told) => told.unwrap_or(0),
             (Some(last), None) => last.saturating_add(self.step),
             // Recordings were joined here.
-            (Some(last), Some(told)) if last.saturating_sub(told) > self.second / 2 => {
+            (Some(last), Some(told))
+                if last.saturating_sub(told) as f64 > RESTART_SECONDS * self.second as f64 =>
+            {
                 let next = last.saturating_add(self.step);
                 self.offset = self.offset.saturating_add(next.saturating_sub(told));
                 next

@@ -39,7 +39,7 @@ impl Draft {
         self.file.path()
     }
 
-    pub(super) fn beside(path: &Path) -> io::Result<Self> {
+    pub(crate) fn beside(path: &Path) -> io::Result<Self> {
         let target = place::resolved(path);
         // Opened as any file is: a temporary file's own permissions would keep everyone else out.
         let file = tempfile::Builder::new()

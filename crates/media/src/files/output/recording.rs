@@ -43,13 +43,16 @@ impl Outputs {
         }
         recording.is_new_file = is_one_file && earlier.is_empty();
         if !earlier.is_empty() {
-            let home = if is_one_file { place::resolved(path) } else { path.into() };
-            let drafts = tempfile::Builder::new().prefix("unfinished-").tempdir_in(place::folder_of(&home));
-            recording.drafts =
-                Some(drafts.with_context(|| format!("cannot write beside {}", path.display()))?);
+            recording.drafts = Some(folder_beside(path)?);
         }
         Ok(recording)
     }
+}
+
+fn folder_beside(path: &Path) -> Result<TempDir> {
+    let home = if series::names(path).is_none() { place::resolved(path) } else { path.into() };
+    let folder = tempfile::Builder::new().prefix("unfinished-").tempdir_in(place::folder_of(&home));
+    folder.with_context(|| format!("cannot write beside {}", path.display()))
 }
 
 impl Recording {
@@ -59,6 +62,19 @@ impl Recording {
             Some(drafts) => drafts.path().join(self.target.file_name().unwrap_or_default()),
             None => self.target.clone(),
         }
+    }
+
+    /// Takes the name from a video that could not be finished, or is not whole. The video is kept beside it.
+    pub fn withdraw(&mut self) {
+        if self.drafts.is_some() || place::is_device(&self.target) {
+            return;
+        }
+        let Ok(drafts) = folder_beside(&self.target) else { return };
+        for file in series::existing(&self.target) {
+            let _ =
+                fs::rename(place::resolved(&file), drafts.path().join(file.file_name().unwrap_or_default()));
+        }
+        self.drafts = Some(drafts);
     }
 
     /// Puts the new files in place of the earlier ones. Call it once ffmpeg has ended well.

@@ -1,5 +1,9 @@
 //! HEIC and AVIF, which are both HEIF files.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
 use anyhow::{Result, anyhow};
 use image::metadata::Orientation;
 use image::{DynamicImage, RgbImage, RgbaImage};
@@ -10,10 +14,24 @@ use crate::pixels::check_picture_size;
 
 /// Whether a file that starts with these bytes holds HEIF pictures. An MP4 starts the same, with other brands.
 pub fn is_heif(start: &[u8]) -> bool {
-    const BRANDS: [&[u8; 4]; 7] = [b"mif1", b"msf1", b"heic", b"heix", b"hevc", b"avif", b"avis"];
+    has_brand(start, &[b"mif1", b"heic", b"heix", b"hevc", b"avif"]) || is_sequence(start)
+}
+
+/// Whether it is animated. libheif then reads only its still, and ffmpeg plays it.
+pub(super) fn is_sequence(start: &[u8]) -> bool {
+    has_brand(start, &[b"msf1", b"avis"])
+}
+
+pub(crate) fn is_sequence_file(path: &Path) -> bool {
+    // A named pipe can be read only once.
+    path.is_file()
+        && File::open(path).is_ok_and(|file| BufReader::new(file).fill_buf().is_ok_and(is_sequence))
+}
+
+fn has_brand(start: &[u8], wanted: &[&[u8; 4]]) -> bool {
     let [length, [b'f', b't', b'y', b'p'], brands @ ..] = start.as_chunks::<4>().0 else { return false };
     let count = (u32::from_be_bytes(*length) as usize / 4).saturating_sub(2);
-    brands.iter().take(count).any(|brand| BRANDS.contains(&brand))
+    brands.iter().take(count).any(|brand| wanted.contains(&brand))
 }
 
 pub struct Heif {

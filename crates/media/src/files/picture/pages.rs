@@ -62,10 +62,11 @@ impl Pages {
         let start = bytes.fill_buf()?;
         ensure!(!start.is_empty(), "the file is empty");
         if heif::is_heif(start) {
+            let is_animated = heif::is_sequence(start);
             let heif = Heif::new(read_whole(bytes, length)?)?;
-            return Ok(Self::of(name, heif.count(), move |index| {
-                heif.decode(index, false).map(Picture::from)
-            }));
+            let count = heif.count();
+            let decode = move |index| heif.decode(index, false).map(Picture::from);
+            return Ok(Self { is_animated, ..Self::of(name, count, decode) });
         }
         let big_tiff =
             (start.starts_with(b"II+\0") || start.starts_with(b"MM\0+")).then_some(ImageFormat::Tiff);

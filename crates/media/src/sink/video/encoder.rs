@@ -1,82 +1,80 @@
 //! Screen pixels in, a video file out, by the `ffmpeg` program.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, Command};
-use std::thread::{self, JoinHandle};
 
-use anyhow::{Context, Result, bail};
-use ffmpeg_sidecar::child::FfmpegChild;
-use ffmpeg_sidecar::command::FfmpegCommand;
+use anyhow::{Context, Result};
 
 use super::output::VideoOutput;
 use super::sound::Sound;
-use crate::ffmpeg;
+use crate::ffmpeg::write::{Carried, Container, Encoding, Feed, Job, Writer, codec};
 use crate::files::walk;
 use crate::pixels::{Matrix, Size};
+use crate::say;
 
 /// The formats that are sure to keep colour tags.
 const TAGGED: [&str; 5] = ["mp4", "m4v", "mov", "mkv", "webm"];
+/// x264's own default.
+const CRF: f32 = 23.0;
 
 pub(super) struct Encoder {
     path: PathBuf,
-    child: FfmpegChild,
-    input: Option<ChildStdin>,
-    /// Gives ffmpeg's first complaint.
-    listener: Option<JoinHandle<Option<String>>>,
+    writer: Writer,
+    /// With sound, the seconds past which a gap between frames is a jump of the source's clock.
+    pub longest_gap: Option<f64>,
 }
 
 impl Encoder {
     pub fn start(path: &Path, size: Size, fps: f64, sound: Option<&Sound>) -> Result<Self> {
-        let cannot_write = || format!("cannot write {}", path.display());
-        size.check_video_limit().with_context(cannot_write)?;
-        let mut command = ffmpeg::command();
-        command.format("rawvideo").pix_fmt(if cfg!(target_endian = "little") { "bgr0" } else { "0rgb" });
-        command.size(size.width, size.height).args(["-framerate", &fps.to_string()]).input("pipe:0");
-        sound.inspect(|sound| sound.add_to(&mut command, path));
-        set_colours(&mut command, path, size);
-        set_quality(&mut command, path);
-        command.overwrite().output(ffmpeg::file_argument(path));
-        shield_from_ctrl_c(command.as_inner_mut());
-        let mut child = ffmpeg::spawn(&mut command).with_context(cannot_write)?;
-        let (input, stderr) = child.take_stdin().zip(child.take_stderr()).context("ffmpeg has no pipes")?;
-        ffmpeg::widen_pipe(&input);
-        let listen = move || {
-            ffmpeg::lines(stderr)
-                .fold(None, |first, line| first.or_else(|| ffmpeg::complaint(&line).map(str::to_owned)))
+        let start = || {
+            size.check_video_limit()?;
+            let job = rehearsed_job(path, size, fps, sound)?;
+            let longest_gap = job.carried.as_ref().and_then(Carried::longest_gap);
+            anyhow::Ok(Self { path: path.into(), writer: Writer::start(&job, path)?, longest_gap })
         };
-        Ok(Self { path: path.into(), child, input: Some(input), listener: Some(thread::spawn(listen)) })
+        start().with_context(|| format!("cannot write {}", path.display()))
     }
 }
 
 impl VideoOutput for Encoder {
     fn write(&mut self, pixels: &[u32]) -> Result<()> {
-        if self.input.as_mut().is_some_and(|input| input.write_all(bytemuck::cast_slice(pixels)).is_ok()) {
-            return Ok(());
-        }
-        self.finish()?;
-        bail!("cannot write {}: ffmpeg stopped early", self.path.display())
+        let written = self.writer.write(bytemuck::cast_slice(pixels), self.writer.frames() as i64);
+        written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.input = None;
-        let status = self.child.wait()?;
-        let cause = match self.listener.take().and_then(|listener| listener.join().ok()).flatten() {
-            None if status.success() => return Ok(()),
-            None => format!("ffmpeg ended with {status}"),
-            Some(words) if words.contains("output format") => {
-                "ffmpeg knows no video format by that ending; use .mp4".into()
-            }
-            Some(words) => words.replace(&format!("{}: ", ffmpeg::file_argument(&self.path).display()), ""),
-        };
-        bail!("cannot write {}: {cause}", self.path.display())
+        self.writer.finish().map(drop).with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 
+fn rehearsed_job(path: &Path, size: Size, fps: f64, sound: Option<&Sound>) -> Result<Job> {
+    let container = Container::for_recording(path);
+    let codecs =
+        container.map_or(vec![None], |container| container.codecs_for("").into_iter().map(Some).collect());
+    let encoding = |codec| Encoding { codec, options: [quality(codec), colours(path, size)].concat() };
+    let carry = |(sound, container): (&Sound, _)| Carried::under_frames(&sound.file, sound.start, container);
+    let mut job = Job {
+        target: path.into(),
+        container,
+        feed: Feed::steady(size, fps),
+        encodings: codecs.into_iter().map(encoding).collect(),
+        carried: sound.zip(container).map(carry).transpose()?,
+        rotation: 0,
+    };
+    // Only sound needs a whole second. A camera is waiting, and a picture's name holds one frame.
+    let frames = match (container, job.carried.as_ref().and_then(Carried::longest_gap)) {
+        (None, _) => 1,
+        (_, None) => 2,
+        (_, Some(_)) => fps as i64 + 1,
+    };
+    job.rehearse(&Vec::from_iter(0..frames))?;
+    job.carried.iter().flat_map(|carried| &carried.dropped).for_each(|what| say!("dropped {what}"));
+    Ok(job)
+}
+
 /// 4:2:0 with even sides, which is what players can show. Pictures have colours of their own.
-fn set_colours(command: &mut FfmpegCommand, path: &Path, size: Size) {
+fn colours(path: &Path, size: Size) -> Vec<String> {
     if walk::is_picture(path) {
-        return;
+        return Vec::new();
     }
     // Where the tags may be lost, the matrix is the one that a player will guess.
     let is_bt709 = walk::has_extension(path, &TAGGED) || Matrix::usual_for(size) == Matrix::Bt709;
@@ -86,38 +84,18 @@ fn set_colours(command: &mut FfmpegCommand, path: &Path, size: Size) {
         &format!("scale=out_color_matrix={matrix}:out_range=tv,format=yuv420p"),
         &format!("setparams=range=tv:colorspace={matrix}:color_primaries=bt709:color_trc=bt709"),
     ];
-    command.args(["-vf", &filters.join(",")]);
     // Before ffmpeg 5, an encoder does not take its tags from the frames.
-    command.args([
-        "-color_range",
-        "tv",
-        "-colorspace",
-        matrix,
-        "-color_primaries",
-        "bt709",
-        "-color_trc",
-        "bt709",
-    ]);
+    let tags = format!("-color_range tv -colorspace {matrix} -color_primaries bt709 -color_trc bt709");
+    format!("-vf {} {tags}", filters.join(",")).split(' ').map(String::from).collect()
 }
 
 /// Fast enough to keep up with a camera.
-fn set_quality(command: &mut FfmpegCommand, path: &Path) {
-    if walk::has_extension(path, &["mp4", "m4v", "mov", "mkv"]) {
-        command.preset("veryfast");
-    } else if walk::has_extension(path, &["webm"]) {
-        command.args(["-deadline", "realtime", "-cpu-used", "8"]);
-    } else {
-        command.args(["-q:v", "3"]);
-    }
-}
-
-/// It then ends when its input does, and leaves a whole file even if we are killed.
-fn shield_from_ctrl_c(command: &mut Command) {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    #[cfg(windows)]
-    {
-        const NEW_PROCESS_GROUP_AND_NO_WINDOW: u32 = 0x0800_0200;
-        std::os::windows::process::CommandExt::creation_flags(command, NEW_PROCESS_GROUP_AND_NO_WINDOW);
-    }
+fn quality(codec: Option<&str>) -> Vec<String> {
+    let words: &[&str] = match codec {
+        None => &["-q:v", "3"],
+        Some("vp8" | "vp9") => &["-deadline", "realtime", "-cpu-used", "8"],
+        Some(_) => &[],
+    };
+    let usual = codec.map(|codec| codec::options(codec, CRF, false)).unwrap_or_default();
+    usual.into_iter().chain(words.iter().copied().map(String::from)).collect()
 }

@@ -8,11 +8,17 @@ pub(super) struct RateConverter {
     fps: f64,
     start: Option<f64>,
     written: u64,
+    longest_freeze: f64,
 }
 
 impl RateConverter {
     pub fn new(fps: f64) -> Self {
-        Self { fps, start: None, written: 0 }
+        Self { fps, start: None, written: 0, longest_freeze: LONGEST_FREEZE_SECONDS }
+    }
+
+    /// For a video whose sound goes on meanwhile.
+    pub fn filling_every_gap(fps: f64) -> Self {
+        Self { longest_freeze: f64::INFINITY, ..Self::new(fps) }
     }
 
     /// How often to repeat the last frame before this one, or `None` if this one is too early to show.
@@ -22,7 +28,7 @@ impl RateConverter {
         if behind < -1.5 {
             return None;
         }
-        let too_long = (behind - LONGEST_FREEZE_SECONDS * self.fps).max(0.0);
+        let too_long = (behind - self.longest_freeze * self.fps).max(0.0);
         *start += too_long / self.fps;
         // Jitter of less than three quarters of a frame repeats nothing.
         let repeats = (behind - too_long + 0.25) as u64;

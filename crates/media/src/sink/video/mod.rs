@@ -19,6 +19,7 @@ use super::canvas::Canvas;
 use super::overlay::{Style, draw_frame};
 use super::processed::{Processed, Sink};
 use crate::pixels::Size;
+use crate::source::Timeline;
 pub use destination::Destination;
 use encoder::Encoder;
 use frame_rate::RateConverter;
@@ -49,12 +50,20 @@ pub struct VideoWriter {
     canvas: Canvas,
     /// `None` for an output that is watched live, and so takes each frame when it comes.
     rate: Option<RateConverter>,
+    /// With sound, frames are timed by the rule that it is.
+    timeline: Option<Timeline>,
 }
 
 impl VideoWriter {
     /// `path` is from a [`Recording`](crate::files::output::Recording).
     pub fn to_file(path: &Path, format: VideoFormat, sound: Option<&Sound>) -> Result<Self> {
-        Ok(Self::new(Box::new(Encoder::start(path, format.size, format.rate(), sound)?), format))
+        let encoder = Encoder::start(path, format.size, format.rate(), sound)?;
+        let Some(longest_gap) = encoder.longest_gap else { return Ok(Self::new(Box::new(encoder), format)) };
+        Ok(Self {
+            rate: Some(RateConverter::filling_every_gap(format.rate())),
+            timeline: Some(Timeline::closing_gaps_over(longest_gap, format.fps)),
+            ..Self::new(Box::new(encoder), format)
+        })
     }
 
     /// With `outlives_reader` a closed pipe is no error, for a command that has other outputs to finish.
@@ -77,13 +86,22 @@ impl VideoWriter {
 
     fn new(output: Box<dyn VideoOutput>, format: VideoFormat) -> Self {
         let (size, style) = ((format.size.width as usize, format.size.height as usize), format.style);
-        Self { output, size, style, canvas: Canvas::default(), rate: Some(RateConverter::new(format.rate())) }
+        Self {
+            output,
+            size,
+            style,
+            canvas: Canvas::default(),
+            rate: Some(RateConverter::new(format.rate())),
+            timeline: None,
+        }
     }
 }
 
 impl Sink for VideoWriter {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
-        let repeats = self.rate.as_mut().map_or(Some(0), |rate| rate.repeats_before(processed.frame.time));
+        let frame = processed.frame;
+        let time = self.timeline.as_mut().map_or(frame.time, |timeline| timeline.time_of(frame.timestamp));
+        let repeats = self.rate.as_mut().map_or(Some(0), |rate| rate.repeats_before(time));
         let Some(repeats) = repeats else { return Ok(()) };
         (0..repeats).try_for_each(|_| self.output.repeat(&self.canvas.pixels))?;
         draw_frame(&mut self.canvas, processed, self.style);
