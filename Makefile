@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-tools test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact demo-gif ablation
+.PHONY: run build test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact demo-gif ablation
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -22,6 +22,19 @@ test: test-tools
 test-tools: $(if $(FACESWARM_DATA),target/turned target/edited)
 	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3 \
 		libavif-bin libheif1 libheif-examples libjpeg-turbo-progs libtiff-tools
+
+# The video tests again. Only they get the other PATH, which would have Cargo build some crates anew.
+# conda-forge's build lacks the zscale filter, with which one test makes its input.
+FFMPEG_8 = $(CURDIR)/target/ffmpeg-8
+VIDEO_TESTS = video:: containers:: sound:: follow:: outputs:: failures:: streams:: survival::
+test-ffmpeg-8: test-tools | $(FFMPEG_8)/bin/ffmpeg
+	cargo test --locked --workspace --no-fail-fast --test app --test redact \
+		--config 'target."cfg(all())".runner = ["env", "PATH=$(FFMPEG_8)/bin:$(PATH)"]' \
+		-- $(VIDEO_TESTS) --skip ::memory_ --skip ten_bit_hdr_is_tone_mapped
+
+$(FFMPEG_8)/bin/ffmpeg:
+	@command -v micromamba >/dev/null || { echo "Install micromamba, to fetch ffmpeg 8 with." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$(FFMPEG_8)" --channel conda-forge 'ffmpeg=8'
 
 # Real V4L2 drivers in a virtual machine. Debian on x86-64 only.
 test-camera:

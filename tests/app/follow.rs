@@ -96,7 +96,7 @@ fn flashing(seconds: f64, flash: &str) -> String {
 #[track_caller]
 fn assert_in_step(scratch: &Scratch, source: &str, times: &[f64]) {
     scratch.run(&format!("follow {source} --headless --output out.mp4 --overwrite")).succeeds();
-    scratch.ffmpeg("-y -i out.mp4 -s 1x1 -pix_fmt gray -f rawvideo levels");
+    scratch.ffmpeg("-y -i out.mp4 -r 10 -s 1x1 -pix_fmt gray -f rawvideo levels");
     let levels = std::fs::read(scratch.path("levels")).unwrap();
     let flashes: Vec<_> = (1..levels.len())
         .filter(|&n| levels[n] > 128 && levels[n - 1] < 128)
@@ -115,7 +115,9 @@ fn sound_stays_in_step_when_the_picture_starts_late_or_between_key_frames() {
         scratch.ffmpeg(&format!("{inputs} -vf select='gte(t,1.5)' -fps_mode passthrough -c:a mp2 {name}"));
         assert_in_step(&scratch, name, &[1.5]);
     }
+    // It lacks the first three frames, and with them all that the decoder needs until the next key frame.
     scratch.ffmpeg(&format!("{inputs} -bf 0 -bsf:v noise=drop=lt(n\\,3) cut.ts"));
+    assert!(scratch.shell("ffprobe -v error cut.ts").succeeds().stderr.contains("non-existing PPS"));
     assert_in_step(&scratch, "cut.ts", &[2.0]);
 }
 
@@ -140,6 +142,28 @@ fn sound_stays_in_step_where_a_broadcasts_clock_jumps() {
     }
     scratch.shell("cat 10.ts 500.ts 10.ts > joined.ts").succeeds();
     assert_in_step(&scratch, "joined.ts", &[0.6, 1.8, 3.0]);
+}
+
+#[test]
+fn sound_is_whole_where_a_broadcast_changes_its_channels() {
+    let scratch = Scratch::new();
+    let inputs = format!("{} {}", flashing(3.2, "between(t,2,2.95)"), beep(3.2, "between(t,2,3)"));
+    for (channels, start) in [(2, 10.0), (6, 13.2)] {
+        scratch.ffmpeg(&format!(
+            "{inputs} -c:v libx264 -bf 0 -c:a ac3 -ac {channels} -output_ts_offset {start} {channels}.ts"
+        ));
+    }
+    scratch.shell("cat 2.ts 6.ts > both.ts").succeeds();
+    assert_in_step(&scratch, "both.ts", &[2.0, 5.2]);
+    // 6.4 s, in packets of 1024 samples.
+    assert!(probe(&scratch, "out.mp4", "nb_frames")[1].parse::<u32>().unwrap().abs_diff(300) < 5);
+}
+
+#[test]
+fn sound_that_ends_before_the_picture_starts_leaves_silence() {
+    let scratch = Scratch::new();
+    scratch.ffmpeg(&format!("-itsoffset 2 {} {} -c:a flac in.mkv", flashing(1.0, "0"), beep(1.0, "1")));
+    assert_in_step(&scratch, "in.mkv", &[]);
 }
 
 #[test]

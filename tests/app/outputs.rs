@@ -24,7 +24,7 @@ fn crops_are_upright_and_one_to_a_track() {
 fn the_usual_video_formats_are_written_and_others_refused() {
     let scratch = Scratch::new();
     let command = |name| scratch.run(&format!("run demo --headless --frames 5 --size 96x64 --output {name}"));
-    for name in ["a.mp4", "a.MOV", "a.webm", "a.avi", "a.gif"] {
+    for name in ["a.mp4", "a.MOV", "a.webm", "a.avi", "a.gif", "a.ts", "a.mpg"] {
         command(name).succeeds();
         assert!((4..=6).contains(&scratch.frames_of(name).len()), "{name}");
     }

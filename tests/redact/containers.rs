@@ -1,5 +1,6 @@
 //! What a file says around its frames: crops, rotations, projections, chapters and subtitles.
 
+use faceswarm_media::ffmpeg::StoredCrop;
 use image::RgbImage;
 use image::imageops::{crop_imm, flip_horizontal, rotate90, rotate180, rotate270};
 use serde_json::json;
@@ -53,6 +54,22 @@ fn what_the_container_crops_away_is_not_in_the_copy() {
     scratch.clip("b.mkv", &format!("{padded} -write_crc32 0 -metadata:s:v title={title}"));
     patch(&scratch, "b.mkv", |bytes| replace_title_with(bytes, &title, &elements));
     assert_seen_as_portrait(&scratch, "b.mkv");
+}
+
+#[test]
+fn no_damage_to_a_files_header_makes_the_search_for_its_crop_panic() {
+    let scratch = Scratch::new();
+    scratch.ffmpeg("-f lavfi -i color=s=64x48:d=0.04 a.mov -t 0.04 b.mkv");
+    add_to_sample_entry(&scratch, "a.mov", &mp4_box(b"clap", &words(&[32, 1, 24, 1, 0, 1, 0, 1])));
+    for name in ["a.mov", "b.mkv"] {
+        let whole = std::fs::read(scratch.path(name)).unwrap();
+        let crop_of = |bytes: &[u8]| StoredCrop::read(std::io::Cursor::new(bytes), 0, [64, 48]);
+        assert_eq!(crop_of(&whole).is_some(), name == "a.mov");
+        for (at, byte) in (0..whole.len()).flat_map(|at| [0, 1, 0x7f, 0x80, 0xff].map(|byte| (at, byte))) {
+            crop_of(&[&whole[..at], &[byte], &whole[at + 1..]].concat());
+            crop_of(&whole[..at]);
+        }
+    }
 }
 
 #[test]
@@ -114,7 +131,7 @@ fn a_360_degree_video_keeps_its_projection_and_its_times() {
         &[mp4_box(b"st3d", &[0, 0, 0, 0, 1]), mp4_box(b"sv3d", &sphere)].concat(),
     );
     let stated = |video| {
-        let entries = "-show_entries stream_side_data=type,projection,yaw,pitch,bound_left,bound_right";
+        let entries = "-show_entries stream_side_data=projection,yaw,pitch,bound_left,bound_right";
         let mut found =
             probe(&scratch, video, entries)["streams"][0]["side_data_list"].as_array().unwrap().clone();
         found.sort_by_key(ToString::to_string);
@@ -127,6 +144,9 @@ fn a_360_degree_video_keeps_its_projection_and_its_times() {
         assert_eq!(stated(copy), stated("in.mp4"), "{copy}");
         assert_hidden(&portrait(), &first_frame(&scratch, copy), &FACE);
     }
+    // ffmpeg 8 misreads the layout in an MP4 of its own.
+    assert!(scratch.read("out.mp4").contains("st3d\0\0\0\0\x01"));
+    assert!(probe(&scratch, "out.mkv", "-show_streams").to_string().contains("top and bottom"));
     let times = |video| {
         probe(&scratch, video, "-show_entries stream=duration_ts,r_frame_rate:stream_side_data=:packet=pts")
     };

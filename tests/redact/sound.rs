@@ -37,7 +37,7 @@ fn sound_that_was_trimmed_off_is_not_in_the_copy() {
 #[test]
 fn sound_that_an_edit_list_cuts_out_is_not_in_the_copy() {
     let scratch = Scratch::new();
-    let sound = beep(4.0, "between(t,1.1,2.9)+gte(t,3.5)");
+    let sound = beep(5.0, "between(t,1.1,2.9)+between(t,3.5,3.8)+gte(t,4.1)");
     for codec in ["aac", "pcm_s16le"] {
         scratch.ffmpeg(&format!("-y {sound} {PICTURE} -map 0 -map 1 -c:a {codec} in.mov"));
         set_edits(&scratch, "in.mov", 48_000, [[0, 1], [3, 4]]);

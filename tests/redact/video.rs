@@ -19,8 +19,9 @@ fn hdr_at_a_variable_rate_with_two_sound_tracks_keeps_its_counts_times_and_tags(
         -vf select='lt(mod(n,7),4)',settb=1/600,setpts='PTS+mod(N,3)',scale=240:240,transpose=clock,format=yuv420p10le \
         -fps_mode passthrough -enc_time_base:v 1:600 -c:v libx265 -preset ultrafast -color_trc arib-std-b67 -colorspace bt2020nc \
         -color_primaries bt2020 -x265-params log-level=0:max-cll=1000,400:master-display=\
-        G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1) -c:a:1 ac3 -metadata:s:a:1 language=fin in.mov",
+        G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1) -c:a:1 ac3 -metadata:s:a:1 language=fin flat.mov",
     );
+    scratch.ffmpeg("-i flat.mov -map 0 -c copy in.mov");
     set_rotation(&scratch, "in.mov", [0, -1, 1, 0]);
     scratch.run("redact in.mov --output out.mov").succeeds();
     for question in [STREAMS, TIMES, SOUND] {

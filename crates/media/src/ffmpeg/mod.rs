@@ -6,6 +6,7 @@ mod frame_info;
 mod input_info;
 mod kill_switch;
 mod lines;
+mod matroska;
 mod packets;
 mod probe;
 mod process;

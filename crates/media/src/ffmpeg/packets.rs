@@ -33,9 +33,11 @@ pub(super) struct Packets {
 }
 
 impl Packets {
-    /// By the streams' indices. An error gives the bare cause.
-    pub fn of(path: &Path) -> Result<BTreeMap<usize, Self>> {
-        run_ffprobe(path, &["-of", "compact", "-show_entries", ENTRIES], |answer| gather(lines(answer)))
+    /// By the streams' indices. Without a `demuxer`, ffmpeg guesses it. An error gives the bare cause.
+    pub fn of(path: &Path, demuxer: Option<&str>) -> Result<BTreeMap<usize, Self>> {
+        let mut options = vec!["-of", "compact", "-show_entries", ENTRIES];
+        options.extend(demuxer.into_iter().flat_map(|demuxer| ["-f", demuxer]));
+        run_ffprobe(path, &options, |answer| gather(lines(answer)))
     }
 
     pub fn plays(&self) -> bool {

@@ -60,6 +60,7 @@ pub(super) struct Stream {
     pub height: u32,
     pub pix_fmt: String,
     pub time_base: String,
+    pub start_time: String,
     pub r_frame_rate: String,
     pub field_order: String,
     pub color_range: Option<String>,

@@ -4,13 +4,8 @@
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
-const SEGMENT: u32 = 0x1853_8067;
-const TRACKS: u32 = 0x1654_ae6b;
-const TRACK_ENTRY: u32 = 0xae;
-const VIDEO: u32 = 0xe0;
-/// Left, top, right and bottom.
-const PIXEL_CROP: [u32; 4] = [0x54cc, 0x54bb, 0x54dd, 0x54aa];
-const DISPLAY_SIZE: [u32; 2] = [0x54b0, 0x54ba];
+use super::matroska::{DISPLAY_SIZE, EBML, PIXEL_CROP, SEGMENT, TRACK_ENTRY, TRACKS, VIDEO};
+
 /// The bytes before the boxes within a sample description, and within its entry for video.
 const DESCRIPTION_FIELDS: u64 = 8;
 const ENTRY_FIELDS: u64 = 78;
@@ -27,8 +22,8 @@ impl StoredCrop {
     /// Of the file's `nth` video track, whose frames have this size.
     pub fn read(mut file: impl Read + Seek, nth: usize, size: [u32; 2]) -> Option<Self> {
         let whole = 0..file.seek(SeekFrom::End(0)).ok()?;
-        let crop = match number(&mut file, 0..4)? {
-            0x1a45_dfa3 => Self::in_matroska(Tree { file, read_head: element_head }, whole, nth)?,
+        let crop = match number(&mut file, 0..4)? as u32 {
+            EBML => Self::in_matroska(Tree { file, read_head: element_head }, whole, nth)?,
             _ => Self::in_quicktime(Tree { file, read_head: box_head }, whole, nth, size)?,
         };
         let [left, top, right, bottom] = crop.margins;

@@ -56,7 +56,7 @@ impl Carried {
         carried.carry_tags("-metadata", &probe.format.tags);
         carried.carry_tags("-metadata:s:0", &video.tags);
         let others: Vec<_> = probe.streams.iter().filter(|stream| stream.index != video.index).collect();
-        let mut packets = if others.is_empty() { BTreeMap::new() } else { Packets::of(source)? };
+        let mut packets = if others.is_empty() { BTreeMap::new() } else { Packets::of(source, None)? };
         for stream in others {
             let packets = packets.remove(&stream.index).unwrap_or_default();
             let objection = match &*stream.codec_type {
@@ -65,7 +65,9 @@ impl Carried {
                 "subtitle" if Container::named(source) == Some(container) => {
                     subtitles::objection(source, stream.index)?
                 }
-                // The muxer makes these again, from the tag and from the chapters.
+                // The muxer makes these again: AVIF's still from the first frame, and the others from the
+                // tag and the chapters.
+                "video" if stream.codec_name == "av1" && stream.is_still() => continue,
                 "data" if stream.codec_tag_string == "tmcd" => continue,
                 "data" if stream.codec_tag_string == "text" && carried.has_chapters => continue,
                 _ => Some(describe(stream)),
@@ -98,7 +100,7 @@ impl Carried {
         if longest_gap.is_finite() && !sound.is_empty() {
             let jumps =
                 |packets: &Packets| packets.codec_type == "audio" && packets.longest_gap > longest_gap;
-            if !Packets::of(source)?.values().any(jumps) {
+            if !Packets::of(source, None)?.values().any(jumps) {
                 longest_gap = f64::INFINITY;
             }
         }
@@ -220,7 +222,7 @@ impl Carried {
 
 fn describe(stream: &Stream) -> &'static str {
     match &*stream.codec_type {
-        "video" if stream.is("attached_pic") || stream.is_still() => "cover art",
+        "video" if stream.is("attached_pic") => "cover art",
         // As AVIF stores it.
         "video" if stream.codec_name == "av1" && stream.pix_fmt.starts_with("gray") => "transparency",
         "video" => "another video",

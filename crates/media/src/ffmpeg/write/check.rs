@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::container::Container;
 use super::job::Job;
 use super::track::Track;
 use crate::ffmpeg::packets::Packets;
@@ -23,14 +24,12 @@ pub(super) struct Expected {
 /// Returns the kinds of side data that its video has.
 pub(super) fn check(job: &Job, path: &Path, expected: Expected) -> Result<Vec<String>> {
     // A pipe, a series of pictures and a playlist cannot be read back whole.
-    if job.container.is_none_or(|container| container.is_playlist())
-        || !path.is_file()
-        || expected.frames == 0
-    {
-        return Ok(Vec::new());
-    }
-    let mut streams: Vec<_> =
-        Packets::of(path).context("ffmpeg cannot read what it wrote")?.into_values().collect();
+    let can_be_read =
+        |container: &&Container| !container.is_playlist() && path.is_file() && expected.frames > 0;
+    let Some(container) = job.container.filter(can_be_read) else { return Ok(Vec::new()) };
+    // A short file may hold too little to guess its format by.
+    let streams = Packets::of(path, Some(container.demuxer())).context("ffmpeg cannot read what it wrote")?;
+    let mut streams: Vec<_> = streams.into_values().collect();
     let video = streams.iter().filter(|stream| stream.codec_type == "video").max_by_key(|video| video.count);
     let Packets { count: written, side_data_types, .. } = video.cloned().unwrap_or_default();
     // Theora writes nothing for a frame that repeats the last, and MPEG-2 has only a few rates.

@@ -72,6 +72,14 @@ impl Container {
         kept.into_iter().chain(others).copied().collect()
     }
 
+    pub fn demuxer(&self) -> &'static str {
+        match self.muxer {
+            "vob" => "mpeg",
+            "avif" => "mov",
+            same => same,
+        }
+    }
+
     pub fn is_playlist(&self) -> bool {
         *self == HLS
     }

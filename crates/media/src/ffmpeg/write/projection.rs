@@ -2,32 +2,10 @@
 
 use serde_json::Value;
 
+use crate::ffmpeg::matroska::*;
 use crate::ffmpeg::probe::SideData;
 use crate::pixels::Size;
 
-const EBML: u32 = 0x1a45_dfa3;
-const DOC_TYPE: u32 = 0x4282;
-const SEGMENT: u32 = 0x1853_8067;
-const INFO: u32 = 0x1549_a966;
-const TIMESTAMP_SCALE: u32 = 0x2a_d7b1;
-const TRACKS: u32 = 0x1654_ae6b;
-const TRACK_ENTRY: u32 = 0xae;
-const TRACK_NUMBER: u32 = 0xd7;
-const TRACK_TYPE: u32 = 0x83;
-const CODEC_ID: u32 = 0x86;
-const LANGUAGE: u32 = 0x22_b59c;
-const VIDEO: u32 = 0xe0;
-const PIXEL_WIDTH: u32 = 0xb0;
-const PIXEL_HEIGHT: u32 = 0xba;
-const UNCOMPRESSED_FOURCC: u32 = 0x2e_b524;
-const STEREO_MODE: u32 = 0x53b8;
-const PROJECTION: u32 = 0x7670;
-const PROJECTION_TYPE: u32 = 0x7671;
-const PROJECTION_PRIVATE: u32 = 0x7672;
-const PROJECTION_POSE: [(u32, &str); 3] = [(0x7673, "yaw"), (0x7674, "pitch"), (0x7675, "roll")];
-const CLUSTER: u32 = 0x1f43_b675;
-const TIMESTAMP: u32 = 0xe7;
-const SIMPLE_BLOCK: u32 = 0xa3;
 const UNKNOWN_LENGTH: u64 = (1 << 56) - 1;
 
 /// What a video track says of them. Empty for a plain video, and for what Matroska has no words for.
@@ -84,9 +62,12 @@ fn stereo_mode(data: &SideData) -> Option<Vec<u8>> {
 fn projection(data: &SideData, size: Size) -> Option<Vec<u8>> {
     let value = |name: &str| data.get(name).and_then(Value::as_f64).unwrap_or(0.0);
     // ffprobe gives the missing part of the sphere in pixels, and the file as a share of the whole.
-    let bounds = |names: [&str; 2], side: u32| {
-        let whole = f64::from(side) + value(names[0]) + value(names[1]);
-        names.map(|name| (value(name) / whole * f64::from(u32::MAX)) as u32)
+    // It rounds the first up and the whole down, which the fractions allow for.
+    let bounds = |[first, last]: [&str; 2], side: u32| {
+        let (first, last) = (value(first), value(last));
+        let missing = if first + last > 0.0 { [(first - 0.25).max(0.0), last + 0.5] } else { [0.0; 2] };
+        let whole = f64::from(side) + missing[0] + missing[1];
+        missing.map(|pixels| (pixels / whole * f64::from(u32::MAX)) as u32)
     };
     let (kind, fields) = match data.get("projection")?.as_str()? {
         "equirectangular" | "tiled equirectangular" => (
@@ -102,8 +83,9 @@ fn projection(data: &SideData, size: Size) -> Option<Vec<u8>> {
     };
     // The version and the flags come first.
     let private: Vec<u8> = [0].into_iter().chain(fields).flat_map(u32::to_be_bytes).collect();
-    let pose = PROJECTION_POSE.map(|(id, name)| element(id, &value(name).to_be_bytes()));
-    let parts = [number(PROJECTION_TYPE, kind), element(PROJECTION_PRIVATE, &private), pose.concat()];
+    let pose = PROJECTION_POSE.into_iter().zip(["yaw", "pitch", "roll"]);
+    let pose = pose.flat_map(|(id, name)| element(id, &value(name).to_be_bytes()));
+    let parts = [number(PROJECTION_TYPE, kind), element(PROJECTION_PRIVATE, &private), pose.collect()];
     Some(element(PROJECTION, &parts.concat()))
 }
 

@@ -67,7 +67,9 @@ impl Job {
     }
 
     fn attempt(&self, timestamps: &[i64]) -> Result<()> {
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        // A service may be allowed to write nowhere but beside its output.
+        let folder =
+            tempfile::tempdir().or_else(|_| tempfile::tempdir_in(self.target.with_file_name(".")))?;
         let path = folder.path().join(self.target.file_name().unwrap_or_default());
         let (mut writer, blank) = (Writer::start_as(self, &path, true)?, vec![0; self.feed.frame_length]);
         timestamps.iter().try_for_each(|&timestamp| writer.write(&blank, timestamp))?;

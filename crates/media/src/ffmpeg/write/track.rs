@@ -86,7 +86,9 @@ impl Track {
         let mut options = match self.methods[0] {
             Method::Copy if self.is_sound() || self.packets.hidden.is_empty() => vec![("c", "copy".into())],
             Method::Copy => vec![("c", "copy".into()), ("bsf", self.dropping_hidden_packets())],
-            Method::Lossless => vec![("c", self.stream.codec_name.clone()), ("filter", retiming(timing))],
+            Method::Lossless => {
+                vec![("c", self.stream.codec_name.clone()), ("filter", self.retiming(timing))]
+            }
             Method::Encode(encoder) => self.encoding(encoder, timing),
         };
         options.extend(self.tags.iter().map(|tag| ("metadata:s", tag.clone())));
@@ -105,7 +107,7 @@ impl Track {
         let kilobits = 64 * self.stream.channels.min(most_channels).max(3);
         let mut options = vec![
             ("c", encoder.into()),
-            ("filter", retiming(timing) + layouts),
+            ("filter", self.retiming(timing) + layouts),
             ("b", format!("{kilobits}k")),
         ];
         // The others refuse that bit rate at a low sample rate.
@@ -118,23 +120,30 @@ impl Track {
             self.packets.hidden.iter().map(|run| format!(r"between(n\,{}\,{})", run.start, run.end - 1));
         format!("noise=amount=0:drop={}", runs.collect::<Vec<_>>().join("+"))
     }
-}
 
-/// The filters that make sound go on, as the frames do, where the source's clock jumps.
-fn retiming(timing: Timing) -> String {
-    let (start, longest_gap, padding) = match timing {
-        Timing::Own => (0.0, f64::INFINITY, ""),
-        // Silence at both ends, since a run may be stopped at any moment.
-        Timing::UnderFrames { start, longest_gap } => (start, longest_gap, ":first_pts=0,apad"),
-    };
-    // In seconds. Variable 0 is what is added to the times, and 1 where the last samples ended.
-    let steps = [
-        format!(
-            "if(N*not(between(T+ld(0)-ld(1),-{RESTART_SECONDS},{})),st(0,ld(1)-T))",
-            longest_gap.min(1e9)
-        ),
-        "st(1,T+ld(0)+NB_SAMPLES/SR)".into(),
-        format!("round((T+ld(0)-({start:.6}))/TB)"),
-    ];
-    format!("asetpts='{}',aresample=async=1{padding}", steps.join(";"))
+    /// The filters that make sound go on, as the frames do, where the source's clock jumps.
+    fn retiming(&self, timing: Timing) -> String {
+        let starts_before = |time: f64| self.stream.start_time.parse().is_ok_and(|own: f64| own < time);
+        // Under frames it ends in silence, since a run may be stopped at any moment.
+        let (start, longest_gap, fitting) = match timing {
+            Timing::Own => (0.0, f64::INFINITY, "aresample=async=1"),
+            // Silence in front would come again each time that a broadcast changes its channels.
+            Timing::UnderFrames { start, longest_gap } if starts_before(start) => {
+                (start, longest_gap, "atrim=start=0,aresample=async=1,apad")
+            }
+            Timing::UnderFrames { start, longest_gap } => {
+                (start, longest_gap, "aresample=async=1:first_pts=0,apad")
+            }
+        };
+        // In seconds. Variable 0 is what is added to the times, and 1 where the last samples ended.
+        let steps = [
+            format!(
+                "if(N*not(between(T+ld(0)-ld(1),-{RESTART_SECONDS},{})),st(0,ld(1)-T))",
+                longest_gap.min(1e9)
+            ),
+            "st(1,T+ld(0)+NB_SAMPLES/SR)".into(),
+            format!("round((T+ld(0)-({start:.6}))/TB)"),
+        ];
+        format!("asetpts='{}',{fitting}", steps.join(";"))
+    }
 }

@@ -46,6 +46,15 @@ impl VideoOutput for Encoder {
     }
 }
 
+impl Drop for Encoder {
+    /// A camera's frames cannot be had again, so even a panic leaves a whole file.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let _ = self.writer.finish();
+        }
+    }
+}
+
 fn rehearsed_job(path: &Path, size: Size, fps: f64, sound: Option<&Sound>) -> Result<Job> {
     let container = Container::for_recording(path);
     let codecs =
