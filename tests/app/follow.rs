@@ -96,7 +96,7 @@ fn flashing(seconds: f64, flash: &str) -> String {
 #[track_caller]
 fn assert_in_step(scratch: &Scratch, source: &str, times: &[f64]) {
     scratch.run(&format!("follow {source} --headless --output out.mp4 --overwrite")).succeeds();
-    scratch.ffmpeg("-y -i out.mp4 -r 10 -s 1x1 -pix_fmt gray -f rawvideo levels");
+    scratch.ffmpeg("-y -i out.mp4 -vf fps=10 -s 1x1 -pix_fmt gray -f rawvideo levels");
     let levels = std::fs::read(scratch.path("levels")).unwrap();
     let flashes: Vec<_> = (1..levels.len())
         .filter(|&n| levels[n] > 128 && levels[n - 1] < 128)

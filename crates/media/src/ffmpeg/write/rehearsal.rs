@@ -1,6 +1,6 @@
 //! Finding a way to write each stream, before any work is spent on the frames.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use super::job::Job;
 use super::track::Track;
