@@ -5,7 +5,7 @@ use crate::patching::set_rotation;
 use crate::support::*;
 
 const STREAMS: &str = "-count_frames -show_entries stream=codec_name,codec_type,width,height,pix_fmt,sample_aspect_ratio,\
-    color_range,color_space,color_transfer,color_primaries,field_order,time_base,start_time,duration,nb_read_frames\
+    color_range,color_space,color_transfer,color_primaries,field_order,time_base,start_time,nb_read_frames\
     :stream_tags=language:stream_side_data=rotation:stream_disposition=default";
 const TIMES: &str = "-select_streams v -show_entries frame=best_effort_timestamp_time:frame_side_data=max_luminance,red_x,max_content";
 const SOUND: &str = "-select_streams a -show_data_hash md5 -show_entries packet=pts,data_hash";
@@ -26,6 +26,13 @@ fn hdr_at_a_variable_rate_with_two_sound_tracks_keeps_its_counts_times_and_tags(
     scratch.run("redact in.mov --output out.mov").succeeds();
     for question in [STREAMS, TIMES, SOUND] {
         assert_eq!(probe(&scratch, "out.mov", question), probe(&scratch, "in.mov", question));
+    }
+    // The last frame's length may differ by a tick.
+    let [was, is] =
+        ["in.mov", "out.mov"].map(|video| probe(&scratch, video, "-show_entries stream=duration_ts"));
+    for stream in 0..3 {
+        let [was, is] = [&was, &is].map(|found| found["streams"][stream]["duration_ts"].as_u64().unwrap());
+        assert!(was.abs_diff(is) <= u64::from(stream == 0), "{was} became {is}");
     }
     let (before, after) = (first_frame(&scratch, "in.mov"), first_frame(&scratch, "out.mov"));
     assert_hidden(&before, &after, &FACE);

@@ -23,7 +23,8 @@ impl Encoder<'_> {
     pub fn options(&self, crf: f32) -> Vec<String> {
         let Self { original: original @ Original { video, .. }, container, codec, .. } = *self;
         let mut options = codec::options(codec, crf, original.format.has_alpha);
-        options.extend(HdrLevels::among(&original.view.side_data).options(codec).into_iter().flatten());
+        let hdr = HdrLevels::among(&original.view.side_data);
+        options.extend(hdr.options(codec).into_iter().flatten());
         let mut add = |pair: [&str; 2]| options.extend(pair.map(String::from));
         add(["-vf", &self.filters().join(",")]);
         add(passthrough());
@@ -46,6 +47,12 @@ impl Encoder<'_> {
         if container.muxer == "avi" {
             // It has no place for the order in which frames are shown.
             add(["-bf", "0"]);
+        }
+        let is_3d = original.view.side_data.iter().any(|data| data.contains_key("inverted"));
+        if codec == "h264" && is_3d && hdr.is_empty() {
+            // x264 repeats the container's 3D layout in an SEI message, and ffmpeg 8.1 cannot decode a file
+            // that has both. HDR's levels are the only other such messages that matter.
+            add(["-bsf:v", "filter_units=remove_types=6"]);
         }
         if codec == "hevc" && container.is_quicktime() {
             // Apple's players take only the first.
