@@ -1,10 +1,11 @@
 //! A video keeps all but its faces, and loses what could undo the hiding.
 
 use crate::looking::*;
+use crate::patching::set_rotation;
 use crate::support::*;
 
 const STREAMS: &str = "-count_frames -show_entries stream=codec_name,codec_type,width,height,pix_fmt,sample_aspect_ratio,\
-    color_range,color_space,color_transfer,color_primaries,field_order,time_base,start_time,duration,nb_read_frames\
+    color_range,color_space,color_transfer,color_primaries,field_order,time_base,start_time,nb_read_frames\
     :stream_tags=language:stream_side_data=rotation:stream_disposition=default";
 const TIMES: &str = "-select_streams v -show_entries frame=best_effort_timestamp_time:frame_side_data=max_luminance,red_x,max_content";
 const SOUND: &str = "-select_streams a -show_data_hash md5 -show_entries packet=pts,data_hash";
@@ -20,10 +21,18 @@ fn hdr_at_a_variable_rate_with_two_sound_tracks_keeps_its_counts_times_and_tags(
         -color_primaries bt2020 -x265-params log-level=0:max-cll=1000,400:master-display=\
         G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1) -c:a:1 ac3 -metadata:s:a:1 language=fin flat.mov",
     );
-    scratch.ffmpeg("-i flat.mov -map 0 -c copy -metadata:s:v rotate=90 in.mov");
+    scratch.ffmpeg("-i flat.mov -map 0 -c copy in.mov");
+    set_rotation(&scratch, "in.mov", [0, -1, 1, 0]);
     scratch.run("redact in.mov --output out.mov").succeeds();
     for question in [STREAMS, TIMES, SOUND] {
         assert_eq!(probe(&scratch, "out.mov", question), probe(&scratch, "in.mov", question));
+    }
+    // The last frame's length may differ by a tick.
+    let [was, is] =
+        ["in.mov", "out.mov"].map(|video| probe(&scratch, video, "-show_entries stream=duration_ts"));
+    for stream in 0..3 {
+        let [was, is] = [&was, &is].map(|found| found["streams"][stream]["duration_ts"].as_u64().unwrap());
+        assert!(was.abs_diff(is) <= u64::from(stream == 0), "{was} became {is}");
     }
     let (before, after) = (first_frame(&scratch, "in.mov"), first_frame(&scratch, "out.mov"));
     assert_hidden(&before, &after, &FACE);
@@ -84,9 +93,8 @@ fn location_cover_art_and_a_second_video_are_dropped_and_named() {
 fn another_kind_of_file_gets_the_rotation_in_its_pixels_and_sound_that_it_can_hold() {
     let scratch = Scratch::new();
     scratch.clip("flat.mov", "-frames:v 3 -vf transpose=cclock");
-    scratch.ffmpeg(
-        "-i flat.mov -f lavfi -i sine=d=0.12 -c:v copy -c:a pcm_s16le -metadata:s:v rotate=270 in.mov",
-    );
+    scratch.ffmpeg("-i flat.mov -f lavfi -i sine=d=0.12 -c:v copy -c:a pcm_s16le in.mov");
+    set_rotation(&scratch, "in.mov", [0, 1, -1, 0]);
     let said = scratch.run("redact in.mov --output out.webm").succeeds().stderr;
     assert!(said.contains("sound is encoded again") && said.contains("rotation is applied"), "{said}");
     assert_eq!(probe(&scratch, "out.webm", "-show_streams")["streams"][1]["codec_name"], "opus");
