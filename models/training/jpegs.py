@@ -1,7 +1,6 @@
 """Many pictures as two arrays, which is how the packs hold them."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import cv2
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Result = TypeVar("Result")
-QUALITY = 85
+QUALITY = 93
 
 
 def encode(bgr: Array) -> Array:
@@ -23,9 +22,5 @@ def joined(files: list[Array]) -> dict[str, Any]:
 
 def decoded(pack: Any, convert: Callable[[Array], Result]) -> Iterator[Result]:
     """What `convert` makes of each picture's Y, Cr and Cb."""
-
-    def decode(file: Array) -> Result:
-        return convert(cv2.cvtColor(np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR)), cv2.COLOR_BGR2YCrCb))
-
-    with ThreadPoolExecutor() as pool:
-        yield from pool.map(decode, np.split(pack["jpegs"], pack["lengths"].cumsum()[:-1]))
+    for file in np.split(pack["jpegs"], pack["lengths"].cumsum()[:-1]):
+        yield convert(cv2.cvtColor(np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR)), cv2.COLOR_BGR2YCrCb))

@@ -118,7 +118,10 @@ impl<'a> Pipeline<'a> {
         self.identifier.iter().for_each(Identifier::note_end);
         for sink in &mut self.sinks {
             let finished = sink.finish();
-            self.recording.iter_mut().filter(|_| finished.is_err()).for_each(Recording::withdraw);
+            self.recording
+                .iter_mut()
+                .filter(|_| finished.is_err() && sink.writes_video())
+                .for_each(Recording::withdraw);
             outcome = outcome.and(finished);
         }
         outcome = outcome.and_then(|()| self.recording.map_or(Ok(()), Recording::commit));

@@ -84,6 +84,19 @@ fn a_face_is_found_however_colour_and_alpha_share_it() {
 }
 
 #[test]
+fn a_face_in_the_alpha_of_a_video_is_found() {
+    let scratch = Scratch::new();
+    for (ink, ending, codec) in
+        [(black_ink(), "apng", "apng"), (drawn(|level, _| [255, level]), "mkv", "ffv1")]
+    {
+        ink.save(scratch.path("in.png")).unwrap();
+        scratch.ffmpeg(&format!("-loop 1 -i in.png -frames:v 2 -c:v {codec} in.{ending}"));
+        scratch.run(&format!("redact in.{ending} --output out.{ending}")).succeeds();
+        assert_hidden(&channel(&ink, 3), &channel(&read(&scratch, &format!("out.{ending}")), 3), &FACE);
+    }
+}
+
+#[test]
 fn hide_covers_the_alpha_of_a_picture_and_of_a_video() {
     let (scratch, ink) = (Scratch::new(), black_ink());
     ink.save(scratch.path("in.png")).unwrap();
@@ -108,7 +121,10 @@ fn no_colour_stays_under_a_transparent_pixel_and_none_comes_to_light() {
     erased.save(scratch.path("in.png")).unwrap();
     scratch.ffmpeg("-loop 1 -i in.png -frames:v 2 in.apng");
     scratch.ffmpeg("-loop 1 -i in.png -frames:v 2 -c:v ffv1 -pix_fmt yuva420p in.mkv");
-    for (input, output) in [("png", "png"), ("png", "jpg"), ("apng", "apng"), ("mkv", "mkv")] {
+    scratch.ffmpeg("-loop 1 -i in.png -frames:v 2 -c:v libvpx-vp9 -pix_fmt yuva420p -lossless 1 in.webm");
+    for (input, output) in
+        [("png", "png"), ("png", "jpg"), ("apng", "apng"), ("mkv", "mkv"), ("webm", "webm")]
+    {
         scratch.run(&format!("redact in.{input} --output out.{output} --min-face 999")).succeeds();
         let copy = read(&scratch, &format!("out.{output}"));
         let mut erased_part = copy.enumerate_pixels().filter(|(x, ..)| *x < 230);

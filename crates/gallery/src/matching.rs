@@ -12,7 +12,7 @@ use super::store::{Neighbour, Ranking, Store};
 /// Up to this many faces, the threshold for one pair lets few strangers through.
 const FEW_FACES: f32 = 100.0;
 /// What makes a stranger's match ten times rarer, as measured on validation people.
-const THRESHOLD_PER_DECADE: f32 = 0.11;
+const THRESHOLD_PER_DECADE: f32 = 0.08;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Match {

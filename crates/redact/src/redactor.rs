@@ -84,7 +84,8 @@ impl<'a> Redactor<'a> {
 
     fn redact_video(&mut self, source: &Path, target: &Path) -> Result<()> {
         let mut plan = Plan::new(source, target, self.options.crf, self.outputs)?;
-        let mut found = self.first_pass(source, true, false, |search, pass| search.video(source, pass))?;
+        let mut found =
+            self.first_pass(source, true, false, |search, pass| search.video(source, &plan, pass))?;
         let mut remarks = vec![self.summarise(&mut found, true)?];
         let (mut paintings, search) =
             (found.paintings(self.options.cover, &self.options.regions)?, &self.search);

@@ -1,15 +1,19 @@
 //! The first pass's loop: each frame of a file, with its faces from a search or from a log.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
-use faceswarm_core::{Model, Settings};
+use faceswarm_core::{Face, Model, Settings};
 use faceswarm_log::milliseconds;
+use faceswarm_media::ffmpeg::rewrite::Plan;
 use faceswarm_media::sink::hiding;
 use faceswarm_media::source::{Frame, Source, SourceOptions, SourceSpec};
+use image::DynamicImage;
+use image::imageops::Triangle;
 use indicatif::ProgressBar;
 
 use crate::find::{Finder, Searched};
@@ -30,7 +34,7 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    pub fn video(&mut self, path: &Path, pass: &mut FirstPass<'_>) -> Result<()> {
+    pub fn video(&mut self, path: &Path, plan: &Plan, pass: &mut FirstPass<'_>) -> Result<()> {
         let playback = self.playback(path, pass)?;
         // Always through ffmpeg, so that both passes see the same frames.
         let mut source = Source::open(&SourceSpec::Video(path.into()), SourceOptions::default())?;
@@ -47,15 +51,53 @@ impl Search<'_> {
             return playback.finish();
         }
         let extent = [source.current().width(), source.current().height()];
+        let mut in_alpha = self.in_alpha(plan, extent)?;
+        let mut take = |searched: &mut Searched| {
+            searched.faces.extend(in_alpha.remove(&searched.frame.number).unwrap_or_default());
+            pass.take(searched)
+        };
         let mut finder = Finder::new(self.model, self.settings, extent, self.last_id)?;
         self.smallest_face = hiding::frame_settings(self.settings, extent).min_face;
         while let Some(frame) = self.next_frame(&mut source)? {
-            finder.search(frame, |settled| pass.take(settled))?;
+            finder.search(frame, &mut take)?;
             self.last_id = finder.last_id;
         }
         let mut rest = finder.finish()?;
         self.last_id = finder.last_id;
-        rest.try_for_each(|searched| pass.take(&searched))
+        rest.try_for_each(|mut searched| take(&mut searched))
+    }
+
+    /// The faces in a video's alpha, as light ink and as dark, by the numbers of their frames.
+    fn in_alpha(&mut self, plan: &Plan, extent: [usize; 2]) -> Result<BTreeMap<u64, Vec<Face>>> {
+        let mut faces = BTreeMap::<_, Vec<_>>::new();
+        let mut take = |searched: &Searched| {
+            searched
+                .faces
+                .iter()
+                .for_each(|&face| faces.entry(searched.frame.number).or_default().push(face));
+        };
+        for is_dark in [false, true] {
+            let (mut finder, mut frame) =
+                (Finder::new(self.model, self.settings, extent, self.last_id)?, Frame::default());
+            plan.read_alpha(|alpha, time| {
+                ensure!(!self.stop.load(Relaxed), "stopped");
+                let mut picture =
+                    DynamicImage::from(alpha).resize_exact(extent[0] as u32, extent[1] as u32, Triangle);
+                if is_dark {
+                    picture.invert();
+                }
+                (frame.picture, frame.time) = (picture.into_rgb8().into(), time);
+                finder.search(&frame, |searched| {
+                    take(searched);
+                    Ok(())
+                })?;
+                frame.number += 1;
+                Ok(())
+            })?;
+            finder.finish()?.for_each(|searched| take(&searched));
+            self.last_id = finder.last_id;
+        }
+        Ok(faces)
     }
 
     pub fn pages(&mut self, path: &Path, photo: &Photo, pass: &mut FirstPass<'_>) -> Result<()> {

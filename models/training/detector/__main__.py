@@ -1,46 +1,52 @@
-"""`python -m detector train ...` makes the default model; `python -m detector breakdown ...` measures it."""
+"""Makes the default model: `python -m detector train`, then `package`. `breakdown` measures it."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
-import accelerator
 import schedule
 
-from . import networks
+from . import networks, package
 from .atlas import Atlas
 from .breakdown import print_breakdown
-from .package import write_model
+from .calibrate import calibrate
 from .prepare import prepare
 from .train import Trainer
 
-STEPS = 8400
+HOURS = 8
+MODELS = Path(__file__).parents[2]
 
 
 def main() -> None:
-    models = Path(__file__).parents[2]
     parser = argparse.ArgumentParser(prog="python -m detector")
     commands = parser.add_subparsers(dest="command", required=True)
-    training = commands.add_parser("train", help="label and pack the data, train, and quantise")
-    schedule.add_arguments(
-        training, STEPS, models / "training/detector-start.safetensors", models / "default.safetensors"
-    )
+    training = commands.add_parser("train", help="label and pack the data, and train")
+    schedule.add_arguments(training, HOURS, MODELS / "training/detector.safetensors")
+    packaging = commands.add_parser("package", help="quantise the weights in WORK, and choose the thresholds")
+    schedule.add_folders(packaging)
+    packaging.add_argument("--model", type=Path, default=MODELS / "default.safetensors")
     breakdown = commands.add_parser("breakdown", help="print the model card's tables")
     breakdown.add_argument("test", type=Path, help="the folder that holds the test sets")
     breakdown.add_argument("turned", type=Path)
-    breakdown.add_argument("--program", type=Path, default=models.parent / "target/release/faceswarm")
+    for command in packaging, breakdown:
+        command.add_argument("--program", type=Path, default=MODELS.parent / "target/release/faceswarm")
     args = parser.parse_args()
+    if args.command != "train" and not args.program.exists():
+        parser.error(f"{args.program} is missing; run `cargo build --release`")
     if args.command == "breakdown":
-        if not args.program.exists():
-            parser.error(f"{args.program} is missing; run `cargo build --release`")
         print_breakdown(args.program, args.test, args.turned)
         return
     prepare(args.data, args.work)
-    accelerator.take_over()
     nets = networks.build()
-    schedule.load_weights(nets, args.work, args.start_from)
-    trainer = Trainer(Atlas(args.work), nets)
-    schedule.train(trainer, args.work, args.steps)
-    write_model(trainer, args.output)
+    if args.command == "train":
+        spent = schedule.load_start(nets, args.work, args.start_from)
+        schedule.train(Trainer(Atlas(args.work), nets), args.work, spent, args.hours)
+        return
+    schedule.load_weights(nets, args.work / schedule.WEIGHTS)
+    tensors, metadata = package.quantised(Trainer(Atlas(args.work), nets))
+    package.write_reference(tensors, args.model.with_suffix(".reference.json"))
+    write = partial(package.write_model, args.model, tensors, metadata)
+    calibrate(args.program, args.model, write, args.work / "validation")
 
 
 if __name__ == "__main__":

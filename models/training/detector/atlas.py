@@ -1,148 +1,78 @@
-"""Every training picture's pyramid and faces, sampled at the levels that the Rust sampler reads."""
+"""Every picture's pyramid, and what is known of the faces in it."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import jpegs
 import numpy as np
 import torch
+from compiled import native
 from jpegs import Array
 from torch import Tensor
 
-from .encoding import Patches, block_means
 from .geometry import pose_of
-
-LEVELS = 6
-LEAST_STEP = 0.8
-#: Crowds of more faces give no negatives: they are slow to check, and their labels miss some.
-MOST_FACES = 96
+from .sampling import LEVELS, Pictures, planes_of
 
 
-class Source(NamedTuple):
+class Share(NamedTuple):
     positives: float
     negatives: float
-    #: The weight of its landmarks and head directions in the loss.
-    trust: float
 
 
 SOURCES = {
-    "wider": Source(0.54, 0.66, 0.35),
-    "masks": Source(0.06, 0.01, 0.1),
-    "mtfl": Source(0.21, 0.03, 1.0),
-    "celeba": Source(0.11, 0.03, 0.35),
-    "utkface": Source(0.08, 0.0, 0.35),
-    "houses": Source(0.0, 0.14, 0.0),
-    "scenes": Source(0.0, 0.13, 0.0),
+    "wider": Share(0.62, 0.6),
+    "masks": Share(0.04, 0.01),
+    "mtfl": Share(0.16, 0.03),
+    "celeba": Share(0.08, 0.02),
+    "utkface": Share(0.07, 0.0),
+    "profiles": Share(0.03, 0.005),
+    "things": Share(0.0, 0.17),
+    "houses": Share(0.0, 0.08),
+    "scenes": Share(0.0, 0.07),
+    "hands": Share(0.0, 0.015),
 }
-
-
-def pyramid(picture: Array) -> tuple[list[tuple[int, int]], Array, Array]:
-    """Each octave's width and height; all their luma; and all their Cb and Cr, a pair to a word."""
-    levels = [picture]
-    while len(levels) < LEVELS:
-        height, width = levels[-1].shape[0] // 2, levels[-1].shape[1] // 2
-        even = levels[-1][: 2 * height, : 2 * width]
-        is_last = min(height, width) < 2
-        levels.append(
-            levels[-1] if is_last else cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
-        )
-    luma, red, blue = cv2.split(np.concatenate([level.reshape(1, -1, 3) for level in levels], 1))
-    extents = [(level.shape[1], level.shape[0]) for level in levels]
-    return extents, luma.ravel(), cv2.merge([blue, red]).ravel().view(np.int16)
+#: The teachers' scores between which a place that nobody labelled goes from no face to a sure one.
+SOFT_RANGE = 0.4, 0.75
 
 
 class Atlas:
     def __init__(self, work: Path) -> None:
-        faces: list[Tensor] = []
-        ignored: list[Tensor] = []
-        complete: list[bool] = []
-        sources: list[int] = []
-        extents, luma, chroma = [], [], []
-        for index, source in enumerate(SOURCES):
-            pack = np.load(work / f"{source}.npz")
-            for key, rows in (("faces", faces), ("ignored", ignored)):
-                rows.append(torch.tensor(pack[key]))
-                rows[-1][:, 0] += len(complete)
-            complete += pack["complete"].tolist()
-            sources += [index] * len(pack["complete"])
-            for sides, grey, colour in jpegs.decoded(pack, pyramid):
-                extents += sides
-                luma.append(torch.as_tensor(grey))
-                chroma.append(torch.as_tensor(colour))
-        self.luma, self.chroma, self.level_extents = _flat(luma), _flat(chroma), torch.tensor(extents)
-        self.level_starts = self.level_extents.prod(1).cumsum(0) - self.level_extents.prod(1)
+        packs = [np.load(work / f"{source}.npz") for source in SOURCES]
+        self.pictures = _unpacked(packs, work)
+        counts = torch.tensor([len(pack["held_out"]) for pack in packs])
+        self.source = torch.arange(len(packs)).repeat_interleave(counts)
+        self.is_held_out = torch.cat([torch.tensor(pack["held_out"]) for pack in packs])
         #: Width and height of each picture.
-        self.extents = self.level_extents[::LEVELS].float()
-        self.complete, source_of = torch.tensor(complete), torch.tensor(sources)
-        shares = torch.tensor([*SOURCES.values()])
+        self.extents = torch.tensor(self.pictures.planes[:, 0, 1:]).float()
+        faces, others = (_numbered([pack[key] for pack in packs], counts) for key in ("faces", "others"))
 
-        table = torch.cat(faces)
-        self.face_picture, self.face_landmarks = table[:, 0].long(), table[:, 1:11].view(-1, 5, 2)
-        self.face_pose, self.face_direction = pose_of(self.face_landmarks), table[:, 11:]
-        self.face_trust = shares[source_of[self.face_picture], 2]
-        # The smallest faces are a blur, and WIDER FACE has mostly those.
-        weight = ((self.face_pose[:, 2] - 13) / 17).clamp(0, 1)
-        self.face_weights = _scaled(weight, source_of[self.face_picture], shares[:, 0])
+        self.face_landmarks, self.face_direction = faces[:, 1:11].view(-1, 5, 2), faces[:, 11:13]
+        #: Rows of (picture, cx, cy, size, roll), as all places are.
+        self.faces = torch.cat([faces[:, :1], pose_of(self.face_landmarks)], 1)
+        self.face_trust, self.face_clarity = faces[:, 13], faces[:, 14]
 
-        known = torch.cat([torch.cat([table[:, :1], self.face_pose[:, :3]], 1), *ignored])
-        slots = np.tile(np.array([-1e4, -1e4, 1], np.float32), (len(complete), MOST_FACES, 1))
-        counts = [0] * len(complete)
-        for picture, *face in known[known[:, 3] >= 8].tolist():
-            slots[int(picture), counts[int(picture)] % MOST_FACES] = face
-            counts[int(picture)] += 1
-        self.known_faces = torch.tensor(slots)
-        weight = (torch.tensor(counts) <= MOST_FACES) * self.extents.prod(1) ** 0.7
-        self.picture_weights = _scaled(weight, source_of, shares[:, 1])
-
-    def is_face_free(self, places: Tensor, distance: float, log_ratio: float) -> Tensor:
-        """Whether each place is farther than `distance` sizes or `log_ratio` from every face.
-
-        Where not all faces are labelled, only the surroundings of those that are can be trusted.
-        """
-        pictures, size = places[:, 0].long(), places[:, 3:4]
-        faces = self.known_faces[pictures]
-        apart = (faces[..., :2] - places[:, None, 1:3]).square().sum(2).sqrt()
-        near = (apart < distance * torch.maximum(faces[..., 2], size)) & (
-            (faces[..., 2] / size).log().abs() < log_ratio
+        shares, picture = torch.tensor([*SOURCES.values()]), faces[:, 0].long()
+        # The smallest faces are a blur, and WIDER FACE has mostly those. So are many that no teacher sees.
+        weight = ((self.faces[:, 3] - 10) / 16).clamp(0, 1) * (0.3 + self.face_clarity).clamp(max=1)
+        weight *= ~self.is_held_out[picture]
+        self.face_weights = _scaled(weight, self.source[picture], shares[:, 0])
+        self.picture_weights = _scaled(
+            self.extents.prod(1) ** 0.7 * ~self.is_held_out, self.source, shares[:, 1]
         )
-        return ~near.any(1) & (self.complete[pictures] | (apart < 0.9 * faces[..., 2]).any(1))
 
-    def sample(self, places: Tensor, steps: Tensor, side: int, vary: bool = False) -> Patches:
-        """Squares about `places`: rows of (picture, cx, cy). The columns of `steps` lead right and down.
+        others[:, 4] = ((others[:, 4] - SOFT_RANGE[0]) / (SOFT_RANGE[1] - SOFT_RANGE[0])).clamp(max=1)
+        others[:, 4] = torch.where(others[:, 4].isnan(), -1, others[:, 4].relu())
+        marks = torch.cat([torch.cat([self.faces[:, :4], torch.full((len(faces), 1), -1)], 1), others])
+        self._marks = marks[marks[:, 0].argsort(stable=True)].numpy()
+        self._firsts = np.searchsorted(self._marks[:, 0], np.arange(len(self.source) + 1))
 
-        With `vary`, some come from a coarser level, as small faces do, and some meet a made-up frame edge.
-        """
-        step = (steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 0, 1] * steps[:, 1, 0]).abs().sqrt()
-        level = (step / LEAST_STEP).log2()
-        if vary:
-            level = level + 1.3 * min(side / 40, 1) ** 6 * torch.rand_like(level) ** 6
-        level = level.floor().clamp(0, LEVELS - 1)
-        zoom, index = (0.5**level)[:, None], places[:, 0].long() * LEVELS + level.long()
-        centres, steps = (places[:, 1:3] + 0.5) * zoom - 0.5, steps * zoom[..., None]
-        extents = self.level_extents[index]
-        first, last = torch.zeros_like(centres), extents - 1.01
-        if vary:
-            reach = (0.08 + 0.4 * torch.rand_like(last)) * side * step[:, None] * zoom
-            edge = torch.rand_like(last)
-            first = torch.where(edge < 0.025, (centres - reach).clamp(first, last), first)
-            last = torch.where(edge > 0.975, (centres + reach).clamp(first, last), last)
-
-        ticks = torch.arange(side) - (side - 1) / 2
-        across, down = steps[..., None, None].unbind(2)
-        points = centres[..., None, None] + across * ticks + down * ticks[:, None]
-        points.clamp_(first[..., None, None], last[..., None, None])
-        corners = points.int()
-        right, below = points.frac_().unbind(1)
-        width = extents[:, 0, None, None]
-        at = torch.addcmul(corners[:, 0], corners[:, 1], width.int()) + self.level_starts[index, None, None]
-        upper, lower = (
-            torch.lerp(self.luma[row].float(), self.luma[1:][row].float(), right) for row in (at, at + width)
+    def targets(self, places: Tensor, distance: float, log_ratio: float) -> Tensor:
+        """The teachers' soft score for each place, which is mostly 0. It is -1 on a labelled face: within
+        `distance` sizes and `log_ratio` of one."""
+        return torch.from_numpy(
+            _targets(self._marks, self._firsts, places.contiguous().numpy(), distance, math.exp(log_ratio))
         )
-        # Like the core, it takes the nearest pixel's colour.
-        nearest = at + ((right > 0.5) + (below > 0.5) * width.int())
-        colour = self.chroma[nearest][..., None].view(torch.uint8).permute(0, 3, 1, 2).float()
-        return Patches(torch.lerp(upper, lower, below), block_means(colour).contiguous() - 128)
 
 
 def draw(weights: Tensor, count: int) -> Tensor:
@@ -150,11 +80,38 @@ def draw(weights: Tensor, count: int) -> Tensor:
     return torch.searchsorted(odds, torch.rand(count) * odds[-1]).clamp(max=len(odds) - 1)
 
 
-def _flat(parts: list[Tensor]) -> Tensor:
-    """It empties `parts`, which hold gigabytes."""
-    whole = torch.cat(parts)
-    parts.clear()
-    return whole
+@native
+def _targets(marks: Array, firsts: Array, places: Array, distance: float, ratio: float) -> Array:
+    targets = np.zeros(len(places), np.float32)
+    for n, (picture, cx, cy, size, _) in enumerate(places):
+        for _, x, y, other, score in marks[firsts[int(picture)] : firsts[int(picture) + 1]]:
+            larger = max(size, other)
+            if larger < ratio * min(size, other) and (x - cx) ** 2 + (y - cy) ** 2 < (distance * larger) ** 2:
+                targets[n] = -1 if min(score, targets[n]) < 0 else max(score, targets[n])
+    return targets
+
+
+def _unpacked(packs: list[np.lib.npyio.NpzFile], work: Path) -> Pictures:
+    """Decoded once, into a file, so that a run resumes quickly."""
+    pixels, table = work / "pixels.bin", work / "planes.npy"
+    if not table.exists():
+        rows = []
+        with pixels.open("wb") as file:
+            for plane in (
+                plane for pack in packs for planes in jpegs.decoded(pack, planes_of) for plane in planes
+            ):
+                rows.append((file.tell(), plane.shape[1], plane.shape[0]))
+                file.write(plane.tobytes())
+        np.save(table, np.array(rows).reshape(-1, LEVELS + 1, 3))
+    return Pictures(np.fromfile(pixels, np.uint8), np.load(table))
+
+
+def _numbered(tables: list[Array], counts: Tensor) -> Tensor:
+    """One table, whose first column counts the pictures of all sources."""
+    rows = [torch.tensor(table) for table in tables]
+    for part, first in zip(rows, counts.cumsum(0) - counts, strict=True):
+        part[:, 0] += first
+    return torch.cat(rows)
 
 
 def _scaled(weight: Tensor, source: Tensor, shares: Tensor) -> Tensor:

@@ -1,168 +1,322 @@
 """What cameras and rooms do to a patch. Faces and negatives get the same, so none of it gives a face away.
 
-Each change takes the patches, and `u` and `v`: where each sample lies on the upright unit face.
+Each change alters one patch's `luma` and `chroma` in place. `u` and `v` are where each sample lies on the
+upright unit face.
 """
 
 import math
-from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
-import torch
-from accelerator import constant
-from torch import Tensor
+import numpy as np
+from compiled import each, native, parallel
+from jpegs import Array
 
-from .encoding import Patches, block_means
-from .geometry import to_face
+from .sampling import Patches
 
 #: Luma, Cb and Cr of the commonest masks: white, blue, black and green.
-MASK_COLOURS = (205.0, 2, -2), (175, 20, -22), (35, 1, 0), (165, 2, -20)
-
-Change = Callable[[Patches, Tensor, Tensor], Patches]
-
-
-class Dice:
-    """Random numbers shaped (n, 1, 1), to broadcast over a batch of patches."""
-
-    def __init__(self, patches: Patches) -> None:
-        self.shape = (len(patches.luma), 1, 1)
-
-    def between(self, low: float, high: float) -> Tensor:
-        return torch.empty(self.shape).uniform_(low, high)
-
-    def sometimes(self, share: float, low: float, high: float) -> Tensor:
-        """Between `low` and `high` for a `share` of the patches, and otherwise 0."""
-        return self.between(low, high) * (self.between(0, 1) < share)
+MASK_COLOURS = np.array([(205, 2, -2), (175, 20, -22), (35, 1, 0), (165, 2, -20)], np.float32)
+TO_YCBCR = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]])
+TO_RGB = np.linalg.inv(TO_YCBCR)
+#: Drawing normal numbers afresh would be half of the work.
+NOISE = np.random.default_rng(0).standard_normal(1 << 16).astype(np.float32)
+single = np.float32
 
 
-def cover(patches: Patches, fill: Patches, opacity: Tensor) -> Patches:
-    chroma = torch.lerp(patches.chroma, fill.chroma, block_means(opacity)[:, None])
-    return Patches(torch.lerp(patches.luma, fill.luma, opacity), chroma)
+class Shares(NamedTuple):
+    """Of the patches that get each change."""
+
+    masked: float = 0.0
+    sunglasses: float = 0.0
+    occluded: float = 0.0
+    framed: float = 0.0
+    backlit: float = 0.0
+    blurred: float = 0.0
+    stage_lit: float = 0.0
+    exposed: float = 0.0
+    grey: float = 0.0
 
 
-def relight(patches: Patches, luma: Tensor) -> Patches:
+def degrade(
+    patches: Patches, ticks: Array, poses: Array, shares: Shares, severity: Array, donors: Patches
+) -> None:
+    """In place.
+
+    `ticks` and `poses` are in face sizes from a patch's centre: where its samples lie, and where its face is
+    or might have been. Each patch's `severity` scales the shares of the changes that hide detail. What
+    occludes is taken from `donors`, which show no face.
+    """
+    _degrade(
+        *patches,
+        ticks.astype(single),
+        np.ascontiguousarray(poses, single),
+        shares,
+        severity.astype(single),
+        *donors,
+    )
+
+
+@parallel
+def _degrade(
+    luma: Array,
+    chroma: Array,
+    ticks: Array,
+    poses: Array,
+    shares: Shares,
+    severity: Array,
+    other_luma: Array,
+    other_chroma: Array,
+) -> None:
+    for n in each(len(luma)):
+        donor = np.random.randint(len(other_luma))
+        _degrade_one(
+            luma[n], chroma[n], ticks, poses[n], shares, severity[n], other_luma[donor], other_chroma[donor]
+        )
+
+
+@native
+def _degrade_one(
+    luma: Array,
+    chroma: Array,
+    ticks: Array,
+    pose: Array,
+    shares: Shares,
+    severity: float,
+    other_luma: Array,
+    other_chroma: Array,
+) -> None:
+    u, v = np.empty_like(luma), np.empty_like(luma)
+    cos, sin = single(math.cos(pose[3]) / pose[2]), single(math.sin(pose[3]) / pose[2])
+    for row in range(len(luma)):
+        for column in range(len(luma)):
+            x, y = ticks[column] - pose[0], ticks[row] - pose[1]
+            u[row, column], v[row, column] = x * cos + y * sin, y * cos - x * sin
+    if happens(severity * shares.masked):
+        wear_mask(luma, chroma, u, v)
+    if happens(severity * shares.sunglasses):
+        wear_sunglasses(luma, chroma, u, v)
+    if happens(severity * shares.occluded):
+        occlude(luma, chroma, u, v, other_luma, other_chroma)
+    if happens(shares.framed):
+        frame(luma, chroma, u, v, other_luma, other_chroma)
+    if happens(severity * shares.backlit):
+        backlight(luma, chroma, u, v)
+    if happens(severity * shares.blurred):
+        blur(luma, chroma, ticks)
+    if happens(shares.stage_lit):
+        stage_light(luma, chroma)
+    if happens(shares.exposed):
+        expose(luma, chroma, u, v)
+        add_noise(luma, chroma)
+    if happens(shares.grey):
+        chroma[:] = 0
+
+
+@native
+def happens(share: float) -> bool:
+    return bool(np.random.random() < share)
+
+
+@native
+def between(low: float, high: float) -> np.float32:
+    return single(np.random.uniform(low, high))
+
+
+@native
+def sometimes(share: float, low: float, high: float) -> np.float32:
+    return between(low, high) if happens(share) else single(0)
+
+
+@native
+def within(values: Array, low: float, high: float) -> Array:
+    return np.minimum(np.maximum(values, single(low)), single(high))
+
+
+@native
+def block_means(plane: Array) -> Array:
+    means = np.empty((len(plane) // 2, len(plane) // 2), single)
+    for row in range(len(means)):
+        upper, lower = plane[2 * row], plane[2 * row + 1]
+        for x in range(len(means)):
+            means[row, x] = single(0.25) * (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1])
+    return means
+
+
+@native
+def cover(luma: Array, chroma: Array, fill: Array, hue: Array, opacity: Array) -> None:
+    opacity = within(opacity, 0, 1)
+    luma += opacity * (within(fill, 0, 255) - luma)
+    chroma += block_means(opacity) * (hue - chroma)
+
+
+@native
+def flat_hue(blue: float, red: float) -> Array:
+    return np.array([blue, red], single).reshape(2, 1, 1)
+
+
+@native
+def relight(luma: Array, chroma: Array, lit: Array) -> None:
     """Chroma rises and falls with the light."""
-    return Patches(
-        luma, patches.chroma * ((block_means(luma) + 4) / (block_means(patches.luma) + 4))[:, None]
-    )
+    lit = within(lit, 0, 255)
+    chroma *= (block_means(lit) + single(4)) / (block_means(luma) + single(4))
+    luma[:] = lit
 
 
-def occlude(patches: Patches, u: Tensor, v: Tensor) -> Patches:
+@native
+def occlude(luma: Array, chroma: Array, u: Array, v: Array, other_luma: Array, other_chroma: Array) -> None:
     """A rounded box from one side, such as a hand, a book or a hat, of skin or from another patch."""
-    dice = Dice(patches)
-    angle, distance = dice.between(0, 2 * math.pi), dice.between(0.2, 0.8)
-    tilt, power = angle + dice.between(-0.5, 0.5), dice.between(0, 1)
-    depth, length = distance * dice.between(0.5, 1.1), dice.between(0.12, 0.9)
-    du, dv, cos, sin = u - distance * angle.cos(), v - distance * angle.sin(), tilt.cos(), tilt.sin()
-    along, across = ((du * cos + dv * sin) / depth).square(), ((dv * cos - du * sin) / length).square()
-    outside = torch.lerp(along + across, torch.maximum(along, across), power)
-    # The batch ends with its negatives, so filling from there brings in no second face.
-    donors = torch.randint(len(u) * 3 // 4, len(u), (len(u),))
-    flatness, middle = dice.between(-0.5, 1.1).clamp(0, 1), len(u[0]) // 4
-    skin = (patches.luma.mean((1, 2), keepdim=True) * dice.between(0.3, 1.7)).clamp(max=255)
-    hue = patches.chroma[..., middle, middle, None, None] * (dice.between(0, 1) < 0.6)[:, None]
-    fill = Patches(
-        torch.lerp(patches.luma[donors].transpose(1, 2), skin, flatness),
-        torch.lerp(patches.chroma[donors].transpose(2, 3), hue, flatness[:, None]),
+    angle, distance = between(0, 2 * math.pi), between(0.2, 0.8)
+    tilt, power = angle + between(-0.5, 0.5), between(0, 1)
+    depth, length = distance * between(0.5, 1.1), between(0.12, 0.9)
+    du, dv, cos, sin = u - distance * np.cos(angle), v - distance * np.sin(angle), np.cos(tilt), np.sin(tilt)
+    along, across = np.square((du * cos + dv * sin) / depth), np.square((dv * cos - du * sin) / length)
+    outside = along + across - power * np.minimum(along, across)
+    flatness, middle = single(min(max(between(-0.5, 1.1), 0), 1)), len(luma) // 4
+    skin = single(luma[2 * middle, middle : 3 * middle].mean() * between(0.3, 1.7))
+    hue = flat_hue(chroma[0, middle, middle], chroma[1, middle, middle]) * single(happens(0.6))
+    fill = other_luma + flatness * (skin - other_luma)
+    cover(
+        luma, chroma, fill, other_chroma + flatness * (hue - other_chroma), single(4) - single(3.5) * outside
     )
-    return cover(patches, fill, (4 - 3.5 * outside).clamp(0, 1))
 
 
-def wear_mask(patches: Patches, u: Tensor, v: Tensor) -> Patches:
+@native
+def frame(luma: Array, chroma: Array, u: Array, v: Array, other_luma: Array, other_chroma: Array) -> None:
+    """The face is in a photo, on a screen or in a call's tile, so its surroundings say nothing."""
+    across = np.abs(u - between(-0.3, 0.3)) - between(0.75, 1.3)
+    down = np.abs(v - between(-0.2, 0.3)) - between(0.75, 1.3)
+    shown = single(happens(0.7))
+    fill = shown * other_luma + (single(1) - shown) * between(0, 255)
+    cover(luma, chroma, fill, shown * other_chroma, single(20) * np.maximum(across, down))
+
+
+@native
+def wear_mask(luma: Array, chroma: Array, u: Array, v: Array) -> None:
     """A medical mask, from the bridge of the nose to the chin."""
-    dice = Dice(patches)
-    side = (u - dice.between(-0.05, 0.05)) / dice.between(0.34, 0.46)
-    below_top = v - dice.between(-0.14, -0.02) - dice.between(0, 0.13) * side.abs()
-    within = 1 - (side.square() + (v.clamp(min=0) / dice.between(0.45, 0.6)).square()).sqrt()
-    colour = constant(*MASK_COLOURS)[torch.randint(len(MASK_COLOURS), (len(u),))][..., None, None]
-    hue = (
-        colour[:, 1:] * dice.between(0.3, 1.3)[:, None]
-        + 25 * torch.randn(len(u), 2, 1, 1) * dice.sometimes(0.2, 0, 1)[:, None]
+    side = (u - between(-0.05, 0.05)) / between(0.34, 0.46)
+    below_top = v - between(-0.14, -0.02) - between(0, 0.13) * np.abs(side)
+    inside = single(1) - np.sqrt(np.square(side) + np.square(np.maximum(v, single(0)) / between(0.45, 0.6)))
+    tone, blue, red = MASK_COLOURS[np.random.randint(len(MASK_COLOURS))]
+    strength, spread = between(0.3, 1.3), sometimes(0.2, 0, 25)
+    hue = flat_hue(
+        strength * blue + spread * np.random.normal(), strength * red + spread * np.random.normal()
     )
-    pleats = dice.between(0, 0.08) * (dice.between(25, 50) * (v - 0.1 * side.square())).sin()
-    shade = pleats + dice.between(-0.25, 0.25) * side - dice.between(0, 0.7) * v + dice.between(-0.35, 0.25)
-    fill = Patches((colour[:, 0] * shade.exp()).clamp(max=255), hue.expand_as(patches.chroma))
-    return cover(patches, fill, torch.minimum(30 * below_top, 12 * within).clamp(0, 1))
+    pleats = between(0, 0.08) * np.sin(between(25, 50) * (v - single(0.1) * np.square(side)))
+    shade = pleats + between(-0.25, 0.25) * side - between(0, 0.6) * v + between(0.7, 1.25)
+    cover(luma, chroma, tone * shade, hue, np.minimum(single(30) * below_top, single(12) * inside))
 
 
-def backlight(patches: Patches, u: Tensor, v: Tensor) -> Patches:
+@native
+def wear_sunglasses(luma: Array, chroma: Array, u: Array, v: Array) -> None:
+    """Two lenses and their bridge."""
+    outwards, lower = np.abs(u - between(-0.03, 0.03)), v + between(0.17, 0.22)
+    across, down = (
+        np.square((outwards - between(0.2, 0.23)) / between(0.15, 0.2)),
+        np.square(lower / between(0.09, 0.16)),
+    )
+    lens = single(6) * (single(1) - across - down + between(0, 0.8) * np.minimum(across, down))
+    frame = np.minimum(
+        single(60) * (between(0.015, 0.035) - np.abs(lower + single(0.05))),
+        single(30) * (single(0.45) - outwards),
+    )
+    fill = between(5, 50) + sometimes(0.3, 0, 80) + between(-100, 100) * lower
+    tint = sometimes(0.3, 0, 12)
+    hue = flat_hue(tint * np.random.normal(), tint * np.random.normal())
+    cover(luma, chroma, fill, hue, np.minimum(np.maximum(lens, frame), between(0.75, 1.3)))
+
+
+@native
+def backlight(luma: Array, chroma: Array, u: Array, v: Array) -> None:
     """The head, and often the shoulders, darkened against brighter surroundings."""
-    dice = Dice(patches)
-    width = dice.between(0.45, 0.7)
-    head = (u / width).square() + ((v + dice.between(0, 0.15)) / (width * dice.between(1, 1.4))).square()
-    body = (u / 1.3).square() + ((v - 1.4 - dice.sometimes(0.4, 2, 3)) / 0.9).square()
-    inside = ((1 - torch.minimum(head, body)) * dice.between(2, 10) + 0.5).clamp(0, 1)
-    shade = dice.between(0, 0.6) - dice.between(0.4, 2.1) * inside
-    return relight(patches, (patches.luma * shade.exp()).clamp(max=255))
+    width = between(0.45, 0.7)
+    head = np.square(u / width) + np.square((v + between(0, 0.15)) / (width * between(1, 1.4)))
+    body = np.square(u / single(1.3)) + np.square((v - single(1.4) - sometimes(0.4, 2, 3)) / single(0.9))
+    inside = within((single(1) - np.minimum(head, body)) * between(2, 10) + single(0.5), 0, 1)
+    relight(luma, chroma, luma * np.exp(between(0, 0.6)) * (single(1) - between(0.3, 0.9) * inside))
 
 
-def blur(face_samples: float, patches: Patches, _u: Tensor, _v: Tensor) -> Patches:
-    """Defocus and motion: the two axes get different amounts. A face is `face_samples` wide."""
-    dice = Dice(patches)
-    sigma = face_samples * (0.01 + 0.06 * dice.between(0, 1) ** 2)
-    across, down = (sigma * dice.between(0.2, 2).clamp(max=1) for _ in range(2))
-
-    def blurred(planes: Tensor, zoom: float) -> Tensor:
-        ticks = torch.arange(planes.shape[-1]) / zoom
-        apart = (ticks - ticks[:, None]).square()
-        rows, columns = ((-0.5 * apart / each.square()).softmax(2)[:, None] for each in (down, across))
-        return rows @ planes @ columns.mT
-
-    return Patches(blurred(patches.luma[:, None], 1)[:, 0], blurred(patches.chroma, 0.5))
+@native
+def blur(luma: Array, chroma: Array, ticks: Array) -> None:
+    """Defocus and motion: the two axes get different amounts."""
+    sigma = single(0.01 + 0.085 * between(0, 1) ** 2)
+    middles = single(0.5) * (ticks[::2] + ticks[1::2])
+    for _ in range(2):
+        spread = sigma * min(between(0.2, 2), single(1))
+        luma[:] = _blur_columns(luma, ticks, spread).T
+        for plane in chroma:
+            plane[:] = _blur_columns(plane, middles, spread).T
 
 
-def expose(patches: Patches, u: Tensor, v: Tensor) -> Patches:
-    """Side light, exposure, haze, white balance and sensor noise."""
-    dice = Dice(patches)
-    shade = torch.addcmul(dice.sometimes(0.4, -1.3, 1.3) * u, dice.sometimes(0.3, -0.8, 0.8), v)
+@native
+def _blur_columns(plane: Array, ticks: Array, sigma: float) -> Array:
+    blurred = np.zeros_like(plane)
+    for row in range(len(plane)):
+        total = single(0)
+        for other in range(len(plane)):
+            # Nearly a Gaussian, but it ends.
+            weight = single(1 - ((ticks[row] - ticks[other]) / sigma) ** 2 / 9)
+            if weight > 0:
+                weight = weight * weight * weight
+                total += weight
+                for column in range(len(plane)):
+                    blurred[row, column] += weight * plane[other, column]
+        for column in range(len(plane)):
+            blurred[row, column] /= total
+    return blurred
+
+
+@native
+def stage_light(luma: Array, chroma: Array) -> None:
+    """A lamp of one strong colour. The other channels are dimmed, and leak into its own."""
+    gains = np.exp(-3 * np.random.random(3) ** 1.5)
+    leak = np.random.random(3)
+    leak *= np.random.random() / leak.sum()
+    lamp = (np.eye(3) * (1 - leak.sum()) + leak) * (gains / gains.max()).reshape(3, 1) * between(0.8, 1.5)
+    matrix = (TO_YCBCR @ lamp @ TO_RGB).astype(single)
+    grey, blue, red = block_means(luma), chroma[0].copy(), chroma[1].copy()
+    for row in range(len(luma)):
+        for column in range(len(luma)):
+            tint = matrix[0, 1] * blue[row // 2, column // 2] + matrix[0, 2] * red[row // 2, column // 2]
+            luma[row, column] = min(max(matrix[0, 0] * luma[row, column] + tint, single(0)), single(255))
+    for plane in range(2):
+        chroma[plane] = matrix[plane + 1, 0] * grey + matrix[plane + 1, 1] * blue + matrix[plane + 1, 2] * red
+
+
+@native
+def expose(luma: Array, chroma: Array, u: Array, v: Array) -> None:
+    """Side light, exposure, haze and white balance."""
     # Webcams often crush the shadows and blow out the skin.
-    harshness = dice.sometimes(0.12, 0, 0.9)
-    exposure = dice.between(-0.35, 0.35) - dice.sometimes(0.17, 0, 2.0) + harshness
-    gamma, haze = dice.between(-0.45, 0.45).exp() + harshness, dice.sometimes(0.25, 0, 0.2)
-    lit = ((patches.luma + 0.3) / 255).log_().mul_(gamma).add_(shade).add_(exposure).exp_().clamp_(max=1)
-    luma, chroma = relight(patches, 255 * lit)
-    # A coarser patch averages more pixels, and so has less noise.
-    noise = (0.3 + dice.sometimes(0.4, 0, 1) ** 2 * 4) * min(luma.shape[1] / 40, 1.2) ** 2
-    luma = torch.addcmul(luma * (1 - haze) + 160 * haze, torch.randn_like(luma), noise).clamp_(0, 255)
-    saturation, turn = dice.between(-0.7, 0.4).exp(), dice.between(-0.2, 0.2) + dice.sometimes(0.1, -1, 1)
-    cos, sin, (blue, red) = saturation * turn.cos(), saturation * turn.sin(), chroma.unbind(1)
-    cast = torch.randn(len(luma), 2, 1, 1) * (0.02 + dice.sometimes(0.15, 0, 0.12))[:, None]
-    chroma = (
-        torch.stack([blue * cos - red * sin, blue * sin + red * cos], 1) + cast * block_means(luma)[:, None]
+    harshness = sometimes(0.12, 0, 0.9)
+    exposure = between(-0.35, 0.35) - sometimes(0.2, 0, 2.3) + harshness
+    gamma, haze = np.exp(between(-0.45, 0.45)) + harshness, sometimes(0.25, 0, 0.2)
+    curve = (255 * np.exp(exposure) * (np.arange(34) / 31.875) ** gamma).astype(single)
+    sideways, downwards, lit = sometimes(0.4, -0.65, 0.65), sometimes(0.3, -0.4, 0.4), np.empty_like(luma)
+    for row in range(len(luma)):
+        for column in range(len(luma)):
+            level = luma[row, column] * single(1 / 8)
+            knot = np.uint32(level)
+            tone = curve[knot] + (level - single(knot)) * (curve[knot + np.uint32(1)] - curve[knot])
+            shade = single(1) + sideways * u[row, column] + downwards * v[row, column]
+            shade = min(max(shade, single(0.55)), single(1.45))
+            lit[row, column] = tone * shade * shade
+    relight(luma, chroma, lit)
+    luma += haze * (single(160) - luma)
+    saturation, turn = np.exp(between(-0.7, 0.4)), between(-0.2, 0.2) + sometimes(0.1, -1, 1)
+    cos, sin, blue, red = (
+        saturation * np.cos(turn),
+        saturation * np.sin(turn),
+        chroma[0].copy(),
+        chroma[1].copy(),
     )
-    return Patches(luma, torch.addcmul(chroma, torch.randn_like(chroma), 0.5 * noise[:, None]))
+    cast = block_means(luma) * (single(0.02) + sometimes(0.15, 0, 0.12))
+    chroma[0] = blue * cos - red * sin + cast * single(np.random.normal())
+    chroma[1] = blue * sin + red * cos + cast * single(np.random.normal())
 
 
-def degrade(patches: Patches, span: float, poses: Tensor, occluded: float, gently: bool) -> Patches:
-    """`poses` say, in face sizes from its centre, where each patch's face is or might have been."""
-    side = patches.luma.shape[1]
-    ticks = ((torch.arange(side) + 0.5) / side - 0.5) * span
-    origin, right, down = to_face(poses, constant((0.0, 0), (1, 0), (0, 1))[None]).unbind(1)
-    across, along = (
-        (right - origin)[..., None, None] * ticks,
-        (down - origin)[..., None, None] * ticks[:, None],
-    )
-    u, v = (origin[..., None, None] + across + along).unbind(1)
-    severity = 0.4 if gently else 1
-    changes: list[tuple[Change, float]] = [
-        (wear_mask, 0.06 * severity),
-        (occlude, occluded * severity),
-        (backlight, 0.1 * severity),
-        (partial(blur, side / span), 0.2 * severity),
-        # Some stay as they are, since a mined negative is hardest just as it was found.
-        (expose, 0.7),
-    ]
-    apply(changes, patches, u, v)
-    return sometimes_grey(patches, 0.55 if gently else 0.25)
-
-
-def apply(changes: list[tuple[Change, float]], patches: Patches, u: Tensor, v: Tensor) -> None:
-    """Makes each change to its share of `patches`, in place."""
-    for change, share in changes:
-        chosen = torch.rand(len(u)).argsort()[: math.ceil(share * len(u))].sort().values
-        some = Patches(*(planes.index_select(0, chosen) for planes in patches))
-        for planes, changed in zip(patches, change(some, u[chosen], v[chosen]), strict=True):
-            planes.index_copy_(0, chosen, changed)
-
-
-def sometimes_grey(patches: Patches, share: float = 0.25) -> Patches:
-    return Patches(patches.luma, patches.chroma * (torch.rand(len(patches.luma), 1, 1, 1) > share))
+@native
+def add_noise(luma: Array, chroma: Array) -> None:
+    """A coarser patch averages more pixels, and so has less of it. Its colour is from single pixels."""
+    strength = single(0.3 + 4 * sometimes(0.4, 0, 1) ** 2)
+    noise = NOISE[np.random.randint(len(NOISE) - 2 * luma.size) :]
+    grain = noise[: luma.size].reshape(luma.shape)
+    luma[:] = within(luma + grain * single(strength * min(len(luma) / 40, 1.2) ** 2), 0, 255)
+    chroma += noise[luma.size : luma.size + chroma.size].reshape(chroma.shape) * single(0.7 * strength)

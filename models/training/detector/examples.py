@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 import torch
-from accelerator import constant
 from torch import Tensor
 
 from .geometry import displace
@@ -28,8 +27,8 @@ def proposal_views(faces: Tensor, natural: float) -> Tensor:
 
 def refiner_views(faces: Tensor, lost: float) -> Tensor:
     """As proposals and a track's particles land: mostly near, but a share with the roll quite `lost`."""
-    spread = constant(0.1, 0.1, 0.13, 0.3) * (0.15 + 1.6 * torch.rand_like(faces[:, :1]))
-    error = (torch.randn_like(faces) * spread).clamp(-0.4, 0.4) * constant(1, 1, 1, 1.8)
+    spread = torch.tensor([0.1, 0.1, 0.13, 0.3]) * (0.15 + 1.6 * torch.rand_like(faces[:, :1]))
+    error = (torch.randn_like(faces) * spread).clamp(-0.4, 0.4) * torch.tensor([1, 1, 1, 1.8])
     is_lost = torch.rand(len(faces)) < lost
     error[:, 3] = torch.where(is_lost, natural_or_any_roll(error[:, 3], 0), error[:, 3])
     return displace(faces, error)
@@ -40,7 +39,7 @@ def verifier_views(faces: Tensor) -> Tensor:
 
     A few are upside down or on their side, which it must turn down.
     """
-    reach = constant(0.1, 0.1, 0.2, 0.27) * torch.where(torch.rand_like(faces[:, :1]) < 0.2, 1.7, 1)
+    reach = torch.tensor([0.1, 0.1, 0.2, 0.27]) * torch.where(torch.rand_like(faces[:, :1]) < 0.2, 1.7, 1)
     error = reach * (2 * torch.rand_like(faces) - 1)
     upside_down = math.pi + 0.75 * torch.randn(len(faces)).clamp(-2, 2)
     error[:, 3] += upside_down * (torch.rand(len(faces)) < 0.05)
@@ -48,9 +47,8 @@ def verifier_views(faces: Tensor) -> Tensor:
 
 
 class Group(NamedTuple):
-    """Part of a step's positives."""
+    """Part of a step's positives. Each comes with a negative."""
 
-    #: A multiple of 16. Each comes with a negative.
     faces: int
     views: Callable[[Tensor], Tensor]
     #: Whether they are clear faces, often grey, rather than the hard ones that are otherwise favoured.
@@ -61,12 +59,12 @@ class Group(NamedTuple):
 #: So it gets hard faces mostly near upright, and clear ones at any roll.
 GROUPS = {
     "proposal": [
-        Group(112, partial(proposal_views, natural=0.88)),
-        Group(112, partial(proposal_views, natural=0), clear=True),
+        Group(192, partial(proposal_views, natural=0.9)),
+        Group(128, partial(proposal_views, natural=0), clear=True),
     ],
     "refiner": [
-        Group(48, partial(refiner_views, lost=0.05)),
-        Group(32, partial(refiner_views, lost=0.7), clear=True),
+        Group(80, partial(refiner_views, lost=0.05)),
+        Group(64, partial(refiner_views, lost=0.7), clear=True),
     ],
-    "verifier": [Group(96, verifier_views), Group(32, verifier_views, clear=True)],
+    "verifier": [Group(128, verifier_views), Group(32, verifier_views, clear=True)],
 }

@@ -99,16 +99,28 @@ def fit_layer(inputs: Tensor, exact: Tensor, guess: Tensor, lanes: Tensor, is_la
     return ByteLayer(whole.float(), bias.float(), shift.float(), step.float())
 
 
+class Signal(NamedTuple):
+    """Training patches on their way through a network, with the channels last."""
+
+    exact: Tensor
+    #: As the 8-bit layers give them, and what one unit of each channel stands for.
+    coarse: Tensor
+    step: Tensor
+
+
+def to_bytes(inputs: Tensor) -> Tensor:
+    return (inputs.permute(0, 2, 3, 1) / INPUT_STEP + INPUT_MIDDLE).round().clamp(0, 255)
+
+
+def signal_of(inputs: Tensor) -> Signal:
+    return Signal(inputs.permute(0, 2, 3, 1), to_bytes(inputs), torch.tensor([INPUT_STEP]))
+
+
 @torch.no_grad()
-def quantise(name: str, network: nn.Sequential, inputs: Tensor) -> dict[str, Tensor]:
-    """The tensors of a model file for `network`. `inputs` are like those that it will meet."""
-    with torch.device("cpu"):
-        return _quantise(name, network, inputs.permute(0, 2, 3, 1).cpu())
-
-
-def _quantise(name: str, network: nn.Sequential, exact: Tensor) -> dict[str, Tensor]:
-    _, height, width, depth = exact.shape
-    layers = export.fold(network, (height, width, depth))
+def quantise(name: str, network: nn.Sequential, signal: Signal) -> tuple[dict[str, Tensor], list[Signal]]:
+    """The tensors of a model file for `network`, and what each of its layers makes of the `signal`."""
+    _, height, width, depth = signal.exact.shape
+    layers, signals = export.fold(network, (height, width, depth)), []
     tensors = {
         f"{name}.input": torch.tensor([height, width, depth], dtype=torch.int32),
         f"{name}.strides": torch.tensor([stride for *_, stride in layers], dtype=torch.int32),
@@ -116,7 +128,7 @@ def _quantise(name: str, network: nn.Sequential, exact: Tensor) -> dict[str, Ten
     paddings = [int(layer.padding[0]) for layer in network if isinstance(layer, nn.Conv2d)]
     if any(paddings):
         tensors[f"{name}.padding"] = torch.tensor(paddings, dtype=torch.int32)
-    coarse, step = (exact / INPUT_STEP + INPUT_MIDDLE).round().clamp(0, 255), torch.tensor([INPUT_STEP])
+    exact, coarse, step = signal
     for index, (real_weight, real_bias, stride) in enumerate(layers):
         key, is_last = f"{name}.{index}", index + 1 == len(layers)
         weight, bias = real_weight.permute(0, 2, 3, 1).float(), real_bias.float()
@@ -132,6 +144,20 @@ def _quantise(name: str, network: nn.Sequential, exact: Tensor) -> dict[str, Ten
         coarse = (convolve(coarse, whole, layer.bias, stride) / 2**layer.shift).floor()
         if not is_last:
             exact, coarse = exact.relu(), coarse.clamp(0, 255)
+        signals.append(Signal(exact, coarse, step))
     errors = (coarse * step - exact).flatten(1).square().mean(0).sqrt()[:6].tolist()
     print(f"{name}: RMS error of the first outputs {[round(error, 3) for error in errors]}", flush=True)
-    return tensors
+    return tensors, signals
+
+
+def run_quantised(tensors: dict[str, Tensor], name: str, values: Tensor) -> Tensor:
+    """The integers that the core's runtime gives for these bytes. In double precision they are exact."""
+    strides = tensors[f"{name}.strides"]
+    paddings = tensors.get(f"{name}.padding", 0 * strides).tolist()
+    for layer, stride in enumerate(strides.tolist()):
+        weight, bias, shift = (
+            tensors[f"{name}.{layer}.{part}"].to(values) for part in ("weight", "bias", "shift")
+        )
+        values = functional.pad(values.clamp(0, 255), [0, 0, *[paddings[layer]] * 4])
+        values = (convolve(values, weight, bias, stride) / 2**shift).floor()
+    return values.flatten(1).clamp(-(2**15), 2**15 - 1)

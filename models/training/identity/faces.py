@@ -1,100 +1,114 @@
-"""Upright crops of every usable face."""
+"""Every usable face, cropped and labelled by the teacher."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import jpegs
+import cv2
+import datasets
 import numpy as np
 import torch
-from detector import sources
+from datasets import read
 from detector.geometry import pose_of
 from detector.teachers import Teachers, cut_out
 from jpegs import Array
 from torch import Tensor
 
-#: A crop's side in pixels, and in face sizes.
-CROP_SIDE, CROP_SPAN = 96, 1.5
-HELD_OUT = 0.08
+from . import crops
+from .teacher import Teacher
+
 #: Smaller faces tell the teacher too little.
 LEAST_SIZE = 44
 
 
 class Portrait(NamedTuple):
-    #: Pictures that share it stay on one side of the split.
+    #: The person, or else the picture. Those that agree up to a `/` stay on one side of the split.
     name: str
     bgr: Array
     landmarks: Array | None
 
 
 class Pack(NamedTuple):
-    #: (n, side, side, 3): bytes of Y, Cr and Cb.
     crops: Tensor
+    #: The teacher's.
+    vectors: Tensor
     names: Array
+
+    def where(self, chosen: Array) -> "Pack":
+        return Pack(self.crops[chosen], self.vectors[chosen], self.names[chosen])
 
 
 def celeba(data: Path, teachers: Teachers) -> Iterator[Portrait]:
-    folder, gallery_test = data / "celeba/celeba_identity_samples", data / "gallery/test/labels.csv"
-    for path, person, _ in sources.celeba_files(folder, gallery_test):
-        bgr = sources.read(path)
-        yield Portrait(person, bgr, teachers.landmarks(bgr, sources.CELEBA_BOX))
+    for path, person, _ in datasets.celeba(data):
+        bgr = read(path)
+        yield Portrait(person, bgr, teachers.landmarks(bgr, datasets.CELEBA_BOX))
 
 
 def utkface(data: Path, teachers: Teachers) -> Iterator[Portrait]:
-    for path, name in sources.utkface_files(data / "utk"):
-        bgr = sources.read(path)
-        yield Portrait(name, bgr, teachers.landmarks(bgr, sources.UTKFACE_BOX))
+    for path, name in datasets.utkface(data):
+        bgr = read(path)
+        yield Portrait(name, bgr, teachers.landmarks(bgr, datasets.UTKFACE_BOX))
 
 
-def mtfl(data: Path) -> Iterator[Portrait]:
+def families(data: Path, teachers: Teachers) -> Iterator[Portrait]:
+    for path, family, member in datasets.families(data):
+        bgr = read(path)
+        yield Portrait(f"{family}/{member}", bgr, teachers.landmarks(bgr, datasets.FAMILIES_BOX))
+
+
+def cfp(data: Path, teachers: Teachers) -> Iterator[Portrait]:
+    for view in ("frontal", "profile"):
+        for path, person, points in datasets.cfp(data, view):
+            bgr = read(path)
+            yield Portrait(person, bgr, teachers.landmarks(bgr, datasets.cfp_box(points, view)))
+
+
+def mtfl(data: Path, _: Teachers) -> Iterator[Portrait]:
     """Without the part that comes from LFW, which is the test set."""
-    for name, landmarks in sources.mtfl_files(data / "mtfl/MTFL"):
+    for name, path, landmarks in datasets.mtfl(data):
         if not name.startswith("lfw"):
-            yield Portrait(name, sources.read(data / "mtfl/MTFL" / name), landmarks)
+            yield Portrait(path.name, read(path), landmarks)
 
 
 def wider(data: Path, teachers: Teachers) -> Iterator[Portrait]:
-    for path, boxes, usable in sources.wider_files(data / "wider"):
+    for path, boxes, usable in datasets.wider(data):
         if len(large := boxes[usable & (boxes[:, 2] >= LEAST_SIZE)]):
-            bgr = sources.read(path)
+            bgr = read(path)
             yield from (Portrait(path.stem, bgr, teachers.landmarks(bgr, box)) for box in large)
 
 
-def write_pack(portraits: Iterator[Portrait], path: Path) -> None:
-    files, names = [], []
+def write_pack(portraits: Iterator[Portrait], teacher: Teacher, path: Path) -> None:
+    rows, names = [], []
     for name, bgr, landmarks in portraits:
         if landmarks is None:
             continue
         pose = pose_of(torch.tensor(landmarks)[None])[0].numpy()
         if pose[2] >= LEAST_SIZE:
-            files.append(jpegs.encode(cut_out(bgr, pose[:2], CROP_SPAN * pose[2], pose[3], CROP_SIDE)))
+            crop = cv2.cvtColor(
+                cut_out(bgr, pose[:2], crops.SPAN * pose[2], pose[3], crops.SIDE), cv2.COLOR_BGR2YCrCb
+            )
+            rows.append(
+                crops.from_planes(torch.tensor(crop[None, ..., [0, 2, 1]]).permute(0, 3, 1, 2).float())
+            )
             names.append(name)
-    np.savez(path, **jpegs.joined(files), names=names)
+    faces = torch.cat(rows)
+    np.savez(
+        path, crops=faces, vectors=torch.cat([teacher.vectors(some) for some in faces.split(16)]), names=names
+    )
     print(f"{path.stem}: {len(names)} faces", flush=True)
 
 
-def read_pack(path: Path) -> Pack:
-    pack = np.load(path)
-    return Pack(torch.tensor(np.stack([*jpegs.decoded(pack, np.asarray)])), pack["names"])
-
-
-def prepare(data: Path, work: Path) -> dict[str, Pack]:
-    """Packs each set under `data` that `work` does not hold yet."""
-    teachers = Teachers(data / "teachers")
-    readers: dict[str, Callable[[], Iterator[Portrait]]] = {
-        "wider": lambda: wider(data, teachers),
-        "celeba": lambda: celeba(data, teachers),
-        "mtfl": lambda: mtfl(data),
-        "utkface": lambda: utkface(data, teachers),
-    }
+def prepare(data: Path, work: Path) -> tuple[dict[str, Pack], dict[str, Pack]]:
+    """The faces to train on, and those held out. It first packs each set that `work` does not hold yet."""
+    teachers, teacher = Teachers(data / "teachers"), Teacher(data / "teachers")
     work.mkdir(parents=True, exist_ok=True)
-    for source, reader in readers.items():
+    trained, held_out = {}, {}
+    for reader in (cfp, families, wider, celeba, mtfl, utkface):
+        source = reader.__name__
         if not (work / f"{source}.npz").exists():
-            write_pack(reader(), work / f"{source}.npz")
-    return {source: read_pack(work / f"{source}.npz") for source in readers}
-
-
-def split(pack: Pack) -> tuple[Pack, Pack]:
-    """The faces to train on, and those held out."""
-    held = np.array([sources.chance(name) < HELD_OUT for name in pack.names])
-    return Pack(pack.crops[~held], pack.names[~held]), Pack(pack.crops[held], pack.names[held])
+            write_pack(reader(data, teachers), teacher, work / f"{source}.npz")
+        stored = np.load(work / f"{source}.npz")
+        pack = Pack(torch.from_numpy(stored["crops"]), torch.from_numpy(stored["vectors"]), stored["names"])
+        is_held = np.array([datasets.chance(name.split("/")[0]) < datasets.HELD_OUT for name in pack.names])
+        trained[source], held_out[source] = pack.where(~is_held), pack.where(is_held)
+    return trained, held_out

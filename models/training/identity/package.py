@@ -1,91 +1,129 @@
-"""Choose the thresholds on held-out people, and write the network as a model file."""
+"""Quantise the network; then choose its cohort and thresholds, on the 8-bit weights and held-out people."""
 
+import math
+from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import torch
-from accelerator import DEVICE
 from detector import encoding
-from detector.quantise import quantise
-from jpegs import Array
-from safetensors.torch import save_file
+from detector.augment import Shares
+from detector.quantise import quantise, run_quantised, signal_of, to_bytes
+from export import ACTIVATION_BITS
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import patches
+from . import cohort, crops, patches
+from .cohort import DISGUISES, Cohort, people_of
 from .faces import Pack
-from .train import GAIN, vectors
+from .network import embed, similarities
 
-#: The share of pairs of different people that may be called the same.
-WRONG_MATCHES = 0.001
+Correct = Callable[[Tensor], Tensor]
+
+NAME = "identity"
+#: The shares of pairs of strangers that may be called the same: of all, and within any one group.
+WRONG_MATCHES, WRONG_IN_A_GROUP = 0.001, 0.004
+#: The cohort's settings that are tried.
+TEMPERATURES, STRENGTHS = (0.03, 0.04, 0.05, 0.065, 0.08), (0.9, 1.0, 1.15, 1.3)
 #: The share of faces that are answered for when they are too small to be known, at this many pixels.
 BLURRED_ANSWERED, BLURRED_SIZE = 0.1, 8
-#: UTKFace's numbers for its groups.
-GROUPS = ("white", "black", "asian", "indian", "other")
 CALIBRATION_FACES = 2000
 #: Faces from each set that the whitening is fitted on, and its power; 0.5 would be complete.
-WHITENING_FACES, WHITENING = 7000, 0.4
+WHITENING_FACES, WHITENING = 4000, 0.4
 
 
 @torch.no_grad()
-def embed(network: nn.Sequential, crops: Tensor) -> Tensor:
-    """The mean of each face's vector and its mirror image's."""
-    batches = (patches.plain(batch.to(DEVICE)) for batch in crops.split(256))
-    return (
-        torch.cat([vectors(network, each) + vectors(network, encoding.mirror(each)) for each in batches]) / 2
-    )
-
-
-def similarities(embedded: Tensor, names: Array) -> tuple[Tensor, Tensor]:
-    """Of the pairs with one name, and of those with two."""
-    unit, pairs = functional.normalize(embedded), torch.ones(len(names), len(names), dtype=torch.bool).triu(1)
-    table, same = unit @ unit.T, torch.tensor(names[:, None] == names)
-    return table[pairs & same], table[pairs & ~same]
-
-
-def some(pack: Pack, count: int) -> Tensor:
-    return pack.crops[torch.randperm(len(pack.crops), device="cpu")[:count]].to(DEVICE)
-
-
-@torch.no_grad()
-def whiten(network: nn.Sequential, crops: Tensor) -> None:
+def whiten(network: nn.Sequential, faces: Tensor) -> None:
     """Shrinks the directions that whole groups share, such as age, and that make strangers match."""
-    embedded, last = embed(network, crops), network[-1]
+    embedded, last = embed(network, faces), network[-1]
     variances, directions = torch.linalg.eigh(embedded.T @ embedded)
     matrix = (directions * (variances / variances.mean() + 0.02) ** -WHITENING).T
     for parameter in last.parameters():
-        parameter.copy_(torch.tensordot(matrix, parameter, 1))
+        parameter.copy_(torch.tensordot(matrix.to(parameter), parameter, 1))
 
 
-def write_model(
-    network: nn.Sequential, trained: dict[str, Pack], held_out: dict[str, Pack], model: Path
-) -> None:
+def write_weights(network: nn.Sequential, trained: dict[str, Pack], model: Path) -> None:
     torch.manual_seed(0)
-    whiten(network, torch.cat([some(trained[source], WHITENING_FACES) for source in ("celeba", "utkface")]))
-    people = held_out["celeba"]
-    blurred = embed(network, patches.shrunk(people.crops, BLURRED_SIZE)).norm(dim=1)
-    least_length = float(blurred.quantile(1 - BLURRED_ANSWERED))
-    embedded = embed(network, people.crops)
-    same, different = similarities(embedded, people.names)
-    threshold = round(float(np.quantile(different.cpu(), 1 - WRONG_MATCHES)), 2)
-    print(f"threshold {threshold}: {(same >= threshold).float().mean():.1%} of one person's pairs match")
-    answered = (embedded.norm(dim=1) >= least_length).float().mean()
-    print(f"least length {least_length:.2f}: {answered:.1%} answered")
-    print_groups(network, held_out["utkface"], threshold, least_length)
-
-    tensors = quantise("identity", network, patches.varied(some(trained["celeba"], CALIBRATION_FACES)))
-    metadata = {"format": "3", "kind": "identity", "threshold": threshold, "identity.span": patches.SPAN}
-    metadata["least_length"] = round(GAIN * least_length, 2)
-    save_file(tensors, model, {key: str(value) for key, value in metadata.items()})
+    whiten(
+        network, torch.cat([people_of(trained[source], WHITENING_FACES) for source in ("celeba", "utkface")])
+    )
+    inputs = patches.seen(people_of(trained["celeba"], CALIBRATION_FACES), patches.VARIED, is_shaken=True)
+    save_file(quantise(NAME, network, signal_of(inputs))[0], model)
 
 
-def print_groups(network: nn.Sequential, faces: Pack, threshold: float, least_length: float) -> None:
-    """The model card's table. The set names nobody, so its repeats of one person count as wrong."""
-    ages, groups = np.array([[int(name.split("_")[part]) for name in faces.names] for part in (0, 2)])
-    parts = {group: (groups == number) & (ages >= 18) for number, group in enumerate(GROUPS)}
-    for label, chosen in (parts | {"under 10": ages < 10}).items():
-        embedded = embed(network, faces.crops[torch.from_numpy(chosen)])
-        answered = embedded.norm(dim=1) >= least_length
-        _, pairs = similarities(embedded[answered], np.arange(int(answered.sum())))
-        wrong = (pairs >= threshold).float().mean()
-        print(f"| {label} | {len(embedded)} | {answered.float().mean():.1%} | {wrong:.2%} |")
+def calibrate(model: Path, trained: dict[str, Pack], held_out: dict[str, Pack]) -> None:
+    """Completes the file, and prints the model card's figures."""
+    torch.manual_seed(0)
+    tensors = load_file(model)
+
+    def embedded(faces: Tensor, shares: Shares | None = None) -> Tensor:
+        batches = (patches.seen(batch, shares) for batch in faces.split(64))
+        views = (
+            [run_quantised(tensors, NAME, to_bytes(view)) for view in (each, encoding.mirror(each))]
+            for each in batches
+        )
+        return torch.cat([plain + mirrored for plain, mirrored in views]) / 2 ** (ACTIVATION_BITS + 1)
+
+    people, utkface = held_out["celeba"], held_out["utkface"]
+    blurred = embedded(crops.shrunk(people_of(people, 500), BLURRED_SIZE)).norm(dim=1)
+    least_length = round(float(blurred.quantile(1 - BLURRED_ANSWERED)), 2)
+    named = {source: embedded(held_out[source].crops) for source in ("celeba", "families")}
+    groups = {
+        label: embedded(utkface.crops[chosen]) for label, chosen in cohort.groups_of(utkface.names).items()
+    }
+    groups |= {label: embedded(people_of(people, 400), shares) for label, shares in DISGUISES.items()}
+    answered = {label: vectors[vectors.norm(dim=1) >= least_length] for label, vectors in groups.items()}
+    averages = cohort.gather(trained, embedded).averages
+
+    def threshold_of(correct: Correct) -> float:
+        """A disguise does not set it, as that would lose most matches of faces in plain view."""
+        bars = [np.quantile(similarities(correct(named["celeba"]), people.names)[1], 1 - WRONG_MATCHES)]
+        bars += [
+            np.quantile(strangers(correct(answered[label])), 1 - WRONG_IN_A_GROUP)
+            for label in groups.keys() - DISGUISES
+        ]
+        return math.ceil(200 * max(bars)) / 200
+
+    def shares(correct: Correct, source: str, threshold: float) -> list[float]:
+        """Of one person's pairs that match, and of other pairs."""
+        return [
+            share(pairs, threshold) for pairs in similarities(correct(named[source]), held_out[source].names)
+        ]
+
+    candidates = (Cohort(averages, *settings) for settings in product(TEMPERATURES, STRENGTHS))
+    best = max(candidates, key=lambda each: shares(each.corrected, "celeba", threshold_of(each.corrected))[0])
+    threshold = threshold_of(best.corrected)
+    plain = float(
+        np.quantile(similarities(functional.normalize(named["celeba"]), people.names)[1], 1 - WRONG_MATCHES)
+    )
+    ways: list[tuple[Correct, float]] = [(best.corrected, threshold), (functional.normalize, plain)]
+    for source in named:
+        print(source, [[f"{each:.2%}" for each in shares(correct, source, bar)] for correct, bar in ways])
+    for label, vectors in answered.items():
+        wrong = " | ".join(f"{share(strangers(correct(vectors)), bar):.2%}" for correct, bar in ways)
+        print(f"| {label} | {len(groups[label])} | {len(vectors) / len(groups[label]):.1%} | {wrong} |")
+    same, different = similarities(best.corrected(named["celeba"]), people.names)
+    for rate in (1e-3, 1e-4, 1e-5):
+        bar = float(np.quantile(different, 1 - rate))
+        print(f"| {bar:.2f} | 1 in {1 / rate:,.0f} | {share(same, bar):.0%} |")
+
+    numbers = {
+        "format": 4,
+        "threshold": threshold,
+        "least_length": least_length,
+        f"{NAME}.span": patches.STAGE.span,
+    }
+    numbers |= {"cohort.temperature": best.temperature, "cohort.strength": best.strength}
+    print(f"{len(averages)} averages; {numbers}")
+    metadata = {"kind": NAME} | {key: str(number) for key, number in numbers.items()}
+    save_file(tensors | {"cohort": averages.to(torch.int8)}, model, metadata)
+
+
+def strangers(vectors: Tensor) -> Tensor:
+    return similarities(vectors, np.arange(len(vectors)))[1]
+
+
+def share(pairs: Tensor, threshold: float) -> float:
+    return float((pairs >= threshold).float().mean())

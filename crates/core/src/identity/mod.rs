@@ -1,5 +1,6 @@
 //! Who a face is: a vector that is near for two pictures of one person.
 
+mod cohort;
 mod embedding;
 mod network;
 mod recogniser;

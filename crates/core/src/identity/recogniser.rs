@@ -1,5 +1,6 @@
 //! From a face in a picture to its embedding, if it can be known.
 
+use super::cohort::Cohort;
 use super::embedding::{Embedding, dot};
 use super::network::{IdentityNetwork, Vector};
 use crate::error::Error;
@@ -34,6 +35,7 @@ const MOST_PITCH: f32 = 45.0;
 #[derive(Debug)]
 pub struct Recogniser {
     network: IdentityNetwork,
+    cohort: Cohort,
     threshold: f32,
     /// A shorter vector means that the face is too blurred, dark or hidden.
     least_length: f32,
@@ -66,6 +68,7 @@ impl Recogniser {
         }
         Ok(Self {
             network: IdentityNetwork::load(&file)?,
+            cohort: Cohort::load(&file)?,
             threshold: file.number("threshold", 0.0..=1.0)?,
             least_length: file.number("least_length", 0.0..=1e3)?,
             scorer: Scorer::new(Backend::best(), 1),
@@ -80,7 +83,7 @@ impl Recogniser {
     }
 
     /// The least [`Embedding::similarity`] for "the same person". About one pair of strangers in a thousand
-    /// reaches it, and far more among children and within some groups: see `models/identity.md`.
+    /// reaches it, and up to four within some groups. Relatives reach it far more often: see `models/identity.md`.
     pub fn threshold(&self) -> f32 {
         self.threshold
     }
@@ -88,12 +91,12 @@ impl Recogniser {
 
 /// Like [`Recogniser::embed`], but with a vector for every face.
 pub fn measure(recogniser: &mut Recogniser, picture: ImageView<'_>, face: &Face) -> Measurement {
-    let Recogniser { network, scorer, least_length, .. } = recogniser;
+    let Recogniser { network, cohort, scorer, least_length, .. } = recogniser;
     let Pose { cx, cy, size, roll } = face.pose;
     let is_a_place = [cx, cy, size, roll].iter().all(|value| value.is_finite()) && size > 0.0;
     let Vector(values) =
         if is_a_place { scorer.begin(picture).score_one(network, face.pose) } else { Vector::default() };
-    match Embedding::from_values(values) {
+    match Embedding::from_values(values).and_then(|raw| cohort.correct(&raw)) {
         Some(embedding) => Measurement {
             embedding,
             is_reliable: is_in_view(picture, face) && dot(&values, &values).sqrt() >= *least_length,

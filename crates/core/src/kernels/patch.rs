@@ -44,8 +44,11 @@ impl Grid {
             && ticks.iter().zip(ticks.iter().rev()).all(|(tick, mirrored)| tick + mirrored == 0);
         is_sound.then(|| {
             let is_even = ticks.windows(2).all(|pair| pair[1] - pair[0] == 2);
-            let mut grid = Self { ticks: ticks.iter().map(|&tick| tick as i16).collect(), is_even, runs: Vec::new() };
-            let run = |first: usize| [0, 1].map(|odd| std::array::from_fn(|i| grid.half_steps(first + 2 * i + odd)));
+            let mut grid =
+                Self { ticks: ticks.iter().map(|&tick| tick as i16).collect(), is_even, runs: Vec::new() };
+            let run = |first: usize| {
+                [0, 1].map(|odd| std::array::from_fn(|i| grid.half_steps(first + 2 * i + odd)))
+            };
             grid.runs = (0..ticks.len().pow(2)).step_by(16).map(run).collect();
             grid
         })

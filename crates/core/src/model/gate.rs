@@ -21,7 +21,12 @@ pub(super) struct Gated {
 
 impl Gated {
     /// If the file has a gate for the network `whole`, which is called `name`.
-    pub fn load(backend: Backend, file: &ModelFile<'_>, name: &str, whole: &Network<u8>) -> Result<Option<Self>, Error> {
+    pub fn load(
+        backend: Backend,
+        file: &ModelFile<'_>,
+        name: &str,
+        whole: &Network<u8>,
+    ) -> Result<Option<Self>, Error> {
         let (shared, key) = (format!("{name}.shared"), format!("{name}.gate"));
         if file.text(&shared).is_err() {
             return Ok(None);
@@ -45,25 +50,39 @@ impl Gated {
     ) {
         let [window_rows, window_columns, depth] = self.head.input_shape();
         features.clear();
-        features.extend(self.trunk.run_on(extent, 1, bytes, fill).iter().map(|&value| u8::saturated(value.into())));
+        features.extend(
+            self.trunk.run_on(extent, 1, bytes, fill).iter().map(|&value| u8::saturated(value.into())),
+        );
         let stride = self.trunk.stride().expect("only a convolutional network is scanned");
         let columns = (extent[1] - self.trunk.input_shape()[1]) / stride + 1;
         let width = columns + window_columns - 1;
-        let logits = self.gate.run_on([features.len() / depth / width, width], 1, bytes, |input| input.copy_from_slice(features));
+        let logits = self.gate.run_on([features.len() / depth / width, width], 1, bytes, |input| {
+            input.copy_from_slice(features)
+        });
         let logits = logits.iter().step_by(self.gate.output_len());
         passed.clear();
         passed.reserve(logits.len());
-        passed.extend(logits.zip(0..).filter(|&(&logit, _)| to_real(logit) + self.offset >= least_score).map(|(_, cell)| cell));
+        passed.extend(
+            logits
+                .zip(0..)
+                .filter(|&(&logit, _)| to_real(logit) + self.offset >= least_score)
+                .map(|(_, cell)| cell),
+        );
         for cells in passed.chunks(BATCH) {
             let outputs = self.head.run_on([window_rows, window_columns], cells.len(), bytes, |windows| {
                 let mut lines = windows.chunks_mut(window_columns * depth);
                 for cell in cells {
                     for (row, line) in (cell / columns..).zip(lines.by_ref().take(window_rows)) {
-                        line.copy_from_slice(&features[(row * width + cell % columns) * depth..][..line.len()]);
+                        line.copy_from_slice(
+                            &features[(row * width + cell % columns) * depth..][..line.len()],
+                        );
                     }
                 }
             });
-            cells.iter().zip(outputs.chunks(self.head.output_len())).for_each(|(&cell, outputs)| visit(cell, outputs));
+            cells
+                .iter()
+                .zip(outputs.chunks(self.head.output_len()))
+                .for_each(|(&cell, outputs)| visit(cell, outputs));
         }
     }
 }

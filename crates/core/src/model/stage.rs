@@ -72,7 +72,8 @@ impl Stage {
         let mut shape = shape.filter(|_| has_one_output).ok_or_else(|| unusable(name))?;
         let ticks = format!("{name}.ticks");
         if file.holds::<i32>(&ticks) {
-            let grid = Grid::with_ticks(&file.tensor(&ticks)?.1).filter(|grid| grid.side() == shape.grid.side());
+            let grid =
+                Grid::with_ticks(&file.tensor(&ticks)?.1).filter(|grid| grid.side() == shape.grid.side());
             shape.grid = grid.ok_or_else(|| unusable(&ticks))?;
         }
         let gated = match &network {
@@ -112,7 +113,10 @@ impl Stage {
             (Some(gated), _) => gated.scan(extent, fill, least_score, scratch, observe),
             (None, Encoded::Colour(network)) => {
                 let outputs = network.run_on(extent, 1, &mut scratch.bytes, fill);
-                outputs.chunks(self.output_len).enumerate().for_each(|(cell, outputs)| observe(cell, outputs));
+                outputs
+                    .chunks(self.output_len)
+                    .enumerate()
+                    .for_each(|(cell, outputs)| observe(cell, outputs));
             }
             _ => unreachable!("only a colour network has a stride"),
         }

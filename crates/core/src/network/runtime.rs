@@ -57,7 +57,10 @@ impl<V: Value> Network<V> {
             let stored = StoredLayer::read::<V>(file, &key)?;
             let [height, width, depth] = network.output_shape;
             if stored.shape[3] != in_use
-                || [height + 2 * padding, width + 2 * padding, depth].into_iter().fold(1, usize::saturating_mul) > MAX_ACTIVATIONS
+                || [height + 2 * padding, width + 2 * padding, depth]
+                    .into_iter()
+                    .fold(1, usize::saturating_mul)
+                    > MAX_ACTIVATIONS
             {
                 return Err(unusable(&key));
             }
@@ -80,7 +83,8 @@ impl<V: Value> Network<V> {
         let shape = layer.shape();
         let [height, width] = shape.output_extent(self.output_extent().map(|side| side + 2 * padding))?;
         self.output_shape = [height, width, shape.channels];
-        self.multiply_adds = self.multiply_adds.saturating_add(self.output_len().saturating_mul(shape.fan_in()));
+        self.multiply_adds =
+            self.multiply_adds.saturating_add(self.output_len().saturating_mul(shape.fan_in()));
         self.layers.push((layer, padding));
         Some(())
     }

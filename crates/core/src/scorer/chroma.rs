@@ -21,8 +21,7 @@ pub(super) fn sample<const N: usize>(
     let fixed = |value: f32| (value.clamp(-1e6, 1e6) * (1 << POSITION_BITS) as f32) as i64;
     let reach = -0.5 * f32::from(ticks[0]);
     let first = [centre[0] - reach * (step[0] - step[1]), centre[1] - reach * (step[1] + step[0])];
-    let walk =
-        Walk::<N> { first: first.map(|c| fixed(c + 0.5)), step: step.map(fixed), ticks, image };
+    let walk = Walk::<N> { first: first.map(|c| fixed(c + 0.5)), step: step.map(fixed), ticks, image };
     match image.layout() {
         Layout::Gray(_) => out.fill([0; 2]),
         Layout::Triples(rows, order) => walk.read_packed::<3>(rows, order, out),
@@ -145,7 +144,13 @@ impl<const N: usize> Walk<'_, N> {
             [right * a - down * b, right * b + down * a]
         });
         // Where the grid is uneven a block's samples are further apart, and these are the ones about its middle.
-        let starts = || self.ticks.as_chunks().0.iter().map(|[first, second]| i64::from((first + second) / 2 - 1 - self.ticks[0]));
+        let starts = || {
+            self.ticks
+                .as_chunks()
+                .0
+                .iter()
+                .map(|[first, second]| i64::from((first + second) / 2 - 1 - self.ticks[0]))
+        };
         for (out, down) in out.chunks_mut(self.ticks.len() / 2).zip(starts()) {
             for (out, right) in out.iter_mut().zip(starts()) {
                 let block = self.position([right, down]);

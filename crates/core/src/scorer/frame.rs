@@ -132,7 +132,13 @@ impl<'a> FrameScorer<'a> {
 
     /// Replaces `outputs` with one for each cell, in one pass a rectangle if the network allows.
     /// `least_score` gives the score that is of use, for a size of face. A cell that is plainly below gets none.
-    pub fn scan(&mut self, stage: &Stage, rectangles: &[Cells], least_score: impl Fn(f32) -> f32 + Sync, outputs: &mut Vec<Observation>) {
+    pub fn scan(
+        &mut self,
+        stage: &Stage,
+        rectangles: &[Cells],
+        least_score: impl Fn(f32) -> f32 + Sync,
+        outputs: &mut Vec<Observation>,
+    ) {
         outputs.clear();
         outputs.resize(rectangles.iter().map(Cells::len).sum(), Observation::default());
         let Some(stride) = stage.stride() else {
@@ -151,14 +157,26 @@ impl<'a> FrameScorer<'a> {
             (Sampler { backend: *backend, image: &self.frame, pyramid }, stage.shape().grid.side());
         let grid = |region: &Footprint| region.extent.map(|samples| (samples - side) / stride + 1);
         let cells = |region: &Footprint| grid(region).iter().product();
-        share_out(workers, footprints, outputs, (cells, stage.cost() / SHARING), &|worker, regions, mut outputs| {
-            for region in regions {
-                let own = outputs.split_off_mut(..cells(region)).expect("each cell has an output");
-                let [width, height] = region.extent.map(|samples| samples / 2);
-                let fill = |input: &mut [u8]| sampler.encode_region(region, tile, input);
-                stage.scan([height, width], fill, least_score(region.face_size), &mut worker.scratch, own);
-            }
-        });
+        share_out(
+            workers,
+            footprints,
+            outputs,
+            (cells, stage.cost() / SHARING),
+            &|worker, regions, mut outputs| {
+                for region in regions {
+                    let own = outputs.split_off_mut(..cells(region)).expect("each cell has an output");
+                    let [width, height] = region.extent.map(|samples| samples / 2);
+                    let fill = |input: &mut [u8]| sampler.encode_region(region, tile, input);
+                    stage.scan(
+                        [height, width],
+                        fill,
+                        least_score(region.face_size),
+                        &mut worker.scratch,
+                        own,
+                    );
+                }
+            },
+        );
     }
 
     fn score_patches<C: PatchClassifier>(
@@ -191,7 +209,11 @@ impl<'a> FrameScorer<'a> {
                     for (index, footprint) in footprints.iter().enumerate() {
                         sampler.luma(footprint, &shape.grid, &mut patches.luma[index * len..][..len]);
                         if shape.has_colour {
-                            sampler.chroma(footprint, &shape.grid, &mut patches.chroma[index * blocks..][..blocks]);
+                            sampler.chroma(
+                                footprint,
+                                &shape.grid,
+                                &mut patches.chroma[index * blocks..][..blocks],
+                            );
                         }
                     }
                     classifier.classify(sampler.backend, patches, scratch, outputs);
@@ -304,7 +326,9 @@ mod tests {
 
     #[test]
     fn one_pass_over_cells_gives_what_each_of_their_patches_does() {
-        let model = Model::from_bytes(include_bytes!("../../../../tests/fixtures/guided-format-4.safetensors")).unwrap();
+        let model =
+            Model::from_bytes(include_bytes!("../../../../tests/fixtures/guided-format-4.safetensors"))
+                .unwrap();
         let Kind::Cascade(cascade) = model.kind() else { panic!("the model is a cascade") };
         let shade =
             |i: usize| 128.0 + 90.0 * ((i / 3 % 300) as f32 / 9.0).sin() * ((i / 900) as f32 / 13.0).cos();
@@ -318,10 +342,16 @@ mod tests {
             Cells { origin, pitch: (size * cascade.proposal.pitch()).round(), columns: 1..19, rows: 2..7 };
         let mut scorer = Scorer::new(model.backend(), 1);
         assert!(cascade.proposal.stride().is_some());
-        let alone: Vec<_> = cells.poses().map(|pose| scorer.begin(image).score_one(&cascade.proposal, pose).score).collect();
+        let alone: Vec<_> =
+            cells.poses().map(|pose| scorer.begin(image).score_one(&cascade.proposal, pose).score).collect();
         let mut scan = |least: f32| {
             let mut together = Vec::new();
-            scorer.begin(image).scan(&cascade.proposal, std::slice::from_ref(&cells), |_| least, &mut together);
+            scorer.begin(image).scan(
+                &cascade.proposal,
+                std::slice::from_ref(&cells),
+                |_| least,
+                &mut together,
+            );
             together.iter().map(|cell| cell.score).collect::<Vec<_>>()
         };
         assert_eq!(scan(f32::MIN), alone);

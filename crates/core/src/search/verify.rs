@@ -42,7 +42,9 @@ impl Verified {
     /// Whether `pose` is on a face that has been found, and that is more likely than not. To a thorough search
     /// a much larger one is not, since what was found may be only a part of it.
     pub fn covers(&self, pose: &Pose, is_thorough: bool) -> bool {
-        let is_within = |found: &Pose| overlaps(found, pose) && (!is_thorough || pose.size < SAME_CANDIDATE.ratio * found.size);
+        let is_within = |found: &Pose| {
+            overlaps(found, pose) && (!is_thorough || pose.size < SAME_CANDIDATE.ratio * found.size)
+        };
         self.detections.iter().any(|found| is_within(&found.pose) && found.log_odds > 0.0)
     }
 
@@ -61,7 +63,9 @@ impl Verified {
             if self.rejected.len() >= budget {
                 break;
             }
-            if self.covers(&pose, context.is_thorough) || self.rejected.iter().any(|tried| SAME_CANDIDATE.matches(tried, &pose)) {
+            if self.covers(&pose, context.is_thorough)
+                || self.rejected.iter().any(|tried| SAME_CANDIDATE.matches(tried, &pose))
+            {
                 continue;
             }
             let before = self.detections.len();

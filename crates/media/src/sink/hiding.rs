@@ -126,6 +126,10 @@ impl<S: Sink> Sink for Hindsight<S> {
         self.pass_on_all_but(HINDSIGHT_FRAMES)
     }
 
+    fn writes_video(&self) -> bool {
+        self.sink.writes_video()
+    }
+
     fn finish(&mut self) -> Result<()> {
         let passed = self.pass_on_all_but(0);
         passed.and(self.sink.finish())

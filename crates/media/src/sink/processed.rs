@@ -38,6 +38,11 @@ pub trait Sink: Send {
         true
     }
 
+    /// Whether it writes the video, which is then not whole if it fails.
+    fn writes_video(&self) -> bool {
+        false
+    }
+
     /// Called once at the end, also after Ctrl-C or a failure elsewhere.
     fn finish(&mut self) -> Result<()>;
 }

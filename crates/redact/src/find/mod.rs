@@ -77,7 +77,11 @@ impl Finder {
     }
 
     /// Searches the next frame, and gives `settled` the earlier ones that nothing can change any more.
-    pub fn search(&mut self, frame: &Frame, mut settled: impl FnMut(&Searched) -> Result<()>) -> Result<()> {
+    pub fn search(
+        &mut self,
+        frame: &Frame,
+        mut settled: impl FnMut(&mut Searched) -> Result<()>,
+    ) -> Result<()> {
         let (started, mut searched) = (Instant::now(), self.spare.take().unwrap_or_default());
         let expected = self.tracks.iter().map(|track| track.follower.expected());
         self.detections.search(frame, expected, Recent::capacity(frame) as u64)?;
@@ -85,7 +89,7 @@ impl Finder {
             (self.detections.is_new_shot, self.detections.evaluations);
         if searched.is_new_shot {
             self.search_last_frame()?;
-            self.recent.0.drain(..).try_for_each(|earlier| settled(&earlier))?;
+            self.recent.0.drain(..).try_for_each(|mut earlier| settled(&mut earlier))?;
             self.end_shot(frame);
         }
         searched.faces.clear();
@@ -93,8 +97,8 @@ impl Finder {
         searched.frame.copy_from(frame);
         searched.search_ms = milliseconds(started.elapsed());
         self.recent.0.push_back(searched);
-        while let Some(earlier) = self.recent.take_settled() {
-            settled(&earlier)?;
+        while let Some(mut earlier) = self.recent.take_settled() {
+            settled(&mut earlier)?;
             self.spare = Some(earlier);
         }
         Ok(())

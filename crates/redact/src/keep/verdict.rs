@@ -137,10 +137,10 @@ impl Rules {
         let is_unbroken = span[1..].iter().all(|segment| segment.continues);
         let is_poor_view = |segment: &Segment| {
             let verdict = self.judge(segment);
-            (verdict == Verdict::Unknown || verdict == Verdict::Near && is_unbroken)
-                && *segment.frames.end() <= from.frames.end() + LONGEST_BRIDGE
+            verdict == Verdict::Unknown || verdict == Verdict::Near && is_unbroken
         };
-        self.judge(from) == self.judge(to) && between.iter().all(is_poor_view)
+        let is_short = *to.frames.start() <= from.frames.end() + LONGEST_BRIDGE + 1;
+        is_short && self.judge(from) == self.judge(to) && between.iter().all(is_poor_view)
     }
 }
 

@@ -45,7 +45,8 @@ impl<V: Vector> Axis<V> {
 
     #[inline(always)]
     fn at(origin: i32, steps: [i32; 8], step: i32, side: usize) -> Self {
-        let positions = [&steps[..4], &steps[4..]].map(|steps| V::load(steps).mul32(V::splat32(step)).add32(V::splat32(origin)));
+        let positions = [&steps[..4], &steps[4..]]
+            .map(|steps| V::load(steps).mul32(V::splat32(step)).add32(V::splat32(origin)));
         Self { positions, last: V::splat32(last_position(side)) }
     }
 

@@ -21,12 +21,10 @@ pub(super) fn notes(original: &Original, job: &Job, reader: &Reader, written: &[
             .any(|kind| kind.contains(word))
     };
     let lost = |word: &str| had(word) && !written.iter().any(|kind| kind.contains(word));
-    // VP9 keeps its alpha beside the frames, where ffmpeg's own decoder does not look.
-    let has_alpha_beside = video.tags.keys().any(|name| name.eq_ignore_ascii_case("alpha_mode"));
     let hdr = HdrLevels::among(&view.side_data);
     let losses = [
         (reader.has_seen_captions(), "closed captions"),
-        (has_alpha_beside || (format.has_alpha && !codec::holds_alpha(codec)), "transparency"),
+        (format.has_alpha && !codec::holds_alpha(codec), "transparency"),
         (format.bits > 8 && !codec::holds_deep_colour(codec), "all but 8 bits of depth"),
         (!hdr.is_empty() && hdr.options(codec).is_none(), "the HDR mastering levels"),
         (

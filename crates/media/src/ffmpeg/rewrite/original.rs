@@ -31,7 +31,11 @@ impl Original {
         let mut original = Self {
             path: path.into(),
             view: View::of(path)?,
-            format: RawFormat::holding(&video.pix_fmt),
+            format: RawFormat::holding(if alpha_decoder(&video).is_some() {
+                "yuva420p"
+            } else {
+                &video.pix_fmt
+            }),
             time_base: ratio(&video.time_base).context("it has no clock")?,
             size: Size { width: video.width, height: video.height },
             pixel_shape: None,
@@ -63,6 +67,9 @@ impl Original {
     /// It lacks only its output. `showinfo` describes each frame, after `filters`.
     pub fn decode_command(&self, filters: &str) -> FfmpegCommand {
         let mut command = command();
+        if let Some(decoder) = alpha_decoder(&self.video) {
+            command.args([&format!("-c:{}", self.video.index), decoder]);
+        }
         command.arg("-copyts").args(self.view.input_option()).input(file_argument(&self.path));
         command.map(format!("0:{}", self.video.index)).args(passthrough());
         command.args(["-vf", &self.view.filters_before(&format!("{filters},showinfo=checksum=0"))]);
@@ -83,6 +90,18 @@ impl Original {
         ffmpeg.finish()?;
         let Ok((Some([width, height]), pixel_shape)) = described.recv() else { bail!("it has no frames") };
         Ok((Size { width, height }, pixel_shape))
+    }
+}
+
+/// VP8 and VP9 keep their alpha beside the frames, where ffmpeg's own decoders do not look. Without it, whatever
+/// was keyed out would come to light.
+fn alpha_decoder(video: &Stream) -> Option<&'static str> {
+    let has_alpha =
+        video.tags.iter().any(|(name, value)| name.eq_ignore_ascii_case("alpha_mode") && value != "0");
+    match video.codec_name.as_str() {
+        "vp8" if has_alpha => Some("libvpx"),
+        "vp9" if has_alpha => Some("libvpx-vp9"),
+        _ => None,
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use image::GrayImage;
 
 use super::encoding::Encoder;
 use super::notes::notes;
 use super::original::Original;
-use super::raw::RawFrame;
+use super::raw::{RawFrame, Samples};
 use super::reader::Reader;
-use crate::ffmpeg::probe::Probe;
+use crate::ffmpeg::probe::{Probe, Stream};
 use crate::ffmpeg::process::NotInstalled;
 use crate::ffmpeg::write::{Carried, Container, Encoding, Feed, Job, Writer};
 use crate::files::output::{Draft, Outputs};
@@ -33,6 +34,12 @@ impl Plan {
         };
         let probe = Probe::of(source).map_err(cannot_read)?;
         let original = Original::open(source, &probe).map_err(cannot_read)?;
+        let is_alpha = |stream: &Stream| stream.codec_name == "av1" && stream.pix_fmt.starts_with("gray");
+        ensure!(
+            is_alpha(&original.video) || !probe.streams.iter().any(is_alpha),
+            "{} is an animation whose transparency cannot be read, so what it hides would show; save it as an APNG",
+            source.display()
+        );
         let carried = Carried::for_copy(source, &probe, &original.video, container).map_err(cannot_read)?;
         let first_second = Reader::first_second(&original).map_err(cannot_read)?;
         let rotation = (original.view.rotation)
@@ -69,6 +76,28 @@ impl Plan {
         drop(outputs.draft(target)?);
         job.rehearse(&first_second).with_context(|| format!("cannot write {}", target.display()))?;
         Ok(Self { notes: Vec::new(), original, job })
+    }
+
+    /// Gives `visit` the alpha of each frame, upright, with its time in seconds. Nothing, if the video has none.
+    pub fn read_alpha(&self, mut visit: impl FnMut(GrayImage, f64) -> Result<()>) -> Result<()> {
+        let Original { format, size, time_base: [ticks, per], .. } = self.original;
+        if !format.has_alpha {
+            return Ok(());
+        }
+        let (mut reader, mut frame) = (Reader::start(&self.original)?, self.original.blank_frame());
+        while let Some(timestamp) = reader.read(&mut frame)? {
+            let colours = frame.planes.iter().map(|plane| plane.width * plane.height).sum();
+            let levels = match &frame.samples {
+                Samples::Narrow(samples) => samples[colours..].to_vec(),
+                Samples::Wide(samples) => {
+                    samples[colours..].iter().map(|level| (level >> (format.bits - 8)) as u8).collect()
+                }
+            };
+            let alpha =
+                GrayImage::from_raw(size.width, size.height, levels).expect("alpha has the frame's size");
+            visit(alpha, timestamp as f64 * f64::from(ticks) / f64::from(per))?;
+        }
+        Ok(())
     }
 
     /// Gives `change` each frame, upright, and writes what it leaves. Returns the copy, complete and

@@ -96,12 +96,12 @@ impl Carried {
             })
             .collect();
         let mut longest_gap = longest_gap(&probe.format.format_name);
-        // If the sound has no such gap, one in the picture is no jump of the clock.
+        // If the sound has no such gap, one in the picture is no jump of the clock, unless it outlasts the sound.
         if longest_gap.is_finite() && !sound.is_empty() {
-            let jumps =
-                |packets: &Packets| packets.codec_type == "audio" && packets.longest_gap > longest_gap;
-            if !Packets::of(source, None)?.values().any(jumps) {
-                longest_gap = f64::INFINITY;
+            let streams = Packets::of(source, None)?;
+            let sounds = || streams.values().filter(|packets| packets.codec_type == "audio");
+            if sounds().all(|packets| packets.longest_gap <= longest_gap) {
+                longest_gap = sounds().map(|packets| packets.seconds()[1]).fold(longest_gap, f64::max);
             }
         }
         let mut carried = Self::new(source, &probe, Timing::UnderFrames { start, longest_gap });
@@ -224,7 +224,6 @@ fn describe(stream: &Stream) -> &'static str {
     match &*stream.codec_type {
         "video" if stream.is("attached_pic") => "cover art",
         // As AVIF stores it.
-        "video" if stream.codec_name == "av1" && stream.pix_fmt.starts_with("gray") => "transparency",
         "video" => "another video",
         "audio" => "sound, which this kind of file cannot hold",
         "subtitle" => "subtitles",

@@ -12,8 +12,9 @@ use crate::ffmpeg::running::Running;
 
 static POSITION: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
-        // No one speaks four decimals, and a position has them.
-        r"\d[.,]\d{4}",
+        // No one speaks four decimals, and a position has them. A date has another dot before.
+        r"(^|[^\d.])\d+[.,]\d{4}",
+        r"\b[NS]\s*\d+\s+\d+\.\d",
         r"(?i:\b(gps|lat|latitude|lon|lng|longt?itude)\s*[:=(]\W*[NSEW]?\W*\d)",
         // Degrees with minutes or a compass point.
         r"\d\s*°\s*(\d+([.,]\d+)?\s*['′]|[NSEW]\b)",
@@ -24,22 +25,31 @@ static POSITION: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Why this subtitle stream must not be carried, in words for the user.
 pub(super) fn objection(source: &Path, index: usize) -> Result<Option<&'static str>> {
-    let mut command = command();
-    command
-        .input(file_argument(source))
-        .map(format!("0:{index}"))
-        .args(["-c:s", "text"])
-        .format("srt")
-        .output("-");
-    let mut ffmpeg = Running::start(&mut command, |_| {})?;
-    let text = ffmpeg.child.take_stdout().context("ffmpeg has no pipes")?;
-    if lines(text).any(|line| POSITION.is_match(&line)) {
-        return Ok(Some("subtitles that give a position"));
-    }
-    Ok(ffmpeg
-        .finish()
-        .err()
-        .map(|_| "subtitles that are not text, and so could not be checked for positions"))
+    let has_position = |codec, format, as_text: fn(String) -> String| -> Result<Option<bool>> {
+        let mut command = command();
+        command
+            .input(file_argument(source))
+            .map(format!("0:{index}"))
+            .args(["-c:s", codec])
+            .format(format)
+            .output("-");
+        let mut ffmpeg = Running::start(&mut command, |_| {})?;
+        let text = ffmpeg.child.take_stdout().context("ffmpeg has no pipes")?;
+        let is_found = lines(text).any(|line| POSITION.is_match(&as_text(line)));
+        Ok((is_found || ffmpeg.finish().is_ok()).then_some(is_found))
+    };
+    // The packets are what is copied, and a dashcam's hold more than their text. Their commas part fields.
+    let (shown, stored) = (
+        has_position("text", "srt", |line| line)?,
+        has_position("copy", "data", |line| line.replace(',', " "))?,
+    );
+    Ok(match (shown, stored) {
+        (Some(false), Some(false)) => None,
+        (None, _) | (Some(false), None) => {
+            Some("subtitles that are not text, and so could not be checked for positions")
+        }
+        _ => Some("subtitles that give a position"),
+    })
 }
 
 #[cfg(test)]
@@ -53,13 +63,18 @@ mod tests {
             "[iso : 100] [latitude: -33.8] [longitude: 151.2]",
             "42 km/h N60.169857 E24.938379",
             "60°10'11\"N 24°56'18\"E",
+            "N60 10.191 E024 56.302",
             "$GPRMC,081836,A,3751.65,S,14507.36,E",
         ] {
             assert!(POSITION.is_match(line), "{line}");
         }
-        for line in
-            ["00:01:02,500 --> 00:01:04,000", "My GPS says 2 km.", "It is 21° outside", "$1,000,000.50"]
-        {
+        for line in [
+            "00:01:02,500 --> 00:01:04,000",
+            "My GPS says 2 km.",
+            "It is 21° outside",
+            "$1,000,000.50",
+            "am 24.12.2019",
+        ] {
             assert!(!POSITION.is_match(line), "{line}");
         }
     }

@@ -111,6 +111,10 @@ impl Sink for VideoWriter {
         self.output.write(&self.canvas.pixels)
     }
 
+    fn writes_video(&self) -> bool {
+        true
+    }
+
     fn finish(&mut self) -> Result<()> {
         self.output.finish()
     }
