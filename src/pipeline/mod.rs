@@ -28,7 +28,7 @@ use faceswarm_media::sink::{Processed, ProcessedCopy, Sink};
 use faceswarm_media::source::{Event, Frame, Source};
 use found::Found;
 use indicatif::ProgressBar;
-pub(crate) use replay::Replay;
+pub(crate) use replay::{Backup, Replay};
 
 use crate::framing::Framer;
 use crate::people::Identifier;

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use faceswarm_core::{Pose, Tracker};
 use faceswarm_log::{FrameRecord, LogReader, Record};
 use faceswarm_media::say;
+use faceswarm_media::sink::hiding::is_same_place;
 use faceswarm_media::source::Frame;
 
 use super::found::Found;
@@ -21,8 +22,14 @@ pub(crate) struct Replay {
     last_id: u64,
     pub(super) has_persons: bool,
     /// For `--blur`: it searches wherever the log does not say all that there is to hide.
-    pub backup: Option<Tracker>,
+    pub backup: Option<Backup>,
     has_warned: bool,
+}
+
+pub(crate) struct Backup {
+    pub hiding: Tracker,
+    /// It searches as a run without `--blur` does, and so tells what the log held before anyone edited it.
+    pub plain: Tracker,
 }
 
 impl Replay {
@@ -53,19 +60,21 @@ impl Replay {
         let record = self.frames.remove(&frame.number);
         let is_covered = record.is_some() || frame.number < self.empty_before;
         let record = record.unwrap_or_default();
-        if let (Some(tracker), None) = (&mut self.backup, &record.unreported) {
-            found.track(tracker, frame);
-        }
-        if !is_covered {
-            self.warn_once(frame.number);
+        let mut plain = &[][..];
+        if let (Some(backup), None) = (&mut self.backup, &record.unreported) {
+            found.track(&mut backup.hiding, frame);
             found
                 .faces
                 .iter_mut()
                 .for_each(|face| face.id = face.id.map(|id| id.saturating_add(self.last_id)));
-            return;
+            plain = backup.plain.track_image(frame.view(), frame.time);
         }
-        // The log has the last word on which faces there are: somebody may have taken one out.
-        found.faces.clear();
+        if !is_covered {
+            return self.warn_once(frame.number);
+        }
+        // Of the faces that it could have held, the log has the last word: somebody may have taken one out.
+        let mut others = std::mem::take(&mut found.faces);
+        others.retain(|face| !plain.iter().any(|known| is_same_place(&known.pose, &face.pose)));
         let scale = Scale::between(&record, frame);
         found.faces.extend(record.faces.iter().map(|logged| {
             let mut face = logged.face();
@@ -73,6 +82,8 @@ impl Replay {
             face.landmarks = face.landmarks.map(|points| points.map(|point| scale.point(point)));
             face
         }));
+        others.retain(|face| !found.faces.iter().any(|logged| is_same_place(&logged.pose, &face.pose)));
+        found.faces.append(&mut others);
         found.persons.extend(record.faces.iter().map(|logged| logged.person));
         found.unreported.extend(record.unreported.iter().flatten().map(|place| scale.pose(place.pose())));
         (found.evaluations, found.search_ms) = (record.evaluations, record.search_ms);

@@ -101,6 +101,24 @@ fn moving(frame: usize) -> Pose {
 }
 
 #[test]
+fn a_replay_hides_a_face_too_small_for_its_log_and_shows_one_that_was_taken_out() {
+    let (scratch, small) = (Scratch::new(), Pose { cx: 500.0, cy: 300.0, size: 28.0, roll: 0.0 });
+    let picture = Stage::new(640, 480).picture(&[FACE, small]);
+    write_y4m(&scratch.path("clip.y4m"), vec![picture.clone(); 3]);
+    let log = scratch.run("run clip.y4m --headless --log -").succeeds().stdout;
+    let emptied = |mut frame: serde_json::Value| {
+        assert_holds(&frame, &FACE);
+        frame["faces"] = serde_json::json!([]);
+        format!("{frame}\n")
+    };
+    scratch.write("log.jsonl", frames(&log).into_iter().map(emptied).collect::<String>());
+    scratch.run("run clip.y4m --headless --blur --draw none --replay log.jsonl --output out.y4m").succeeds();
+    let copy = &scratch.frames_of("out.y4m")[2];
+    let kept = [small, FACE].map(|face| detail(copy, &face) / detail(&picture, &face));
+    assert!(kept[0] < 0.4 && kept[1] > 0.8, "{kept:?}");
+}
+
+#[test]
 fn blur_follows_a_moving_face_live_and_from_any_log() {
     const FRAMES: usize = 45;
     let (scratch, stage) = (Scratch::new(), Stage::new(240, 180));
@@ -130,8 +148,10 @@ fn blur_follows_a_moving_face_live_and_from_any_log() {
             .all(|(one, other)| one.iter().zip(other.iter()).filter(differs).count() < 600)
     };
     assert!(is_as_live(&blur("--replay live.jsonl", "json.y4m").0));
-    scratch.run("run clip.y4m --headless --min-face 40 --log all.csv").succeeds();
+    blur("--min-face 40 --log all.csv", "logged.y4m");
     assert!(is_as_live(&blur("--min-face 40 --replay all.csv", "csv.y4m").0));
+    scratch.run("run clip.y4m --headless --min-face 40 --log plain.csv").succeeds();
+    blur("--min-face 40 --replay plain.csv", "plain.y4m");
     for log in ["short.jsonl", "short.csv"] {
         scratch.run(&format!("run clip.y4m --headless --frames 12 --log {log}")).succeeds();
         let (_, said) = blur(&format!("--replay {log}"), &format!("{log}.y4m"));

@@ -42,7 +42,7 @@ fn a_face_in_the_alpha_is_found_and_gone_in_every_style_and_format() {
     scratch.shell("heif-enc -q 90 -o f.heic a.png").succeeds();
     let styles = ["solid", "blur", "mosaic"].into_iter().cycle();
     for (name, style) in ["a.png", "b.webp", "c.tif", "d.bmp", "e.png", "f.heic"].into_iter().zip(styles) {
-        scratch.run(&format!("redact {name} --output out/ --style {style}")).succeeds();
+        scratch.run(&format!("redact {name} --output out/ --style {style} --threshold 0.5")).succeeds();
         let [before, after] = [name, &format!("out/{name}")].map(|name| channel(&read(&scratch, name), 3));
         assert_shown(&channel(&ink, 3), &before, &FACE);
         assert_hidden(&before, &after, &FACE);

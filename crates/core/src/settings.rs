@@ -31,7 +31,7 @@ pub struct Settings {
     pub threads: usize,
     /// How strongly a tracker steadies slow faces; 0 (off) to 100.
     pub smoothing: f32,
-    /// For hiding faces, where a miss costs more than time. Every candidate is verified, however many there are,
+    /// For hiding faces, where a miss costs more than time. Clutter cannot use up the search for clear faces,
     /// and a tracker searches whatever has changed in the very frame that it changes.
     pub thorough: bool,
 }

@@ -19,7 +19,7 @@ pub(crate) use self::flags::Run;
 use self::playback::{Playback, say_smallest_face};
 use super::search_flags::flag_error;
 use crate::people::{Everyone, Identifier};
-use crate::pipeline::{FaceSource, Replay};
+use crate::pipeline::{Backup, FaceSource, Replay};
 
 impl Run {
     pub fn execute(&self) -> Result<ExitCode> {
@@ -41,6 +41,7 @@ impl Run {
         let replay = self.replay.as_deref().map(Replay::open).transpose()?;
         let source = playback.open_source(None)?;
         let size = source.current().size();
+        let plain = Tracker::new(&model, &settings).map_err(flag_error)?;
         if self.blur {
             settings =
                 hiding::tracker_settings(&settings, [size.width, size.height].map(|side| side as usize));
@@ -48,7 +49,7 @@ impl Run {
         let tracker = Tracker::new(&model, &settings).map_err(flag_error)?;
         let faces = match replay {
             Some(mut replay) => {
-                replay.backup = self.blur.then_some(tracker);
+                replay.backup = self.blur.then_some(Backup { hiding: tracker, plain });
                 FaceSource::Replay(Box::new(replay))
             }
             None => FaceSource::Tracker(Box::new(tracker)),

@@ -37,13 +37,14 @@ impl<'a> SearchContext<'a> {
         }
     }
 
+    /// The log odds of a face that nobody would call faint.
+    pub fn clear_threshold(&self) -> f32 {
+        self.threshold.max(log_odds(self.model.threshold))
+    }
+
     /// How many candidates from this many cells the verifier may turn down.
     pub fn verifier_budget(&self, cells: usize, spare: usize) -> usize {
-        if self.is_thorough {
-            usize::MAX
-        } else {
-            (cells as f32 / self.tuning.cells_per_rejection).ceil() as usize + spare
-        }
+        (cells as f32 / self.tuning.cells_per_rejection).ceil() as usize + spare
     }
 }
 

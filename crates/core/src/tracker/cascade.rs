@@ -6,7 +6,7 @@ use rand_pcg::Pcg32;
 
 use super::cut::CutDetector;
 use super::motion::Motion;
-use super::sweep::{Sweep, is_on_body};
+use super::sweep::{Sweep, is_on_body, is_within_face};
 use super::track::{CLEAR_MARGIN, TRACK_PRIOR, Track};
 use crate::face::Face;
 use crate::pose::Pose;
@@ -80,7 +80,7 @@ impl CascadeTracker {
         self.follow_tracks(context);
         self.look_for_newcomers(context, continuity);
         self.associate(context, smoothing);
-        self.start_tracks(context, continuity);
+        self.start_tracks(context.threshold, continuity);
     }
 
     /// Moves the clock on, and ends the tracks that are over.
@@ -152,7 +152,8 @@ impl CascadeTracker {
     fn look_for_newcomers(&mut self, context: &mut SearchContext<'_>, continuity: Continuity) {
         let (known, is_thorough) = (&self.search.verified.detections, context.is_thorough);
         let due = self.sweep.take_due(&self.motion, |cell| {
-            !is_thorough && known.iter().any(|face| face.log_odds > 0.0 && is_on_body(&face.pose, cell))
+            let is_explained = if is_thorough { is_within_face } else { is_on_body };
+            known.iter().any(|face| face.log_odds > 0.0 && is_explained(&face.pose, cell))
         });
         for rectangles in due.chunks(RECTANGLES_AT_ONCE) {
             self.search.propose(context, rectangles, &mut self.rng);
@@ -160,7 +161,9 @@ impl CascadeTracker {
         }
         let cells = due.iter().map(Cells::len).sum();
         if continuity == Continuity::Continuous {
-            return self.search.verify(context, context.threshold, context.verifier_budget(cells, 1));
+            // A thorough search gives each look-alike a chance in every frame.
+            let threshold = if is_thorough { context.clear_threshold() } else { context.threshold };
+            return self.search.verify(context, threshold, context.verifier_budget(cells, 1));
         }
         // The first frame of a shot is searched like a still, since its faces are reported at once.
         self.search.verify(context, context.threshold, context.verifier_budget(cells, 2));
@@ -204,17 +207,12 @@ impl CascadeTracker {
     }
 
     /// Detections that no track claimed start new ones, which later frames must confirm unless a shot begins.
-    fn start_tracks(
-        &mut self,
-        &SearchContext { threshold, is_thorough, .. }: &SearchContext<'_>,
-        continuity: Continuity,
-    ) {
+    fn start_tracks(&mut self, threshold: f32, continuity: Continuity) {
         let detections = &self.search.verified.detections;
         for (detection, _) in detections.iter().zip(&self.claimed).filter(|&(_, claimed)| !claimed) {
             let margin = detection.log_odds - threshold;
-            let may_be_a_chin =
-                || margin < SURE_MARGIN && is_beside(detection, detections, detection.log_odds);
-            if margin < 0.0 || (!is_thorough && may_be_a_chin()) {
+            if margin < 0.0 || (margin < SURE_MARGIN && is_beside(detection, detections, detection.log_odds))
+            {
                 continue;
             }
             let mut track = Track::new(detection, threshold);

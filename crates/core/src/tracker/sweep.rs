@@ -69,6 +69,11 @@ impl Sweep {
     }
 }
 
+/// Whether `cell` is on a part of the face itself, such as an eye.
+pub(super) fn is_within_face(face: &Pose, cell: &Pose) -> bool {
+    cell.size < 0.6 * face.size && face.distance(cell) < 0.6 * face.size
+}
+
 /// Whether `cell` is on the person whose face is at `face`, and so changes whenever they move. Beyond the face
 /// itself that holds only for much smaller cells, since a companion may lean in close.
 pub(super) fn is_on_body(face: &Pose, cell: &Pose) -> bool {

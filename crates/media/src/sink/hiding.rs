@@ -6,7 +6,7 @@
 //! - the place where each track was last seen, for a second ([`LastSeen`]);
 //! - in a written video, the place of each new track, in the frames before it was found ([`Hindsight`]).
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use anyhow::Result;
 use faceswarm_core::{Face, Pose, Settings};
@@ -64,6 +64,16 @@ fn with_defaults(settings: &Settings, min_face: f32, threshold: f32, effort: f32
     settings
 }
 
+/// Whether the cover of `hidden` takes in the middle half of `face`.
+pub fn is_under(face: &Pose, hidden: &Pose) -> bool {
+    face.distance(hidden) + 0.25 * face.size <= Head { centre: [0.0; 2], size: hidden.size }.radius()
+}
+
+/// Whether the cover of either would do for the other.
+pub fn is_same_place(one: &Pose, other: &Pose) -> bool {
+    is_under(one, other) && is_under(other, one)
+}
+
 /// The places to hide in one frame.
 pub(super) fn places<'a>(faces: &'a [Face], unreported: &'a [Pose]) -> impl Iterator<Item = &'a Pose> {
     faces.iter().map(|face| &face.pose).chain(unreported)
@@ -91,12 +101,11 @@ pub struct Hindsight<S> {
     sink: S,
     waiting: VecDeque<ProcessedCopy>,
     spare: Option<ProcessedCopy>,
-    last_ids: HashSet<Option<u64>>,
 }
 
 impl<S: Sink> Hindsight<S> {
     pub fn new(sink: S) -> Self {
-        Self { sink, waiting: VecDeque::new(), spare: None, last_ids: HashSet::new() }
+        Self { sink, waiting: VecDeque::new(), spare: None }
     }
 
     fn pass_on_all_but(&mut self, keep: usize) -> Result<()> {
@@ -112,14 +121,20 @@ impl<S: Sink> Hindsight<S> {
 
 impl<S: Sink> Sink for Hindsight<S> {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
-        for face in processed.faces.iter().filter(|face| !self.last_ids.contains(&face.id)) {
+        let last = self.waiting.back().map_or(Vec::new(), |last| last.faces.clone());
+        // In a replay, a face of the log can take over from one that only the search had.
+        let has_ended = |old: &Face| processed.faces.iter().all(|face| face.id != old.id);
+        let is_new = |face: &&Face| {
+            !last
+                .iter()
+                .any(|old| old.id == face.id || has_ended(old) && is_same_place(&old.pose, &face.pose))
+        };
+        for face in processed.faces.iter().filter(is_new) {
             for (age, copy) in self.waiting.iter_mut().rev().enumerate() {
                 let size = face.pose.size * (HINDSIGHT_SCALE + HINDSIGHT_GROWTH * age as f32);
                 copy.unreported.push(Pose { size, ..face.pose });
             }
         }
-        self.last_ids.clear();
-        self.last_ids.extend(processed.faces.iter().map(|face| face.id));
         let mut copy = self.spare.take().unwrap_or_default();
         copy.copy_from(processed);
         self.waiting.push_back(copy);

@@ -25,8 +25,10 @@ pub(super) struct Detections {
     last_searched_frame: u64,
     pub is_new_shot: bool,
     pub evaluations: u64,
-    /// Only those that the tracker has confirmed have an id.
+    /// Only the tracker's have an id.
     pub faces: Vec<Face>,
+    /// What `detect` would report, but the tracker has not confirmed.
+    pub glimpses: Vec<Face>,
 }
 
 impl Detections {
@@ -44,6 +46,7 @@ impl Detections {
             is_new_shot: false,
             evaluations: 0,
             faces: Vec::new(),
+            glimpses: Vec::new(),
         })
     }
 
@@ -55,9 +58,9 @@ impl Detections {
         held_frames: u64,
     ) -> Result<()> {
         self.tracker.track_image(frame.view(), frame.time).clone_into(&mut self.faces);
-        // What `detect` would report is hidden at once, since it may be gone before it can be confirmed.
         let clear = self.asked.threshold.unwrap_or(self.model.threshold());
-        self.faces.extend(self.tracker.unconfirmed().filter(|face| face.score >= clear));
+        self.glimpses.clear();
+        self.glimpses.extend(self.tracker.unconfirmed().filter(|face| face.score >= clear));
         (self.is_new_shot, self.evaluations) = (self.tracker.is_new_shot(), self.tracker.evaluations());
         if self.is_new_shot {
             (self.shot_start, self.next_full_search) = (frame.time, frame.time);

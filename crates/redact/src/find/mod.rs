@@ -46,7 +46,10 @@ pub(crate) fn in_picture(
         *last_id += 1;
         searched.faces.push(detected(*last_id, face));
     }
-    searched.evaluations = detector.evaluations();
+    // Whatever `detect` reports is hidden, though another search of the same place may not agree.
+    let mut plain = Detector::new(model, asked)?;
+    plain.detect_image(searched.frame.view()).clone_into(&mut searched.glimpses);
+    searched.settle(last_id).evaluations = detector.evaluations() + plain.evaluations();
     Ok(())
 }
 
@@ -89,16 +92,17 @@ impl Finder {
             (self.detections.is_new_shot, self.detections.evaluations);
         if searched.is_new_shot {
             self.search_last_frame()?;
-            self.recent.0.drain(..).try_for_each(|mut earlier| settled(&mut earlier))?;
+            self.recent.0.drain(..).try_for_each(|mut earlier| settled(earlier.settle(&mut self.last_id)))?;
             self.end_shot(frame);
         }
         searched.faces.clear();
+        searched.glimpses.clone_from(&self.detections.glimpses);
         self.advance(frame, &mut searched.faces);
         searched.frame.copy_from(frame);
         searched.search_ms = milliseconds(started.elapsed());
         self.recent.0.push_back(searched);
         while let Some(mut earlier) = self.recent.take_settled() {
-            settled(&mut earlier)?;
+            settled(earlier.settle(&mut self.last_id))?;
             self.spare = Some(earlier);
         }
         Ok(())
@@ -107,6 +111,9 @@ impl Finder {
     /// The frames that are still held back.
     pub fn finish(&mut self) -> Result<impl Iterator<Item = Searched> + use<>> {
         self.search_last_frame()?;
+        for searched in &mut self.recent.0 {
+            searched.settle(&mut self.last_id);
+        }
         Ok(std::mem::take(&mut self.recent.0).into_iter())
     }
 

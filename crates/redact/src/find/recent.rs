@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use faceswarm_core::{Face, Pose};
-use faceswarm_media::sink::hiding::Head;
+use faceswarm_media::sink::hiding::{Head, is_under};
 use faceswarm_media::source::Frame;
 
 use super::detections::is_same_face;
 use super::follower::Follower;
-use crate::sighting::{followed, is_detected};
+use crate::sighting::{detected, followed, is_detected};
 
 /// Frames are held for a second, as far as these limits allow.
 const SECONDS: f64 = 1.0;
@@ -20,9 +20,24 @@ const MOST_PIXELS: usize = 1 << 28;
 pub(crate) struct Searched {
     pub frame: Frame,
     pub faces: Vec<Face>,
+    /// Clear faces that are on no track yet, and may be gone before they can be.
+    pub glimpses: Vec<Face>,
     pub is_new_shot: bool,
     pub evaluations: u64,
     pub search_ms: f32,
+}
+
+impl Searched {
+    /// Hides each glimpse that no other cover takes in, under a number of its own after `last_id`.
+    pub fn settle(&mut self, last_id: &mut u64) -> &mut Self {
+        for face in self.glimpses.drain(..) {
+            if !self.faces.iter().any(|hidden| is_under(&face.pose, &hidden.pose)) {
+                *last_id += 1;
+                self.faces.push(detected(*last_id, face));
+            }
+        }
+        self
+    }
 }
 
 /// Oldest first.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use faceswarm_core::Pose;
+use faceswarm_core::{Pose, Rect};
 use maud::{Markup, html};
 
 use super::notes::{Doubt, Notes, Scene, Track};
@@ -83,6 +83,8 @@ impl Section<'_> {
     ) -> Markup {
         let regions =
             self.regions.iter().filter_map(|region| region.bounds_in([*width, *height], [*time; 2]));
+        let around = |pose: &Pose| Pose { size: 2.0 * pose.size, roll: 0.0, ..*pose };
+        let marker = doubted.and_then(|pose| around(pose).clipped_bounds(*width as usize, *height as usize));
         html! {
             svg viewBox=(format!("0 0 {width} {height}")) role="img" aria-label=(format!("The frame at {}", clock(*time))) {
                 image href=(picture) width=(width) height=(height) preserveAspectRatio="none" {}
@@ -94,8 +96,8 @@ impl Section<'_> {
                     }
                 }
                 @for [left, top, right, bottom] in regions { rect x=(left) y=(top) width=(right - left) height=(bottom - top) {} }
-                @if let Some(Pose { cx, cy, size, .. }) = doubted {
-                    rect.doubted x=(cx - size) y=(cy - size) width=(2.0 * size) height=(2.0 * size) {}
+                @if let Some(Rect { x, y, width, height }) = marker {
+                    rect.doubted x=(x) y=(y) width=(width) height=(height) {}
                 }
             }
         }
