@@ -118,8 +118,8 @@ fn a_face_larger_than_the_picture_is_hidden() {
 #[ignore = "needs FACESWARM_DATA"]
 fn no_face_that_detect_is_sure_of_shows_in_a_photo_of_a_crowd() {
     let (scratch, crowds) = (Scratch::new(), data("test/crowds/images"));
-    let found = frames(&scratch.run("detect --seed 1").arg(&crowds).succeeds().stdout);
-    let hidden = frames(&scratch.run("redact --seed 1 --output out --log -").arg(&crowds).succeeds().stdout);
+    let found = frames(&scratch.run("detect").arg(&crowds).succeeds().stdout);
+    let hidden = frames(&scratch.run("redact --output out --log -").arg(&crowds).succeeds().stdout);
     let mut sure = 0;
     for picture in &found {
         let covers = poses(hidden.iter().find(|other| other["file"] == picture["file"]).unwrap());

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
-use faceswarm_core::{Face, Model, Settings};
+use faceswarm_core::{Detector, Face, Model, Settings};
 use faceswarm_log::milliseconds;
 use faceswarm_media::ffmpeg::rewrite::Plan;
+use faceswarm_media::files::picture::Pages;
 use faceswarm_media::sink::hiding;
 use faceswarm_media::source::{Frame, Source, SourceOptions, SourceSpec};
 use image::DynamicImage;
@@ -102,6 +103,7 @@ impl Search<'_> {
 
     pub fn pages(&mut self, path: &Path, photo: &Photo, pass: &mut FirstPass<'_>) -> Result<()> {
         let mut playback = self.playback(path, pass)?;
+        let mut as_detect_reads = Pages::open(path)?;
         for (number, page) in (0..).zip(&photo.pages) {
             let (started, mut searched) =
                 (Instant::now(), Searched { is_new_shot: true, ..Searched::default() });
@@ -115,6 +117,12 @@ impl Search<'_> {
                 );
                 (searched.faces, searched.evaluations) =
                     still::search(page, photo.wraps(page), self.model, self.settings, &mut self.last_id)?;
+                // Whatever `detect` reports is hidden, though another search of the same place may not agree.
+                if let Some(picture) = as_detect_reads.next().transpose()? {
+                    let mut plain = Detector::new(self.model, self.settings)?;
+                    plain.detect_image(picture.view()).clone_into(&mut searched.glimpses);
+                    searched.settle(&mut self.last_id).evaluations += plain.evaluations();
+                }
                 (searched.search_ms, self.smallest_face) =
                     (milliseconds(started.elapsed()), settings.min_face);
             }

@@ -46,10 +46,7 @@ pub(crate) fn in_picture(
         *last_id += 1;
         searched.faces.push(detected(*last_id, face));
     }
-    // Whatever `detect` reports is hidden, though another search of the same place may not agree.
-    let mut plain = Detector::new(model, asked)?;
-    plain.detect_image(searched.frame.view()).clone_into(&mut searched.glimpses);
-    searched.settle(last_id).evaluations = detector.evaluations() + plain.evaluations();
+    searched.evaluations = detector.evaluations();
     Ok(())
 }
 
