@@ -14,10 +14,11 @@ from jpegs import Array
 from torch import Tensor
 from torch.nn import functional
 
+from . import crops
 from .faces import Pack
 
 #: The averages that are sought, and the fewest people in one that is kept.
-AVERAGES, LEAST_PEOPLE = 1024, 8
+AVERAGES, LEAST_PEOPLE = 2048, 8
 #: A stored value is this many times too large.
 SCALE = 256
 #: People from each group and each other source; and in each disguise.
@@ -66,7 +67,7 @@ def gather(packs: dict[str, Pack], embed: Embed) -> Cohort:
     kinds = [people_of(utkface.where(chosen), PEOPLE) for chosen in groups_of(utkface.names).values()]
     kinds += [people_of(pack, PEOPLE) for source, pack in packs.items() if source != "utkface"]
     faces = torch.cat(kinds)
-    parts = [embed(faces, None)]
+    parts = [embed(faces, None), embed(crops.bordered(faces), None)]
     parts += [embed(faces[torch.randperm(len(faces))[:DISGUISED]], shares) for shares in DISGUISES.values()]
     vectors = functional.normalize(torch.cat(parts))
     sums = vectors[torch.randperm(len(vectors))[:AVERAGES]]

@@ -43,3 +43,17 @@ def shrunk(crops: Tensor, size: float) -> Tensor:
     """As if each face had been `size` pixels wide."""
     small = functional.interpolate(planes(crops), round(size * SPAN), mode="area")
     return from_planes(functional.interpolate(small, SIDE, mode="bilinear"))
+
+
+def bordered(crops: Tensor) -> Tensor:
+    """Each cut out tightly and laid on a plain ground, as in a collage or an avatar."""
+    count, ticks = len(crops), square(SIDE)[0, :, 0] * (SPAN / 2)
+    across, down = (
+        (ticks - 0.16 * (torch.rand(count, 1) - 0.5)).abs() < 0.42 + 0.16 * torch.rand(count, 1)
+        for _ in range(2)
+    )
+    ground = (255 * torch.rand(count, 2).mean(1, keepdim=True)).byte()
+    inside = down[:, :, None] & across[:, None]
+    luma = torch.where(inside.flatten(1), crops[:, :LUMA], ground)
+    chroma = torch.where(inside[:, ::2, ::2].flatten(1).repeat_interleave(2, 1), crops[:, LUMA:], 128)
+    return torch.cat([luma, chroma], 1)

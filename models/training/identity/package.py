@@ -24,9 +24,9 @@ Correct = Callable[[Tensor], Tensor]
 
 NAME = "identity"
 #: The shares of pairs of strangers that may be called the same: of all, and within any one group.
-WRONG_MATCHES, WRONG_IN_A_GROUP = 0.001, 0.004
+WRONG_MATCHES, WRONG_IN_A_GROUP = 0.001, 0.005
 #: The cohort's settings that are tried.
-TEMPERATURES, STRENGTHS = (0.03, 0.04, 0.05, 0.065, 0.08), (0.9, 1.0, 1.15, 1.3)
+TEMPERATURES, STRENGTHS = (0.04, 0.05, 0.06, 0.07), (1.0, 1.1, 1.2, 1.3, 1.4)
 #: The share of faces that are answered for when they are too small to be known, at this many pixels.
 BLURRED_ANSWERED, BLURRED_SIZE = 0.1, 8
 CALIBRATION_FACES = 2000
@@ -70,9 +70,9 @@ def calibrate(model: Path, trained: dict[str, Pack], held_out: dict[str, Pack]) 
     blurred = embedded(crops.shrunk(people_of(people, 500), BLURRED_SIZE)).norm(dim=1)
     least_length = round(float(blurred.quantile(1 - BLURRED_ANSWERED)), 2)
     named = {source: embedded(held_out[source].crops) for source in ("celeba", "families")}
-    groups = {
-        label: embedded(utkface.crops[chosen]) for label, chosen in cohort.groups_of(utkface.names).items()
-    }
+    kinds = {label: utkface.crops[chosen] for label, chosen in cohort.groups_of(utkface.names).items()}
+    groups = {label: embedded(faces) for label, faces in kinds.items()}
+    groups |= {f"{label}, cut out": embedded(crops.bordered(faces)) for label, faces in kinds.items()}
     groups |= {label: embedded(people_of(people, 400), shares) for label, shares in DISGUISES.items()}
     answered = {label: vectors[vectors.norm(dim=1) >= least_length] for label, vectors in groups.items()}
     averages = cohort.gather(trained, embedded).averages

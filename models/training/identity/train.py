@@ -12,7 +12,7 @@ from ring import Ring
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import blends, patches
+from . import blends, crops, patches
 from .faces import Pack
 from .network import DIMENSIONS, embed, similarities, vectors
 from .teacher import Teacher
@@ -21,6 +21,8 @@ from .teacher import Teacher
 REAL, BLENDS, NEW_BLENDS, KEPT_STEPS = 128, 96, 20, 2000
 #: Steps' worth of blends that a run starts with.
 FIRST_STEPS = 40
+#: One face in this many is cut out, so that a plain ground does not make strangers alike.
+BORDERED_EVERY = 10
 PEAK_RATE = 2e-3
 SOURCE_WEIGHTS = {"wider": 1.0, "celeba": 1.5, "mtfl": 0.8, "utkface": 0.8, "families": 0.7, "cfp": 0.6}
 #: The power of their variance by which the teacher's main directions are shrunk. Whole groups share those.
@@ -57,9 +59,9 @@ class Trainer:
 
     def step(self, rate_share: float) -> None:
         learner, real, blended = self.learners["identity"], draw(self.weights, REAL), self.blends.some(BLENDS)
-        inputs = patches.seen(
-            torch.cat([self.blends.rows[blended], self.faces[real]]), patches.VARIED, is_shaken=True
-        )
+        faces = torch.cat([self.blends.rows[blended], self.faces[real]])
+        faces[::BORDERED_EVERY] = crops.bordered(faces[::BORDERED_EVERY])
+        inputs = patches.seen(faces, patches.VARIED, is_shaken=True)
         wanted = torch.cat([self.blend_targets.rows[blended], self.targets[real]])
         learner.learn((vectors(learner.network, inputs) - wanted).square().sum(1).mean(), rate_share)
         self._add_blends()

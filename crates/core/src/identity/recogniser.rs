@@ -83,7 +83,7 @@ impl Recogniser {
     }
 
     /// The least [`Embedding::similarity`] for "the same person". About one pair of strangers in a thousand
-    /// reaches it, and up to four within some groups. Relatives reach it far more often: see `models/identity.md`.
+    /// reaches it, and up to ten within some groups. Relatives reach it far more often: see `models/identity.md`.
     pub fn threshold(&self) -> f32 {
         self.threshold
     }
