@@ -141,6 +141,8 @@ impl Carried {
 
     /// After the frames' input. A rehearsal takes a second of each sound track.
     pub(super) fn add_to(&self, command: &mut FfmpegCommand, is_rehearsal: bool) {
+        // On several threads, ffmpeg 8 mistimes lossless sound whose start is trimmed.
+        command.args(["-threads", "1"]);
         let source = file_argument(&self.source);
         let chapters_input = match self.timing {
             Timing::Own => {
