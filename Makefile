@@ -98,7 +98,7 @@ FUZZ_SECONDS ?= 300
 FUZZ_HOST = $(shell rustc --print host-tuple)
 FUZZ_FLAGS = -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,level=4 inline-8bit-counters pc-table trace-compares)
 fuzz:
-	@.ci/need g++ libclang-dev
+	@.ci/need g++
 	RUSTFLAGS='$(FUZZ_FLAGS)' cargo build --manifest-path tests/fuzz/Cargo.toml --target $(FUZZ_HOST) --target-dir target/fuzz
 	mkdir -p target/fuzz/corpus
 	target/fuzz/$(FUZZ_HOST)/debug/parsers -max_total_time=$(FUZZ_SECONDS) -max_len=4096 \

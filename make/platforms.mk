@@ -62,7 +62,8 @@ NO_CC = $(CURDIR)/tests/tools/no-cc.sh
 lint-platforms: wasi-tools
 	@rustup --quiet target add $(OTHER_SYSTEMS)
 	$(foreach target,$(subst -,_,$(OTHER_SYSTEMS)),CC_$(target)='$(NO_CC)' AR_$(target)='$(NO_CC)') SDKROOT=/ \
-		cargo clippy --locked $(addprefix --target ,$(OTHER_SYSTEMS)) -p faceswarm -p faceswarm-core -p faceswarm-media \
+		cargo clippy --locked $(addprefix --target ,$(OTHER_SYSTEMS)) -p faceswarm -p faceswarm-core \
+		-p faceswarm-ffmpeg -p faceswarm-files -p faceswarm-pictures -p faceswarm-sinks -p faceswarm-sources \
 		--no-default-features --features camera,window $(ARGS) -- -D warnings
 	cargo clippy --locked --target wasm32-wasip1 -p faceswarm-core -- -D warnings
 

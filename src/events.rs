@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use faceswarm_log::EventWriter;
-use faceswarm_media::sink::{Processed, Sink};
+use faceswarm_sinks::{Processed, Sink};
 
 use crate::presence::Presence;
 

@@ -6,6 +6,7 @@ mod framing;
 mod people;
 mod pipeline;
 mod presence;
+mod signals;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use faceswarm_measure::benchmark::{Clip, Comparison, SettingsUsed, compare, verdict};
-use faceswarm_media::source::{Size, Source, SourceOptions, SourceSpec};
+use faceswarm_pictures::pixels::Size;
+use faceswarm_sources::{Source, SourceOptions, SourceSpec};
 use serde::Serialize;
 
 use super::console::{print, progress_bar};

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use faceswarm_media::say;
-use faceswarm_media::source::camera::{self, Mode};
+use faceswarm_files::say;
+use faceswarm_sources::camera::{self, Mode};
 
 pub(crate) fn execute() -> Result<ExitCode> {
     let devices = camera::devices();

@@ -6,13 +6,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use faceswarm_core::Tracker;
+use faceswarm_files::{say, walk};
 use faceswarm_measure::evaluate::tally::Figures;
 use faceswarm_measure::evaluate::truth::Truth;
 use faceswarm_measure::evaluate::warp::Warp;
 use faceswarm_measure::evaluate::{Evaluation, attempt_pictures, attempt_video};
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
-use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
+use faceswarm_sources::{Source, SourceOptions, SourceSpec};
 
 use super::UsageError;
 use super::console::{print, progress_bar, ranged};

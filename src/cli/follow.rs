@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use faceswarm_core::{Settings, Tracker};
-use faceswarm_media::say;
-use faceswarm_media::sink::overlay::Style;
-use faceswarm_media::sink::video::{Destination, Sound, VideoFormat};
-use faceswarm_media::source::{Size, Source, SourceSpec};
+use faceswarm_files::say;
+use faceswarm_pictures::pixels::Size;
+use faceswarm_sinks::overlay::Style;
+use faceswarm_sinks::video::{Destination, Sound, VideoFormat};
+use faceswarm_sources::{Source, SourceSpec};
 
 use super::console::ranged;
 use super::portrait::Portraits;

@@ -24,8 +24,8 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
-use faceswarm_media::files::output::Clash;
-use faceswarm_media::say;
+use faceswarm_files::output::Clash;
+use faceswarm_files::say;
 
 use self::usage::UsageError;
 

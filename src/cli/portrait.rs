@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use faceswarm_core::{Detector, Embedding, Model, Recogniser, Settings};
-use faceswarm_media::files::picture;
-use faceswarm_media::portrait::prominence;
-use faceswarm_media::say;
+use faceswarm_files::say;
+use faceswarm_pictures::picture;
+use faceswarm_pictures::portrait::prominence;
 
 /// Another face with this share of the chosen one's prominence might have been the one that was meant.
 const RIVAL: f32 = 0.7;

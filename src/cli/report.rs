@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use faceswarm_files::output::Outputs;
+use faceswarm_files::{say, walk};
 use faceswarm_log::USUAL_LEAVE_AFTER;
 use faceswarm_log::report::{CropFolder, OPENING, people_table, render};
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
 
 use super::UsageError;
 use super::console::{print, ranged};

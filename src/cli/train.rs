@@ -7,10 +7,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use faceswarm_core::svm;
+use faceswarm_files::output::Outputs;
+use faceswarm_files::{say, walk};
 use faceswarm_measure::train::{Patches, Trial, choose};
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
 
 use super::console::{print, progress_bar, ranged};
 

@@ -13,9 +13,9 @@ mod subject;
 mod tests;
 
 use anyhow::Result;
-use faceswarm_media::pixels::{Cropper, Region};
-use faceswarm_media::sink::Processed;
-use faceswarm_media::source::Frame;
+use faceswarm_pictures::pixels::{Cropper, Region};
+use faceswarm_sinks::Processed;
+use faceswarm_sources::Frame;
 pub(crate) use operator::Manner;
 use operator::Operator;
 use subject::Subject;

@@ -1,6 +1,6 @@
 //! How the crop moves. Pairs are across and down, in the source's pixels.
 
-use faceswarm_media::pixels::{Region, Size};
+use faceswarm_pictures::pixels::{Region, Size};
 
 use super::composition::{ANCHOR, Group};
 use super::dead_zone::DeadZone;

@@ -1,7 +1,7 @@
 use faceswarm_core::{Face, Pose};
-use faceswarm_media::pixels::{Region, Size};
-use faceswarm_media::sink::Processed;
-use faceswarm_media::source::Frame;
+use faceswarm_pictures::pixels::{Region, Size};
+use faceswarm_sinks::Processed;
+use faceswarm_sources::Frame;
 use image::GrayImage;
 
 use super::{Framer, Manner, Who};

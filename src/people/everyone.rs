@@ -1,7 +1,7 @@
 //! `run --people`: each track is someone seen before, or else someone new.
 
 use faceswarm_core::Embedding;
-use faceswarm_media::say;
+use faceswarm_files::say;
 
 use super::identifier::{FEW_SAMPLES, Naming, STRANGER_SHARE};
 use super::roster::Roster;

@@ -1,7 +1,7 @@
 //! The stage of the pipeline that gives faces their persons.
 
 use faceswarm_core::{Face, Recogniser, identity};
-use faceswarm_media::source::Frame;
+use faceswarm_sources::Frame;
 
 use super::sampler::{Sampler, Samples};
 

@@ -1,7 +1,7 @@
 //! `follow --who PHOTO`: which track, if any, is the person in a photo.
 
 use faceswarm_core::Embedding;
-use faceswarm_media::say;
+use faceswarm_files::say;
 
 use super::identifier::{FEW_SAMPLES, Naming, STRANGER_SHARE};
 use super::sampler::Samples;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use faceswarm_core::Embedding;
-use faceswarm_media::say;
+use faceswarm_files::say;
 
 pub(super) const MAX_PEOPLE: usize = 10_000;
 /// A mean counts as at most this many samples, so that it keeps up with the light through a day.

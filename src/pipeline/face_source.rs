@@ -1,7 +1,7 @@
 //! Where a frame's faces come from.
 
 use faceswarm_core::{Pose, Tracker};
-use faceswarm_media::source::Frame;
+use faceswarm_sources::Frame;
 
 use super::found::Found;
 use super::replay::Replay;

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use faceswarm_core::{Face, Pose, Tracker};
 use faceswarm_log::milliseconds;
-use faceswarm_media::sink::Processed;
-use faceswarm_media::source::Frame;
+use faceswarm_sinks::Processed;
+use faceswarm_sources::Frame;
 
 use crate::people::Identifier;
 

@@ -16,16 +16,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 pub(crate) use face_source::FaceSource;
+use faceswarm_files::output::Recording;
 use faceswarm_log::{
     EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, logged_time, milliseconds,
 };
-use faceswarm_media::controls::Controls;
-use faceswarm_media::files::output::Recording;
-use faceswarm_media::handoff::Outlet;
-use faceswarm_media::pixels::Region;
-use faceswarm_media::sink::hiding::LastSeen;
-use faceswarm_media::sink::{Processed, ProcessedCopy, Sink};
-use faceswarm_media::source::{Event, Frame, Source};
+use faceswarm_pictures::pixels::Region;
+use faceswarm_sinks::controls::Controls;
+use faceswarm_sinks::hiding::LastSeen;
+use faceswarm_sinks::{Processed, ProcessedCopy, Sink};
+use faceswarm_sources::handoff::Outlet;
+use faceswarm_sources::{Event, Frame, Source};
 use found::Found;
 use indicatif::ProgressBar;
 pub(crate) use replay::{Backup, Replay};
@@ -94,10 +94,10 @@ impl<'a> Pipeline<'a> {
     #[cfg(feature = "window")]
     pub fn run_in(
         self,
-        window: &mut faceswarm_media::sink::window::PreviewWindow,
+        window: &mut faceswarm_sinks::window::PreviewWindow,
         controls: &Controls,
     ) -> Result<Summary> {
-        let (outlet, copies) = faceswarm_media::handoff::channel(1);
+        let (outlet, copies) = faceswarm_sources::handoff::channel(1);
         std::thread::scope(|scope| {
             let worker = scope.spawn(move || self.work(controls, Some(outlet)));
             let shown = window.show(&copies, controls);

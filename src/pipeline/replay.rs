@@ -6,10 +6,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use faceswarm_core::{Pose, Tracker};
+use faceswarm_files::say;
 use faceswarm_log::{FrameRecord, LogReader, Record};
-use faceswarm_media::say;
-use faceswarm_media::sink::hiding::is_same_place;
-use faceswarm_media::source::Frame;
+use faceswarm_sinks::hiding::is_same_place;
+use faceswarm_sources::Frame;
 
 use super::found::Found;
 

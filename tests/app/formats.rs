@@ -1,6 +1,6 @@
 //! Pictures as cameras, phones and scanners save them, made by the usual tools.
 
-use faceswarm_media::files::picture::{self, Pages};
+use faceswarm_pictures::picture::{self, Pages};
 use image::{DynamicImage, ImageEncoder, RgbImage, imageops};
 
 use crate::support::*;

@@ -59,10 +59,7 @@ fn a_face_is_drawn_in_its_persons_colour() {
     scratch.write("log.csv", "frame,id,cx,cy,size,person\n0,1,160,120,100,3\n");
     scratch.run("run demo --headless --frames 1 --size 320x240 --replay log.csv --output out.png").succeeds();
     let [red, green, blue] = scratch.picture("out.png")[(110, 120)].0;
-    assert_eq!(
-        u32::from_be_bytes([0, red, green, blue]),
-        faceswarm_media::sink::overlay::track_colour(Some(3))
-    );
+    assert_eq!(u32::from_be_bytes([0, red, green, blue]), faceswarm_sinks::overlay::track_colour(Some(3)));
 }
 
 #[test]

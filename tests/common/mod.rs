@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use faceswarm::Pose;
-use faceswarm_media::source::demo::{self, Demo};
-use faceswarm_media::source::{Frame, Size};
+use faceswarm_pictures::pixels::Size;
+use faceswarm_sources::Frame;
+use faceswarm_sources::demo::{self, Demo};
 use image::RgbImage;
 use serde_json::Value;
 

@@ -3,12 +3,13 @@
 use std::io::Cursor;
 
 use faceswarm::Model;
+use faceswarm_ffmpeg::{StoredCrop, Transcript};
+use faceswarm_files::text::Text;
 use faceswarm_log::LogReader;
-use faceswarm_media::ffmpeg::{StoredCrop, Transcript};
-use faceswarm_media::files::picture::jpeg;
-use faceswarm_media::files::text::Text;
-use faceswarm_media::source::y4m::Y4m;
-use faceswarm_media::source::{Frame, Size};
+use faceswarm_pictures::picture::jpeg;
+use faceswarm_pictures::pixels::Size;
+use faceswarm_sources::Frame;
+use faceswarm_sources::y4m::Y4m;
 
 /// Gives `bytes` to every parser written here, for fuzzing. Returns how many records and frames came out.
 pub fn parse_as_everything(bytes: &[u8]) -> usize {
@@ -35,7 +36,6 @@ fn y4m_frames(bytes: &[u8]) -> usize {
 }
 
 fn jpeg_decodes(bytes: &[u8]) -> bool {
-    #[cfg(feature = "camera")]
     let bytes = jpeg::without_padding(bytes);
     jpeg::Jpeg::new(&mut bytes.to_vec())
         .is_ok_and(|jpeg| jpeg.width * jpeg.height <= MOST_PIXELS && jpeg.decode_upright().is_ok())

@@ -163,8 +163,7 @@ fn row(page: &str, id: u64) -> &str {
 fn a_track_has_the_colour_that_it_has_in_the_annotated_video() {
     let page = page(&recording("clip.mp4"));
     for id in [4, 9] {
-        let style =
-            format!("style=\"color:#{:06x}\"", faceswarm_media::sink::overlay::track_colour(Some(id)));
+        let style = format!("style=\"color:#{:06x}\"", faceswarm_sinks::overlay::track_colour(Some(id)));
         assert!(row(&page, id).contains(&style));
         assert!(
             page.contains(&format!("class=\"bar\" {style}"))

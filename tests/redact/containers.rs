@@ -1,6 +1,6 @@
 //! What a file says around its frames: crops, rotations, projections, chapters and subtitles.
 
-use faceswarm_media::ffmpeg::StoredCrop;
+use faceswarm_ffmpeg::StoredCrop;
 use image::RgbImage;
 use image::imageops::{crop_imm, flip_horizontal, rotate90, rotate180, rotate270};
 use serde_json::json;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
+use faceswarm_sources::{Source, SourceOptions, SourceSpec};
 use serde_json::Value;
 
 use crate::looking::detail_left;

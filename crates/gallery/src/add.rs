@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use faceswarm_core::Tracker;
-use faceswarm_media::files::picture::Pages;
-use faceswarm_media::say;
-use faceswarm_media::sink::{Processed, Sink};
-use faceswarm_media::source::{Source, SourceOptions, SourceSpec};
+use faceswarm_files::say;
+use faceswarm_pictures::picture::Pages;
+use faceswarm_sinks::{Processed, Sink};
+use faceswarm_sources::{Source, SourceOptions, SourceSpec};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 

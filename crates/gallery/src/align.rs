@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use anyhow::{Result, ensure};
 use faceswarm_core::{Face, Pose};
-use faceswarm_media::files::picture::luma;
-use faceswarm_media::sink::crop::upright_crop;
+use faceswarm_pictures::pixels::luma;
+use faceswarm_sinks::crop::upright_crop;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, RgbImage};
 use ndarray::Array2;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use faceswarm_core::identity::Measurement;
 use faceswarm_core::{Detector, Face, Model, Settings};
-use faceswarm_media::files::picture::Picture;
-use faceswarm_media::portrait::prominence;
+use faceswarm_pictures::pixels::Picture;
+use faceswarm_pictures::portrait::prominence;
 
 use super::sighting::{Sighting, identify};
 

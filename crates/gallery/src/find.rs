@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use faceswarm_core::Pose;
 use faceswarm_core::identity::Measurement;
-use faceswarm_media::files::picture::Pages;
-use faceswarm_media::say;
+use faceswarm_files::say;
+use faceswarm_pictures::picture::Pages;
 use rayon::prelude::*;
 use serde::Serialize;
 

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
+use faceswarm_files::{say, walk};
 
 /// What counts as a video inside a folder. A file that is named outright may be called anything.
 const VIDEOS: &[&str] = &[

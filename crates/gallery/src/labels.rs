@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use faceswarm_media::files::picture;
-use faceswarm_media::files::table::Table;
-use faceswarm_media::say;
+use faceswarm_files::say;
+use faceswarm_files::table::Table;
+use faceswarm_pictures::picture;
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 

@@ -7,10 +7,10 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use faceswarm_core::Face;
-use faceswarm_media::say;
-use faceswarm_media::sink::best_frames::BestFrames;
-use faceswarm_media::sink::{Processed, Sink};
-use faceswarm_media::source::{Frame, Source, SourceSpec};
+use faceswarm_files::say;
+use faceswarm_sinks::best_frames::BestFrames;
+use faceswarm_sinks::{Processed, Sink};
+use faceswarm_sources::{Frame, Source, SourceSpec};
 
 use super::place::{PictureKey, Place};
 use super::sighting::{Sighting, identify};

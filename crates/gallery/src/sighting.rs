@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use faceswarm_core::identity::{self, Measurement};
 use faceswarm_core::{Detector, Face, ImageView, Model, Pose, Recogniser, Settings};
-use faceswarm_media::sink::crop::upright_crop;
+use faceswarm_sinks::crop::upright_crop;
 use image::RgbImage;
 
 use super::align::{AlignedFace, SIDE, USUAL_POSE};

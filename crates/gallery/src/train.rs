@@ -1,7 +1,7 @@
 //! Learning classes from labelled pictures.
 
 use anyhow::{Result, ensure};
-use faceswarm_media::say;
+use faceswarm_files::say;
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::classify::{AttributeClassifier, Examples, Method, Rates, check_enough};

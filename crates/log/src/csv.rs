@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail};
-use faceswarm_media::files::table::Table;
+use faceswarm_files::table::Table;
 
 use super::record::{FORMAT, FaceRecord, FrameRecord, check_format};
 

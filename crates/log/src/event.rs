@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use faceswarm_media::files::output::Outputs;
+use faceswarm_files::output::Outputs;
 use serde::Serialize;
 
 use super::record::logged_time;

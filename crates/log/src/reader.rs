@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use faceswarm_media::files::json;
-use faceswarm_media::files::table::Table;
-use faceswarm_media::files::text::Text;
-use faceswarm_media::say;
+use faceswarm_files::table::Table;
+use faceswarm_files::text::Text;
+use faceswarm_files::{json, say};
 
 use super::csv;
 use super::record::{Record, check_format};

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use faceswarm_core::{Face, Pose, wrap_degrees};
-use faceswarm_media::pixels::Region;
+use faceswarm_pictures::pixels::Region;
 use serde::{Deserialize, Serialize};
 
 /// The format that this release writes, and the newest that it reads.

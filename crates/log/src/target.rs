@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use faceswarm_media::files::output::{Outputs, Stream};
-use faceswarm_media::say;
+use faceswarm_files::output::{Outputs, Stream};
+use faceswarm_files::say;
 
 pub(super) struct Target {
     /// What the lines make up, for messages.

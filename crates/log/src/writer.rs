@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
+use faceswarm_files::output::Outputs;
+use faceswarm_files::{say, walk};
 
 use super::csv::{self, Extras};
 use super::record::Record;

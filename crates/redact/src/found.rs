@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use faceswarm_log::{FaceRecord, FrameRecord};
-use faceswarm_media::sink::hiding::Cover;
+use faceswarm_sinks::hiding::Cover;
 
 use crate::keep::Fates;
 use crate::paint::Painting;

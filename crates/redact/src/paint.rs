@@ -1,8 +1,8 @@
 //! Painting one frame: the faces that are hidden, around those that are spared, and then the regions.
 
 use faceswarm_core::{Face, Pose};
-use faceswarm_media::ffmpeg::rewrite::{PlaneShape, RawFrame, Samples};
-use faceswarm_media::sink::hiding::{Cover, Plane, Sample};
+use faceswarm_ffmpeg::rewrite::{PlaneShape, RawFrame, Samples};
+use faceswarm_sinks::hiding::{Cover, Plane, Sample};
 use image::DynamicImage;
 
 use crate::sighting::{cover_of, is_sure};

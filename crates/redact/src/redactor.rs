@@ -6,13 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result, bail, ensure};
 use faceswarm_core::{Model, Settings};
+use faceswarm_ffmpeg::rewrite::Plan;
+use faceswarm_files::output::Outputs;
+use faceswarm_files::{say, walk};
 use faceswarm_log::LogWriter;
-use faceswarm_media::ffmpeg::rewrite::Plan;
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::files::picture::Pages;
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
-use faceswarm_media::sink::hiding::Cover;
+use faceswarm_pictures::picture::Pages;
+use faceswarm_sinks::hiding::Cover;
 use indicatif::ProgressBar;
 
 use crate::digest;

@@ -8,11 +8,11 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
 use faceswarm_core::{Detector, Face, Model, Settings};
+use faceswarm_ffmpeg::rewrite::Plan;
 use faceswarm_log::milliseconds;
-use faceswarm_media::ffmpeg::rewrite::Plan;
-use faceswarm_media::files::picture::Pages;
-use faceswarm_media::sink::hiding;
-use faceswarm_media::source::{Frame, Source, SourceOptions, SourceSpec};
+use faceswarm_pictures::picture::Pages;
+use faceswarm_sinks::hiding;
+use faceswarm_sources::{Frame, Source, SourceOptions, SourceSpec};
 use image::DynamicImage;
 use image::imageops::Triangle;
 use indicatif::ProgressBar;

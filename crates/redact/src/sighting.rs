@@ -1,7 +1,7 @@
 //! What a face's score says about how it came to be hidden.
 
 use faceswarm_core::{Face, Pose};
-use faceswarm_media::sink::hiding::Head;
+use faceswarm_sinks::hiding::Head;
 
 /// From this score on, a detection is taken to be a face, and not only something that may be one.
 const SURE: f32 = 0.6;

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
+use faceswarm_files::{say, walk};
 
 pub(super) struct Job {
     pub path: PathBuf,

@@ -7,8 +7,8 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
 use anyhow::Result;
-use faceswarm_media::files::listed;
-use faceswarm_media::files::text::Text;
+use faceswarm_files::listed;
+use faceswarm_files::text::Text;
 
 /// The longest that a request to stop goes unnoticed.
 const POLL_TIMEOUT: Duration = Duration::from_millis(100);

@@ -14,12 +14,11 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use faceswarm_core::Detector;
+use faceswarm_files::output::{self, Outputs};
+use faceswarm_files::text::Text;
+use faceswarm_files::{say, walk};
 use faceswarm_log::{LogWriter, Record, RunRecord};
-use faceswarm_media::files::output::{self, Outputs};
-use faceswarm_media::files::text::Text;
-use faceswarm_media::files::walk;
-use faceswarm_media::sink::overlay::{Draw, Style};
-use faceswarm_media::{say, signals};
+use faceswarm_sinks::overlay::{Draw, Style};
 use rayon::prelude::*;
 
 use self::ordered_log::OrderedLog;
@@ -27,6 +26,7 @@ use self::pictures::PictureWriter;
 use self::search::search;
 use super::search_flags::SearchFlags;
 use super::usage::UsageError;
+use crate::signals;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow};
+use faceswarm_files::say;
 use faceswarm_log::{EndRecord, FrameRecord, LogWriter, Record};
-use faceswarm_media::say;
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// What became of one picture.

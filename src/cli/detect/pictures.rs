@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use faceswarm_core::{Detector, Face, ImageView, Model, Pose, Settings};
-use faceswarm_media::files::output::{self, Outputs};
-use faceswarm_media::files::picture;
-use faceswarm_media::sink::overlay::{self, Style};
-use faceswarm_media::sink::{Canvas, crops, hiding};
+use faceswarm_files::output::{self, Outputs};
+use faceswarm_pictures::picture;
+use faceswarm_sinks::overlay::{self, Style};
+use faceswarm_sinks::{Canvas, crops, hiding};
 use image::RgbImage;
 
 use super::jobs::{Job, with_ending};
@@ -68,7 +68,7 @@ impl PictureWriter<'_> {
 
     fn save(&self, path: &Path, picture: &RgbImage) -> Result<()> {
         path.parent().map_or(Ok(()), output::create_folder)?;
-        self.outputs.write_picture(path, picture).map_err(as_failure)
+        picture::save(picture, path, self.outputs).map_err(as_failure)
     }
 }
 

@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 use faceswarm_core::Detector;
+use faceswarm_files::say;
 use faceswarm_log::{FaceRecord, FrameRecord, milliseconds};
-use faceswarm_media::files::picture::{Pages, Picture};
-use faceswarm_media::say;
+use faceswarm_pictures::picture::Pages;
+use faceswarm_pictures::pixels::Picture;
 
 use super::jobs::Job;
 use super::ordered_log::Outcome;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use faceswarm_files::say;
 use faceswarm_gallery::{self as gallery, Finding, Match, Store};
-use faceswarm_media::say;
 
 use super::shared::{detection, json_line, place, printable};
 use crate::cli::console::print;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
+use faceswarm_files::say;
 use faceswarm_gallery::{ClassEntry, FaceEntry, SourceEntry, Store};
-use faceswarm_media::say;
 use serde::Serialize;
 
 use super::shared::{json_line, place, printable};

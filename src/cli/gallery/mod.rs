@@ -9,14 +9,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use faceswarm_core::Tracker;
+use faceswarm_files::output::Outputs;
+use faceswarm_files::say;
 use faceswarm_gallery::{
     self as gallery, BenchOptions, EngineKind, ForgetList, IndexOptions, Labels, Method, Store,
 };
-use faceswarm_media::controls::Controls;
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::say;
-use faceswarm_media::sink::Sink;
-use faceswarm_media::source::Source;
+use faceswarm_sinks::Sink;
+use faceswarm_sinks::controls::Controls;
+use faceswarm_sources::Source;
 
 use self::find::Find;
 use self::list::List;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use faceswarm_media::sink::hiding::Cover;
 use faceswarm_redact::Region;
+use faceswarm_sinks::hiding::Cover;
 
 use super::typed::Typed;
 use crate::cli::console::ranged;

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use faceswarm_media::ffmpeg::rewrite::is_video_name;
-use faceswarm_media::files::walk;
-use faceswarm_media::say;
+use faceswarm_ffmpeg::rewrite::is_video_name;
+use faceswarm_files::{say, walk};
 
 /// How many of a folder's skipped files are named.
 const NAMED: usize = 5;

@@ -9,11 +9,10 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, anyhow, ensure};
+use faceswarm_ffmpeg::rewrite::is_video_name;
+use faceswarm_files::output::{self, Outputs};
+use faceswarm_files::{say, walk};
 use faceswarm_log::{EndRecord, LogWriter, Record, RunRecord};
-use faceswarm_media::ffmpeg::rewrite::is_video_name;
-use faceswarm_media::files::output::{self, Outputs};
-use faceswarm_media::files::walk;
-use faceswarm_media::{say, signals};
 use faceswarm_redact::{Keep, Options, Redactor, Replay, Review};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value};
@@ -22,6 +21,7 @@ pub(crate) use self::flags::Redact;
 use self::jobs::Job;
 use super::portrait::Portraits;
 use super::usage::UsageError;
+use crate::signals;
 
 impl Redact {
     pub fn execute(&self) -> Result<ExitCode> {

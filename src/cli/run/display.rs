@@ -1,11 +1,11 @@
 //! Showing a run in a window, if one can be had.
 
 use anyhow::Result;
-use faceswarm_media::controls::Controls;
-use faceswarm_media::say;
-use faceswarm_media::sink::overlay::Style;
-use faceswarm_media::sink::window::{self, PreviewWindow};
-use faceswarm_media::source::Size;
+use faceswarm_files::say;
+use faceswarm_pictures::pixels::Size;
+use faceswarm_sinks::controls::Controls;
+use faceswarm_sinks::overlay::Style;
+use faceswarm_sinks::window::{self, PreviewWindow};
 
 use crate::pipeline::{Pipeline, Summary};
 

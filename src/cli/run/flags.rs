@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use faceswarm_core::Settings;
 use faceswarm_log::USUAL_LEAVE_AFTER;
-use faceswarm_media::sink::overlay::{Draw, Style};
+use faceswarm_sinks::overlay::{Draw, Style};
 
 use super::playback_flags::PlaybackFlags;
 use crate::cli::console::ranged;

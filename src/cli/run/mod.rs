@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use faceswarm_core::Tracker;
-use faceswarm_media::sink::hiding;
+use faceswarm_sinks::hiding;
 
 pub(crate) use self::flags::Run;
 use self::playback::{Playback, say_smallest_face};

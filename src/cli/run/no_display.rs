@@ -3,10 +3,10 @@
 use std::convert::Infallible;
 
 use anyhow::Result;
-use faceswarm_media::controls::Controls;
-use faceswarm_media::say;
-use faceswarm_media::sink::overlay::Style;
-use faceswarm_media::source::Size;
+use faceswarm_files::say;
+use faceswarm_pictures::pixels::Size;
+use faceswarm_sinks::controls::Controls;
+use faceswarm_sinks::overlay::Style;
 
 use crate::pipeline::{Pipeline, Summary};
 

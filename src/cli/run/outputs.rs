@@ -1,12 +1,12 @@
 //! What `run` writes.
 
 use anyhow::{Result, ensure};
+use faceswarm_files::output::Outputs;
 use faceswarm_log::EventWriter;
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::sink::crops::TrackCrops;
-use faceswarm_media::sink::hiding::Hindsight;
-use faceswarm_media::sink::video::VideoFormat;
-use faceswarm_media::source::SourceSpec;
+use faceswarm_sinks::crops::TrackCrops;
+use faceswarm_sinks::hiding::Hindsight;
+use faceswarm_sinks::video::VideoFormat;
+use faceswarm_sources::SourceSpec;
 use serde_json::{Map, Value};
 
 use super::flags::Run;

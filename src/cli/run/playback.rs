@@ -7,16 +7,18 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use faceswarm_core::{Model, Settings, Space};
-use faceswarm_media::controls::Controls;
-use faceswarm_media::sink::overlay::Style;
-use faceswarm_media::sink::video::Destination;
-use faceswarm_media::source::{CameraChoice, Frame, NoCamera, Size, Source, SourceOptions, SourceSpec};
-use faceswarm_media::{say, signals};
+use faceswarm_files::say;
+use faceswarm_pictures::pixels::Size;
+use faceswarm_sinks::controls::Controls;
+use faceswarm_sinks::overlay::Style;
+use faceswarm_sinks::video::Destination;
+use faceswarm_sources::{CameraChoice, Frame, NoCamera, Source, SourceOptions, SourceSpec};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::display::{self, Window};
 use super::playback_flags::PlaybackFlags;
 use crate::pipeline::{FaceSource, Pipeline, Summary};
+use crate::signals;
 
 pub(crate) struct Playback<'a> {
     flags: &'a PlaybackFlags,

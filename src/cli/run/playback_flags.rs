@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use faceswarm_media::source::Size;
+use faceswarm_pictures::pixels::Size;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct PlaybackFlags {

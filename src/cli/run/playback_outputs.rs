@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use faceswarm_files::output::Outputs;
+use faceswarm_files::walk;
 use faceswarm_log::{LogWriter, Record, RunRecord};
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::files::walk;
-use faceswarm_media::sink::video::{Destination, Sound, VideoFormat, VideoWriter};
-use faceswarm_media::source::{CameraChoice, SourceSpec};
+use faceswarm_sinks::video::{Destination, Sound, VideoFormat, VideoWriter};
+use faceswarm_sources::{CameraChoice, SourceSpec};
 use serde_json::{Map, Value};
 
 use super::playback_flags::PlaybackFlags;

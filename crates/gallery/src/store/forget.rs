@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use faceswarm_media::say;
+use faceswarm_files::say;
 
 use super::file::Store;
 use super::source_key::SourceKey;

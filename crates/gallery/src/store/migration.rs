@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use faceswarm_core::Embedding;
-use faceswarm_media::say;
+use faceswarm_files::say;
 use rayon::prelude::*;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OptionalExtension, Transaction, TransactionBehavior, params};
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use faceswarm_core::Pose;
-use faceswarm_media::files::picture::Pages;
+use faceswarm_pictures::picture::Pages;
 use rusqlite::{Row, params};
 
 use super::file::Store;

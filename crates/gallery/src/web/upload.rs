@@ -3,7 +3,8 @@
 use anyhow::{Context, Result};
 use axum::body::{self, HttpBody};
 use axum::extract::Request;
-use faceswarm_media::files::picture::{Pages, Picture};
+use faceswarm_pictures::picture::Pages;
+use faceswarm_pictures::pixels::Picture;
 
 pub(super) const MAX_PHOTO_BYTES: usize = 32_000_000;
 

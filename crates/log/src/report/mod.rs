@@ -20,7 +20,7 @@ mod track;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use faceswarm_media::say;
+use faceswarm_files::say;
 
 pub use self::page::OPENING;
 use self::rows::Row;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use faceswarm_media::sink::overlay::track_colour;
+use faceswarm_sinks::overlay::track_colour;
 
 use super::people::Someone;
 use super::summary::LogSummary;

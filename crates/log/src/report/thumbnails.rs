@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use faceswarm_media::files::picture;
-use faceswarm_media::sink::crops::parse_track_crop_name;
+use faceswarm_pictures::picture;
+use faceswarm_sinks::crops::parse_track_crop_name;
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::{self, FilterType};
 

@@ -6,6 +6,7 @@ mod verdict;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
+use faceswarm_sources::{Frame, Source};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
@@ -15,7 +16,6 @@ pub use self::verdict::verdict;
 use faceswarm_core::Space;
 use faceswarm_core::baseline::{Scan, kernels_of, on_scalar_kernels};
 use faceswarm_core::{Detector, ImageView, Model, Settings, Tracker};
-use faceswarm_media::source::{Frame, Source};
 
 /// The most pixels held in memory.
 const MAX_PIXELS: usize = 2 << 30;

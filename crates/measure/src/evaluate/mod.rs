@@ -10,8 +10,8 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use faceswarm_core::{Detector, Face, ImageView, Model, Pose, Settings, Tracker};
-use faceswarm_media::files::picture;
-use faceswarm_media::source::Source;
+use faceswarm_pictures::picture;
+use faceswarm_sources::Source;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;

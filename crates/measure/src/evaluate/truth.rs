@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use faceswarm_core::Pose;
-use faceswarm_media::files::table::Table;
-use faceswarm_media::files::text::Text;
-use faceswarm_media::files::{json, listed, walk};
+use faceswarm_files::table::Table;
+use faceswarm_files::text::Text;
+use faceswarm_files::{json, listed, walk};
 use serde::Deserialize;
 
 /// The labels of one picture (`file`) or one frame of a video (`frame`).

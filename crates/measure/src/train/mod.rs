@@ -6,13 +6,14 @@ mod validation;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use faceswarm_files::walk;
+use faceswarm_pictures::picture;
 use image::imageops::{self, FilterType};
 use rayon::prelude::*;
 
 use self::solver::Example;
 pub use self::validation::{Trial, choose};
 use faceswarm_core::svm::{self, AREA, SIDE};
-use faceswarm_media::files::{picture, walk};
 
 /// About 3 GB of features.
 const MAX_PATCHES: usize = 2_000_000;

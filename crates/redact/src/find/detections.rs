@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use faceswarm_core::{Detector, Face, Model, Pose, Settings, Tracker};
-use faceswarm_media::sink::hiding;
-use faceswarm_media::source::Frame;
+use faceswarm_sinks::hiding;
+use faceswarm_sources::Frame;
 
 use crate::sighting::is_sure;
 

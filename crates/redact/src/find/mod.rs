@@ -13,8 +13,8 @@ use std::time::Instant;
 use anyhow::Result;
 use faceswarm_core::{Detector, Face, Model, Settings};
 use faceswarm_log::milliseconds;
-use faceswarm_media::sink::hiding;
-use faceswarm_media::source::Frame;
+use faceswarm_sinks::hiding;
+use faceswarm_sources::Frame;
 
 use self::detections::{Detections, is_same_face};
 use self::follower::Follower;

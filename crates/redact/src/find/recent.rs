@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use faceswarm_core::{Face, Pose};
-use faceswarm_media::sink::hiding::{Head, is_under};
-use faceswarm_media::source::Frame;
+use faceswarm_sinks::hiding::{Head, is_under};
+use faceswarm_sources::Frame;
 
 use super::detections::is_same_face;
 use super::follower::Follower;

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, anyhow, ensure};
-use faceswarm_media::files::picture::heif::{Heif, meta_box};
+use faceswarm_pictures::picture::heif::{Heif, meta_box};
 use image::DynamicImage;
 
 const QUALITY: &str = "75";

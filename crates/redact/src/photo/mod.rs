@@ -12,10 +12,11 @@ use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use faceswarm_media::files::output::Outputs;
-use faceswarm_media::files::picture::heif::is_heif;
-use faceswarm_media::files::picture::{Pages, Picture, common, is_jpeg_name};
-use faceswarm_media::files::walk;
+use faceswarm_files::output::Outputs;
+use faceswarm_files::walk;
+use faceswarm_pictures::picture::heif::is_heif;
+use faceswarm_pictures::picture::{Pages, common, is_jpeg_name};
+use faceswarm_pictures::pixels::Picture;
 use image::codecs::png::PngEncoder;
 use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use faceswarm_core::{Face, Pose};
-use faceswarm_media::sink::best_frames::BestFrames;
-use faceswarm_media::sink::crop::upright_crop;
+use faceswarm_sinks::best_frames::BestFrames;
+use faceswarm_sinks::crop::upright_crop;
 use image::codecs::jpeg::JpegEncoder;
 use image::{RgbImage, imageops};
 

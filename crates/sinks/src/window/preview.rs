@@ -1,0 +1,122 @@
+//! The window that shows a run.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
+use faceswarm_files::output::Outputs;
+use faceswarm_files::say;
+use faceswarm_pictures::picture;
+use faceswarm_sources::handoff::Inlet;
+use minifb::{ScaleMode, WindowOptions};
+
+use super::display::USES_X11;
+use super::keys::{self, Action, KeyListener};
+use super::letterbox::Letterbox;
+use crate::canvas::Canvas;
+use crate::controls::Controls;
+use crate::overlay::{Style, draw_frame, text_scale};
+use crate::processed::ProcessedCopy;
+
+/// Keys and resizes are noticed only during an update, so there is one this often even with no frames.
+const POLL: Duration = Duration::from_millis(40);
+const REPAINT: Duration = Duration::from_millis(250);
+
+pub struct PreviewWindow {
+    window: minifb::Window,
+    actions: Receiver<Action>,
+    style: Style,
+    canvas: Canvas,
+    letterbox: Letterbox,
+}
+
+impl PreviewWindow {
+    /// `width` and `height` are the frames'. The window starts at a size that suits a laptop's screen.
+    pub fn open(source: &str, width: usize, height: usize, style: Style) -> Result<Self> {
+        let fit = (1280.0 / width as f32).min(800.0 / height as f32);
+        let zoom = fit.min(if width.max(height) <= 400 { 2.0 } else { 1.0 });
+        let [width, height] = [width, height].map(|side| ((side as f32 * zoom) as usize).max(32));
+        let options = WindowOptions {
+            resize: true,
+            // On X11 minifb stretches pixel by pixel even at the same size, which costs as much as decoding.
+            scale_mode: if USES_X11 { ScaleMode::UpperLeft } else { ScaleMode::AspectRatioStretch },
+            ..WindowOptions::default()
+        };
+        let title = format!("faceswarm - {source}");
+        let mut window =
+            minifb::Window::new(&title, width, height, options).map_err(|error| anyhow!("{error:?}"))?;
+        // Waiting for frames sets the pace; minifb's own limit would only add delay.
+        window.set_target_fps(0);
+        let (send, actions) = unbounded();
+        window.set_input_callback(Box::new(KeyListener::new(send)));
+        Ok(Self { window, actions, style, canvas: Canvas::default(), letterbox: Letterbox::default() })
+    }
+
+    /// Shows frames until they end or the user quits.
+    pub fn show(&mut self, copies: &Inlet<ProcessedCopy>, controls: &Controls) -> Result<()> {
+        let (mut copy, mut painted) = (None, Instant::now());
+        while self.window.is_open() && !controls.is_stopping() {
+            let mut is_new = false;
+            match copies.receive(POLL) {
+                Ok(newer) if controls.is_paused() && copy.is_some() => copies.recycle(newer),
+                Ok(newer) => {
+                    copy.replace(newer).into_iter().for_each(|old| copies.recycle(old));
+                    is_new = true;
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            let pressed = self.handle_keys(copy.as_ref(), controls);
+            match &copy {
+                Some(copy) if is_new || pressed || painted.elapsed() > REPAINT => {
+                    self.paint(copy, controls)?;
+                    painted = Instant::now();
+                    if is_new {
+                        controls.set_window_latency(copy.frame.arrived.elapsed());
+                    }
+                }
+                _ => self.window.update(),
+            }
+        }
+        Ok(())
+    }
+
+    fn paint(&mut self, copy: &ProcessedCopy, controls: &Controls) -> Result<()> {
+        let canvas = &mut self.canvas;
+        draw_frame(canvas, copy.processed(), self.style);
+        let scale = text_scale(canvas);
+        canvas.label(&controls.status_line(), [0.0, 0.0], [0.0, 0.0], scale, 0xffffff);
+        canvas.label(keys::HELP, [0.0, canvas.height as f32], [0.0, 1.0], scale, 0xc8c8c8);
+        let (width, height) = self.window.get_size();
+        let canvas = if USES_X11 { self.letterbox.fit(canvas, width, height) } else { canvas };
+        let shown = self.window.update_with_buffer(&canvas.pixels, canvas.width, canvas.height);
+        shown.map_err(|error| anyhow!("cannot draw in the window: {error:?}"))
+    }
+
+    fn handle_keys(&mut self, copy: Option<&ProcessedCopy>, controls: &Controls) -> bool {
+        let mut pressed = false;
+        while let Ok(action) = self.actions.try_recv() {
+            pressed = true;
+            match (action, copy) {
+                (Action::Quit, _) => controls.stop(),
+                (Action::Pause, _) => controls.toggle_pause(),
+                (Action::Mirror, _) => self.style.mirror ^= true,
+                (Action::Particles, _) => self.style.particles ^= true,
+                (Action::Snapshot, Some(copy)) => self.snapshot(copy),
+                (Action::Snapshot, None) => {}
+            }
+        }
+        pressed
+    }
+
+    fn snapshot(&mut self, copy: &ProcessedCopy) {
+        draw_frame(&mut self.canvas, copy.processed(), self.style);
+        let names = (1..).map(|number| PathBuf::from(format!("faceswarm-{number}.png")));
+        let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
+        match picture::save(&self.canvas.to_rgb(), &path, &Outputs::default()) {
+            Ok(()) => say!("saved {}", path.display()),
+            Err(error) => say!("{error:#}"),
+        }
+    }
+}
