@@ -1,8 +1,10 @@
 //! The `faceswarm` program.
 
 mod cli;
+mod cures;
 mod events;
 mod framing;
+mod messages;
 mod people;
 mod pipeline;
 mod presence;

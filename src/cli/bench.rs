@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::console::{print, progress_bar};
 use super::search_flags::SearchFlags;
+use crate::cures::tell_of_source;
 
 /// Time the swarm against an exhaustive scan of the same space
 #[derive(Debug, clap::Args)]
@@ -51,7 +52,7 @@ impl Bench {
     pub fn execute(self) -> Result<ExitCode> {
         let (settings, model) = (self.search.settings()?, self.search.load_model()?);
         let options = SourceOptions { size: self.size, ..SourceOptions::default() };
-        let source = Source::open(&SourceSpec::parse(&self.source)?, options)?;
+        let source = Source::open(&SourceSpec::parse(&self.source)?, options, tell_of_source)?;
         let name = source.info().name.clone();
         let progress = progress_bar(1);
         let clip = Clip::read(source, self.frames.get())?;

@@ -5,11 +5,13 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use faceswarm_files::say;
 use faceswarm_sources::camera::{self, Mode};
 
+use crate::cures::tell_of_source;
+use crate::messages::say;
+
 pub(crate) fn execute() -> Result<ExitCode> {
-    let devices = camera::devices();
+    let devices = camera::devices(tell_of_source);
     if devices.is_empty() {
         say!("no camera is connected; `faceswarm run demo` needs none");
     }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use faceswarm_core::Tracker;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 use faceswarm_measure::evaluate::tally::Figures;
 use faceswarm_measure::evaluate::truth::Truth;
 use faceswarm_measure::evaluate::warp::Warp;
@@ -16,6 +16,7 @@ use faceswarm_sources::{Source, SourceOptions, SourceSpec};
 use super::UsageError;
 use super::console::{print, progress_bar, ranged};
 use super::search_flags::SearchFlags;
+use crate::cures::{say_error, tell_of_source};
 
 /// Measure accuracy on labelled pictures or a labelled video
 #[derive(Debug, clap::Args)]
@@ -50,7 +51,11 @@ impl Eval {
         let progress = progress_bar(records.len() as u64);
         let attempts = if records.iter().any(|record| record.file.is_none()) {
             let video = self.video.map_or_else(|| video_beside(&self.truth), Ok)?;
-            let source = Source::open(&SourceSpec::parse(video.as_os_str())?, SourceOptions::default())?;
+            let source = Source::open(
+                &SourceSpec::parse(video.as_os_str())?,
+                SourceOptions::default(),
+                tell_of_source,
+            )?;
             attempt_video(&records, source, warp, Tracker::new(&model, &settings)?, &progress)?
         } else {
             let misuse = "--video goes with a truth file of frames, and this one lists pictures";
@@ -59,7 +64,7 @@ impl Eval {
             results.filter_map(|result| result.map_err(|error| unreadable.push(error)).ok()).collect()
         };
         progress.finish_and_clear();
-        unreadable.iter().for_each(|error| say!("{error:#}"));
+        unreadable.iter().for_each(say_error);
         ensure!(
             !attempts.is_empty(),
             "no picture could be read; their names are taken from the truth file's folder"

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use faceswarm_core::{Settings, Tracker};
-use faceswarm_files::say;
 use faceswarm_pictures::pixels::Size;
 use faceswarm_sinks::overlay::Style;
 use faceswarm_sinks::video::{Destination, Sound, VideoFormat};
@@ -18,6 +17,7 @@ use super::run::playback_flags::PlaybackFlags;
 use super::search_flags::{SearchFlags, flag_error};
 use super::usage::UsageError;
 use crate::framing::{Framer, Manner, Who};
+use crate::messages::say;
 use crate::people::{Identifier, OnePerson};
 use crate::pipeline::FaceSource;
 

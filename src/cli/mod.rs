@@ -25,9 +25,9 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use faceswarm_files::output::Clash;
-use faceswarm_files::say;
 
 use self::usage::UsageError;
+use crate::cures::say_error;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,7 +78,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            say!("{error:#}");
+            say_error(&error);
             ExitCode::from(if error.is::<UsageError>() || error.is::<Clash>() { 2 } else { 1 })
         }
     }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use faceswarm_core::{Detector, Embedding, Model, Recogniser, Settings};
-use faceswarm_files::say;
 use faceswarm_pictures::picture;
 use faceswarm_pictures::portrait::prominence;
+
+use crate::messages::say;
 
 /// Another face with this share of the chosen one's prominence might have been the one that was meant.
 const RIVAL: f32 = 0.7;

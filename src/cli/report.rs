@@ -7,12 +7,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use faceswarm_files::output::Outputs;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 use faceswarm_log::USUAL_LEAVE_AFTER;
 use faceswarm_log::report::{CropFolder, OPENING, people_table, render};
 
 use super::UsageError;
 use super::console::{print, ranged};
+use crate::messages::{say, tell};
 
 /// Endings that promise something other than a page or CSV.
 #[rustfmt::skip]
@@ -62,9 +63,9 @@ impl Report {
             check_ending(&path)?;
         }
         let (text, unreadable_crops) = if is_table {
-            (people_table(&self.log, self.leave_after.into())?, 0)
+            (people_table(&self.log, self.leave_after.into(), tell)?, 0)
         } else {
-            let page = render(&self.log, crops.as_ref(), self.leave_after.into())?;
+            let page = render(&self.log, crops.as_ref(), self.leave_after.into(), tell)?;
             (page.html, page.unreadable_crops)
         };
         if is_piped(&path) {

@@ -8,10 +8,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 use faceswarm_core::svm;
 use faceswarm_files::output::Outputs;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 use faceswarm_measure::train::{Patches, Trial, choose};
 
 use super::console::{print, progress_bar, ranged};
+use crate::cures::say_error;
+use crate::messages::say;
 
 /// Train the linear SVM of the `paper` model from folders of patches
 #[derive(Debug, clap::Args)]
@@ -53,7 +55,7 @@ impl Train {
         outputs.reserve(&self.output)?;
         super::search_flags::size_pool(self.threads);
         let patches = Patches::load(&self.faces, &self.others, self.folds.into())?;
-        patches.unreadable.iter().for_each(|error| say!("{error:#}"));
+        patches.unreadable.iter().for_each(say_error);
         let [faces, others] = patches.counts();
         say!("training on {faces} faces and {others} others");
 

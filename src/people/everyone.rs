@@ -1,11 +1,11 @@
 //! `run --people`: each track is someone seen before, or else someone new.
 
 use faceswarm_core::Embedding;
-use faceswarm_files::say;
 
 use super::identifier::{FEW_SAMPLES, Naming, STRANGER_SHARE};
 use super::roster::Roster;
 use super::sampler::Samples;
+use crate::messages::say;
 
 /// A track that is still in doubt after so many samples is a new person.
 const ENOUGH_SAMPLES: usize = 6;

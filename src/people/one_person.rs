@@ -1,10 +1,10 @@
 //! `follow --who PHOTO`: which track, if any, is the person in a photo.
 
 use faceswarm_core::Embedding;
-use faceswarm_files::say;
 
 use super::identifier::{FEW_SAMPLES, Naming, STRANGER_SHARE};
 use super::sampler::Samples;
+use crate::messages::say;
 
 /// A track that is clearly someone else is a person of its own. One in doubt stays as it was.
 pub(crate) struct OnePerson {

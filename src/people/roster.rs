@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use faceswarm_core::Embedding;
-use faceswarm_files::say;
+
+use crate::messages::say;
 
 pub(super) const MAX_PEOPLE: usize = 10_000;
 /// A mean counts as at most this many samples, so that it keeps up with the light through a day.

@@ -30,6 +30,7 @@ use found::Found;
 use indicatif::ProgressBar;
 pub(crate) use replay::{Backup, Replay};
 
+use crate::cures;
 use crate::framing::Framer;
 use crate::people::Identifier;
 
@@ -127,7 +128,7 @@ impl<'a> Pipeline<'a> {
         outcome = outcome.and_then(|()| self.recording.map_or(Ok(()), Recording::commit));
         if let Some(log) = &mut self.log {
             let Summary { frames, dropped, damaged, .. } = summary;
-            let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
+            let error = outcome.as_ref().err().map(cures::describe);
             outcome = outcome.and(log.write(&Record::End(EndRecord { frames, dropped, damaged, error })));
         }
         outcome.map(|()| summary)

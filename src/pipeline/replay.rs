@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use faceswarm_core::{Pose, Tracker};
-use faceswarm_files::say;
 use faceswarm_log::{FrameRecord, LogReader, Record};
 use faceswarm_sinks::hiding::is_same_place;
 use faceswarm_sources::Frame;
 
 use super::found::Found;
+use crate::messages::{say, tell};
 
 pub(crate) struct Replay {
     name: String,
@@ -35,7 +35,7 @@ pub(crate) struct Backup {
 impl Replay {
     /// Reads the whole log, so that its lines may be in any order and a bad one is found before any work is done.
     pub fn open(path: &Path) -> Result<Self> {
-        let (log, name) = (LogReader::open(path)?, path.display().to_string());
+        let (log, name) = (LogReader::open(path, tell)?, path.display().to_string());
         let omits_empty_frames = log.omits_empty_frames();
         let (mut frames, mut runs) = (BTreeMap::<u64, FrameRecord>::new(), 0);
         for record in log {

@@ -56,7 +56,8 @@ fn keep_spares_one_of_three_people_and_nobody_else() {
     let portrait = ["-vf", "select=eq(n\\,45),crop=240:260:270:70", "-frames:v", "1", "front.png"];
     ffmpeg(&scratch.path("."), ["-i", video.to_str().unwrap()].into_iter().chain(portrait));
     let log = scratch.run("redact --output out.avi --keep front.png --log -").arg(&video).succeeds().stdout;
-    let open = |path: PathBuf| Source::open(&SourceSpec::Video(path), SourceOptions::default()).unwrap();
+    let open =
+        |path: PathBuf| Source::open(&SourceSpec::Video(path), SourceOptions::default(), drop).unwrap();
     let (mut sources, records) = ([open(video), open(scratch.path("out.avi"))], frames(&log));
     let (mut spared, mut others, mut others_shown) = (0, 0, 0);
     for record in &records {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use faceswarm_pictures::pixels::{Picture, Size, ToneMapper};
 use ffmpeg_sidecar::command::FfmpegCommand;
@@ -59,6 +59,11 @@ enum Notice {
     Opened(InputInfo),
     Frame(FrameInfo),
 }
+
+/// A frame is past the limit on size. [`Input::size`] can bring it within.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct TooLarge(anyhow::Error);
 
 pub struct Decoder {
     input: Input,
@@ -112,7 +117,7 @@ impl Decoder {
                 return self.finish().map(Decoded::End);
             }
         };
-        frame.size.check_video_limit().map_err(|error| anyhow!("{error}; scale it down with --size"))?;
+        frame.size.check_video_limit().map_err(TooLarge)?;
         let (width, height) = (frame.size.width as usize, frame.size.height as usize);
         let encoding = frame.encoding(self.info.size().unwrap_or(frame.size));
         let [luma, colour] = picture.reshape(width, height, frame.layout, encoding);

@@ -19,7 +19,7 @@ mod transcript;
 mod view;
 pub mod write;
 
-pub use decoder::{Decoded, Decoder, Ending, Input};
+pub use decoder::{Decoded, Decoder, Ending, Input, TooLarge};
 pub use frame_info::FrameInfo;
 pub use input_info::InputInfo;
 pub use kill_switch::KillSwitch;

@@ -4,7 +4,6 @@
 
 pub mod json;
 pub mod listed;
-pub mod messages;
 pub mod output;
 pub mod table;
 pub mod text;

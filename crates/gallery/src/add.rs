@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use faceswarm_core::Tracker;
-use faceswarm_files::say;
 use faceswarm_pictures::picture::Pages;
 use faceswarm_sinks::{Processed, Sink};
 use faceswarm_sources::{Source, SourceOptions, SourceSpec};
@@ -15,8 +14,9 @@ use rayon::prelude::*;
 
 use super::detection::DetectorConfig;
 use super::inputs::{Wanted, files_at, is_photo};
+use super::listener::Listener;
+use super::note::Note;
 use super::place::{PictureKey, Place};
-use super::progress::progress;
 use super::recorder::Recorder;
 use super::store::{NewFace, Recognition, SourceKey, Store};
 
@@ -45,24 +45,24 @@ impl AddCounts {
         self.unreadable + self.cancelled == 0
     }
 
-    fn note_searched(&mut self, path: &Path, faces: usize, forgotten: usize) {
+    fn note_searched(&mut self, tell: fn(Note), path: &Path, faces: usize, forgotten: usize) {
         self.searched += 1;
         self.faces += faces;
         self.forgotten += forgotten;
         if faces + forgotten == 0 {
             self.faceless += 1;
-            say!("no face found in {}", path.display());
+            tell(Note::NoFace(path.into()));
         }
     }
 
-    fn note_copy(&mut self, path: &Path, original: &str) {
+    fn note_copy(&mut self, tell: fn(Note), path: &Path, original: String) {
         self.copies += 1;
-        say!("{} is a copy of {original}, so it is left out", path.display());
+        tell(Note::Copy { file: path.into(), original });
     }
 
-    fn note_unreadable(&mut self, error: &anyhow::Error) {
+    fn note_unreadable(&mut self, tell: fn(Note), error: anyhow::Error) {
         self.unreadable += 1;
-        say!("{error:#}");
+        tell(Note::Unreadable(error));
     }
 }
 
@@ -121,10 +121,10 @@ fn unknown_by_name(
     paths: &[PathBuf],
     counts: &mut AddCounts,
 ) -> Result<Vec<(PathBuf, SourceKey)>> {
-    let (mut unknown, mut listed) = (Vec::new(), HashSet::new());
-    for found in paths.iter().flat_map(|path| files_at(path, Wanted::PhotosAndVideos)) {
+    let (mut unknown, mut listed, tell) = (Vec::new(), HashSet::new(), store.listener.tell);
+    for found in paths.iter().flat_map(|path| files_at(path, Wanted::PhotosAndVideos, tell)) {
         match found.and_then(|path| Ok((SourceKey::file(&path)?, path))) {
-            Err(error) => counts.note_unreadable(&error),
+            Err(error) => counts.note_unreadable(tell, error),
             Ok((key, _)) if !listed.insert(key.clone()) => {}
             Ok((key, _)) if store.has(&key)? => counts.known += 1,
             Ok((key, path)) => unknown.push((path, key)),
@@ -140,19 +140,22 @@ fn unknown_by_content(
     files: &[(PathBuf, SourceKey)],
     counts: &mut AddCounts,
 ) -> Result<Vec<(PathBuf, SourceKey)>> {
+    let Listener { tell, progress } = store.listener;
     let bar = progress(Some(files.len() as u64), "files compared with the gallery");
     let keys: Vec<_> =
         files.par_iter().map(|(_, key)| key.clone().with_digest()).inspect(|_| bar.inc(1)).collect();
     let (mut unknown, mut recognised, mut first_with) = (Vec::new(), Vec::new(), HashMap::new());
     store.write(|| {
         for ((path, _), key) in files.iter().zip(keys) {
-            let Ok(key) = key.map_err(|error| counts.note_unreadable(&error)) else { continue };
+            let Ok(key) = key.map_err(|error| counts.note_unreadable(tell, error)) else { continue };
             let earlier = key.digest().map(|digest| *first_with.entry(digest).or_insert(path));
             match (store.recognise(&key)?, earlier.filter(|earlier| *earlier != path)) {
                 (Recognition::Known, _) => counts.known += 1,
                 (Recognition::Moved, _) => counts.moved += 1,
-                (Recognition::CopyOf(original), _) => counts.note_copy(path, &original),
-                (Recognition::New, Some(earlier)) => counts.note_copy(path, &earlier.to_string_lossy()),
+                (Recognition::CopyOf(original), _) => counts.note_copy(tell, path, original),
+                (Recognition::New, Some(earlier)) => {
+                    counts.note_copy(tell, path, earlier.display().to_string())
+                }
                 (Recognition::New, None) => {
                     unknown.push((path.clone(), key));
                     continue;
@@ -171,16 +174,14 @@ fn add_photos(
     detection: &DetectorConfig,
     counts: &mut AddCounts,
 ) -> Result<()> {
+    let Listener { tell, progress } = store.listener;
     let bar = progress(Some(photos.len() as u64), "photos");
     let faces_in = |(path, _): &(PathBuf, SourceKey)| -> Result<Vec<NewFace>> {
         bar.inc(1);
         let mut found = Vec::new();
         let pages = Pages::open(path)?;
         if pages.is_animated() {
-            say!(
-                "{} is animated, and only its first frame is added; `run --gallery` takes them all",
-                path.display()
-            );
+            tell(Note::FirstFrameAdded(path.clone()));
         }
         for page in pages {
             let page = page?;
@@ -199,7 +200,7 @@ fn add_photos(
         store.write(|| {
             for ((path, key), result) in batch.iter().zip(results) {
                 match result {
-                    Err(error) => counts.note_unreadable(&error),
+                    Err(error) => counts.note_unreadable(tell, error),
                     // Another program added it since it was listed.
                     Ok(_) if store.has(key)? => counts.known += 1,
                     Ok(faces) => {
@@ -211,7 +212,7 @@ fn add_photos(
                             .try_for_each(|face| store.add_forgotten_place(source, &face.place))?;
                         faces.iter().try_for_each(|face| store.insert(source, face).map(drop))?;
                         store.complete_source(source)?;
-                        counts.note_searched(path, faces.len(), left_out.len());
+                        counts.note_searched(tell, path, faces.len(), left_out.len());
                     }
                 }
             }
@@ -234,15 +235,15 @@ fn add_video(
         counts.known += 1;
         return Ok(());
     }
-    let options = SourceOptions::default();
-    let source = match Source::open(&SourceSpec::file(path), options) {
+    let Listener { tell, progress } = store.listener;
+    let source = match Source::open(&SourceSpec::file(path), SourceOptions::default(), drop) {
         Ok(source) => source,
         Err(error) => {
-            counts.note_unreadable(&error);
+            counts.note_unreadable(tell, error);
             return Ok(());
         }
     };
-    let mut recorder = Recorder::start(Store::open(store.path())?, key)?;
+    let mut recorder = Recorder::start(Store::open(store.path(), store.listener)?, key)?;
     let tracker = Tracker::new(&detection.model, &detection.settings)?;
     let bar = progress(source.info().frames, &format!("frames of {}", path.display()));
     let mut stored = Ok(());
@@ -250,11 +251,11 @@ fn add_video(
         track(source, tracker, Box::new(VideoSink { recorder: &mut recorder, stored: &mut stored, bar }));
     stored?;
     if let Err(error) = ending {
-        counts.note_unreadable(&error);
+        counts.note_unreadable(tell, error);
         return Ok(());
     }
     match recorder.complete()? {
-        Some([stored, forgotten]) => counts.note_searched(path, stored, forgotten),
+        Some([stored, forgotten]) => counts.note_searched(tell, path, stored, forgotten),
         None if store.has(key)? => counts.known += 1,
         None => counts.cancelled += 1,
     }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use faceswarm_core::Pose;
 use faceswarm_core::identity::Measurement;
-use faceswarm_files::say;
 use faceswarm_pictures::picture::Pages;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -13,7 +12,7 @@ use serde::Serialize;
 use super::detection::DetectorConfig;
 use super::inputs::{Wanted, files_at};
 use super::matching::{Match, Query, best_matches};
-use super::progress::progress;
+use super::note::Note;
 use super::store::Store;
 
 /// Photos that share one pass over the gallery.
@@ -42,16 +41,17 @@ pub fn find(
     top: usize,
     mut report: impl FnMut(&Finding) -> Result<()>,
 ) -> Result<bool> {
-    let mut is_complete = true;
+    let (mut is_complete, tell) = (true, store.listener.tell);
     let mut note_unreadable = |error: anyhow::Error| {
-        say!("{error:#}");
+        tell(Note::Unreadable(error));
         is_complete = false;
     };
-    let listed = paths.iter().flat_map(|path| files_at(path, Wanted::Photos));
+    let listed = paths.iter().flat_map(|path| files_at(path, Wanted::Photos, tell));
     let photos: Vec<_> = listed.filter_map(|found| found.map_err(&mut note_unreadable).ok()).collect();
-    let bar = progress(Some(photos.len() as u64), "photos");
+    let bar = (store.listener.progress)(Some(photos.len() as u64), "photos");
     for batch in photos.chunks(BATCH) {
-        let found: Vec<_> = batch.par_iter().flat_map_iter(|photo| faces_in(photo, detection)).collect();
+        let found: Vec<_> =
+            batch.par_iter().flat_map_iter(|photo| faces_in(photo, detection, tell)).collect();
         let (findings, identities): (Vec<_>, Vec<_>) =
             found.into_iter().filter_map(|face| face.map_err(&mut note_unreadable).ok()).unzip();
         let (mut queries, is_one_photo) =
@@ -69,14 +69,13 @@ pub fn find(
 }
 
 /// Each page's faces from left to right, with no matches yet, or why the page cannot be read.
-fn faces_in(photo: &Path, detection: &DetectorConfig) -> Vec<Result<(Finding, Measurement)>> {
-    let name = photo.display();
+fn faces_in(photo: &Path, detection: &DetectorConfig, tell: fn(Note)) -> Vec<Result<(Finding, Measurement)>> {
     let pages = match if photo == "-" { Pages::from_stdin() } else { Pages::open(photo) } {
         Ok(pages) => pages,
         Err(error) => return vec![Err(error)],
     };
     if pages.is_animated() {
-        say!("{name} is animated, and only its first frame is searched");
+        tell(Note::FirstFrameSearched(photo.into()));
     }
     let (has_several, mut found) = (pages.len() > 1, Vec::new());
     for (page, picture) in (1..).zip(pages) {
@@ -91,17 +90,22 @@ fn faces_in(photo: &Path, detection: &DetectorConfig) -> Vec<Result<(Finding, Me
             let [cx, cy, size] = [cx, cy, size].map(|pixels| (pixels * 10.0).round() / 10.0);
             let (page, reliable) = (has_several.then_some(page), identity.is_reliable);
             if !reliable {
-                say!(
-                    "the face at {cx:.0},{cy:.0} in {name} is too small, blurred or turned to be known, so its matches are only lookalikes"
-                );
+                tell(Note::Unreliable { photo: photo.into(), cx, cy });
             }
-            let finding =
-                Finding { query: name.to_string(), page, cx, cy, size, reliable, matches: Vec::new() };
+            let finding = Finding {
+                query: photo.display().to_string(),
+                page,
+                cx,
+                cy,
+                size,
+                reliable,
+                matches: Vec::new(),
+            };
             found.push(Ok((finding, identity)));
         }
     }
     if found.is_empty() {
-        say!("no face found in {name}");
+        tell(Note::NoFace(photo.into()));
     }
     found
 }

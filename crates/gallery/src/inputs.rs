@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
+
+use super::note::Note;
 
 /// What counts as a video inside a folder. A file that is named outright may be called anything.
 const VIDEOS: &[&str] = &[
@@ -21,7 +23,7 @@ pub(super) fn is_photo(path: &Path) -> bool {
     walk::is_picture(path) || walk::is_unreadable_picture(path)
 }
 
-pub(super) fn files_at(path: &Path, wanted: Wanted) -> Vec<Result<PathBuf>> {
+pub(super) fn files_at(path: &Path, wanted: Wanted, tell: fn(Note)) -> Vec<Result<PathBuf>> {
     if !path.is_dir() {
         return vec![Ok(path.into())];
     }
@@ -30,7 +32,8 @@ pub(super) fn files_at(path: &Path, wanted: Wanted) -> Vec<Result<PathBuf>> {
     let files: Vec<_> =
         walk::files_under(path).filter(|found| found.as_ref().map_or(true, is_wanted)).collect();
     if files.is_empty() {
-        say!("there is no picture{} in {}", if takes_videos { " or video" } else { "" }, path.display());
+        let folder = path.into();
+        tell(if takes_videos { Note::NoPhotoOrVideo { folder } } else { Note::NoPhoto { folder } });
     }
     files
 }

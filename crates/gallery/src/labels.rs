@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use faceswarm_files::say;
 use faceswarm_files::table::Table;
 use faceswarm_pictures::picture;
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 use super::detection::DetectorConfig;
-use super::progress::progress;
+use super::listener::Listener;
+use super::note::Note;
 use super::sighting::Sighting;
 
 pub(super) struct LabelRow {
@@ -27,6 +27,7 @@ pub struct Labels {
     pub(super) classes: Vec<String>,
     pub(super) rows: Vec<LabelRow>,
     pub(super) names_people: bool,
+    pub(super) listener: Listener,
 }
 
 /// The same for a cell however its letters are encoded or capitalised, and with or without a full stop.
@@ -77,7 +78,7 @@ impl Column {
 
 impl Labels {
     /// Reads the `wanted` classes, which are in lower case, or every yes-or-no column if there are none.
-    pub fn read(path: &Path, wanted: &[String]) -> Result<Self> {
+    pub fn read(path: &Path, wanted: &[String], listener: Listener) -> Result<Self> {
         let mut table = Table::open(path)?;
         let position = |name: &str| {
             let headers = table.headers().join(", ");
@@ -122,7 +123,7 @@ impl Labels {
         for Column { name, .. } in
             columns.extract_if(.., |column| wanted.is_empty() && !column.is_mostly_answers())
         {
-            say!("the column `{name}` is left out, since it does not hold 1 and 0, or yes and no");
+            (listener.tell)(Note::ColumnLeftOut(name));
         }
         if let Some(complaint) = columns.iter_mut().find_map(|column| column.complaint.take()) {
             bail!(complaint);
@@ -132,7 +133,7 @@ impl Labels {
             row.answers = columns.iter().map(|column| column.answers[at]).collect();
         }
         let classes = columns.into_iter().map(|column| column.name).collect();
-        Ok(Self { classes, rows, names_people: person_column.is_some() })
+        Ok(Self { classes, rows, names_people: person_column.is_some(), listener })
     }
 
     /// The rows whose picture has a face, and what `describe` makes of each face.
@@ -141,7 +142,7 @@ impl Labels {
         detection: &DetectorConfig,
         describe: impl Fn(&Sighting) -> T + Sync,
     ) -> Result<(Vec<&LabelRow>, Vec<T>)> {
-        let bar = progress(Some(self.rows.len() as u64), "labelled pictures");
+        let bar = (self.listener.progress)(Some(self.rows.len() as u64), "labelled pictures");
         let look = |row: &LabelRow| {
             bar.inc(1);
             let faces = detection.sightings(picture::load(&row.file).context(row.place.clone())?)?;
@@ -152,8 +153,8 @@ impl Labels {
         let (found, missed): (Vec<_>, Vec<_>) =
             self.rows.iter().zip(described).partition(|(_, face)| face.is_some());
         if let Some((first, _)) = missed.first() {
-            let (count, all, file) = (missed.len(), self.rows.len(), first.file.display());
-            say!("no face found in {count} of {all} pictures, which are left out; the first is {file}");
+            let (count, all, first) = (missed.len(), self.rows.len(), first.file.clone());
+            (self.listener.tell)(Note::FacelessRows { count, all, first });
         }
         ensure!(!found.is_empty(), "none of the labelled pictures has a face");
         Ok(found.into_iter().filter_map(|(row, face)| Some((row, face?))).unzip())
@@ -191,7 +192,12 @@ impl Labels {
             answers: vec![Some(answer)],
             place: String::new(),
         };
-        Self { classes: vec!["scarf".into()], rows: rows.map(row).collect(), names_people: true }
+        Self {
+            classes: vec!["scarf".into()],
+            rows: rows.map(row).collect(),
+            names_people: true,
+            listener: Listener::NOBODY,
+        }
     }
 }
 
@@ -208,7 +214,7 @@ mod tests {
             std::fs::write(folder.path().join(name), "")?;
         }
         std::fs::write(folder.path().join("labels.csv"), text)?;
-        let labels = Labels::read(&folder.path().join("labels.csv"), &[])?;
+        let labels = Labels::read(&folder.path().join("labels.csv"), &[], Listener::NOBODY)?;
         Ok((labels.classes, labels.rows.into_iter().map(|row| (row.person, row.answers)).collect()))
     }
 

@@ -2,16 +2,15 @@
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
-use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use faceswarm_core::Face;
-use faceswarm_files::say;
 use faceswarm_sinks::best_frames::BestFrames;
 use faceswarm_sinks::{Processed, Sink};
 use faceswarm_sources::{Frame, Source, SourceSpec};
 
+use super::note::Note;
 use super::place::{PictureKey, Place};
 use super::sighting::{Sighting, identify};
 use super::store::{Forgotten, NewFace, Recognition, SourceKey, Store};
@@ -60,9 +59,9 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// `None`, with a message, if the gallery has this file already, under any name.
-    pub fn for_run(gallery: &Path, spec: &SourceSpec, source: &Source) -> Result<Option<Box<dyn Sink>>> {
-        let (store, name) = (Store::create(gallery)?, &source.info().name);
+    /// `None`, with a note, if the gallery has this file already, under any name.
+    pub fn for_run(store: Store, spec: &SourceSpec, source: &Source) -> Result<Option<Box<dyn Sink>>> {
+        let name = &source.info().name;
         let mut key = match spec.path() {
             Some(file) => SourceKey::file(file)?,
             None => {
@@ -77,7 +76,7 @@ impl Recorder {
         }
         if is_known {
             store.write(|| store.remove_overwritten(&key))?;
-            say!("{} has the faces of {name} already, so none are added", gallery.display());
+            (store.listener.tell)(Note::AlreadyAdded { gallery: store.path().into(), name: name.clone() });
             return Ok(None);
         }
         Ok(Some(Box::new(Self::start(store, &key)?)))
@@ -175,10 +174,8 @@ impl Recorder {
 
     fn cancel(&mut self) {
         if !std::mem::replace(&mut self.is_cancelled, true) {
-            let (name, gallery) = (&self.key, self.store.path().display());
-            say!(
-                "another faceswarm has added or forgotten {name} in {gallery} meanwhile, so this one stores no more of it"
-            );
+            let (name, gallery) = (self.key.to_string(), self.store.path().into());
+            (self.store.listener.tell)(Note::Cancelled { gallery, name });
         }
     }
 
@@ -227,6 +224,7 @@ mod tests {
     use image::RgbImage;
 
     use super::*;
+    use crate::listener::Listener;
     use crate::store::ForgetList;
 
     /// A folder with a gallery, and two passes over one video that have both begun.
@@ -234,9 +232,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let [gallery, video] = ["gallery", "clip"].map(|name| folder.path().join(name));
         std::fs::write(&video, "").unwrap();
-        let start = || Recorder::start(Store::create(&gallery).unwrap(), &SourceKey::file(&video).unwrap());
+        let start = || {
+            Recorder::start(
+                Store::create(&gallery, Listener::NOBODY).unwrap(),
+                &SourceKey::file(&video).unwrap(),
+            )
+        };
         let passes = [start().unwrap(), start().unwrap()];
-        (folder, Store::open(&gallery).unwrap(), passes)
+        (folder, Store::open(&gallery, Listener::NOBODY).unwrap(), passes)
     }
 
     fn end_track(recorder: &mut Recorder, track: u64) {

@@ -1,16 +1,17 @@
 //! Learning classes from labelled pictures.
 
 use anyhow::{Result, ensure};
-use faceswarm_files::say;
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::classify::{AttributeClassifier, Examples, Method, Rates, check_enough};
 use super::describe::describe;
 use super::detection::DetectorConfig;
 use super::eigen::{self, Bases};
+use super::error::Error;
 use super::feature::{FeatureSource, FeatureTable, SHIPPED_CLASSES};
 use super::labels::{LabelRow, Labels};
-use super::progress::progress;
+use super::listener::Listener;
+use super::note::Note;
 use super::store::Store;
 use super::weights::WeightsWriter;
 
@@ -29,21 +30,20 @@ pub fn train(
     let is_new =
         |column: &usize| replace_shipped || !SHIPPED_CLASSES.contains(&labels.classes[*column].as_str());
     let columns: Vec<_> = (0..labels.classes.len()).filter(is_new).collect();
-    ensure!(
-        !columns.is_empty(),
-        "every class in the labels comes with faceswarm; name one with --class to replace it"
-    );
+    ensure!(!columns.is_empty(), Error::NoNewClass);
     for &column in &columns {
         let answers = labels.rows.iter().filter_map(|row| Some((row.person, row.answers[column]?)));
         check_enough(&labels.classes[column], answers)?;
     }
     let store = store()?;
     if !labels.names_people {
-        say!("with no `person` column each picture counts as a new person, so the rates may flatter");
+        (labels.listener.tell)(Note::NoPersonColumn);
     }
     let (rows, vectors) = labels.faces(detection, describe)?;
     let features = FeatureTable(vectors).matrix(method.feature())?;
-    let learn = |column: usize| learn(method, &labels.classes[column], column, &rows, features.view());
+    let learn = |column: usize| {
+        learn(method, &labels.classes[column], column, &rows, features.view(), labels.listener)
+    };
     let learned = columns.iter().copied().map(learn).collect::<Result<Vec<_>>>()?;
     let classes = || columns.iter().map(|&column| &labels.classes[column]).zip(&learned);
     store.write(|| {
@@ -58,6 +58,7 @@ fn learn(
     column: usize,
     rows: &[&LabelRow],
     features: ArrayView2<'_, f32>,
+    listener: Listener,
 ) -> Result<(AttributeClassifier, Rates)> {
     let answered: Vec<_> = (0..rows.len()).filter(|&face| rows[face].answers[column].is_some()).collect();
     let examples = Examples {
@@ -65,13 +66,11 @@ fn learn(
         answers: rows.iter().filter_map(|row| row.answers[column]).collect(),
         people: answered.iter().map(|&face| rows[face].person).collect(),
     };
-    let bar = progress(None, &format!("validations of {class}"));
+    let bar = (listener.progress)(None, &format!("validations of {class}"));
     let (classifier, rates) = AttributeClassifier::train(method, class, &examples, &|| bar.inc(1))?;
     if rates.accuracy() < USEFUL_ACCURACY {
         let percent = (100.0 * rates.accuracy()).floor();
-        say!(
-            "warning: {class} is right {percent}% of the time on its worse side; below 80% a filter hardly helps, so add examples or leave it unticked"
-        );
+        (listener.tell)(Note::WeakClass { class: class.into(), percent });
     }
     Ok((classifier, rates))
 }
@@ -87,8 +86,8 @@ pub fn fit_baseline(labels: &Labels, detection: &DetectorConfig) -> Result<Vec<u
     for (column, class) in
         labels.classes.iter().enumerate().filter(|(_, class)| SHIPPED_CLASSES.contains(&class.as_str()))
     {
-        let (classifier, rates) = learn(Method::Svm, class, column, &rows, features.view())?;
-        say!("{class}: {rates}");
+        let (classifier, rates) = learn(Method::Svm, class, column, &rows, features.view(), labels.listener)?;
+        (labels.listener.tell)(Note::Fitted { class: class.clone(), rates });
         classifier.write(&mut writer, &format!("{class}."));
     }
     writer.finish()

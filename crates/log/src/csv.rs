@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, bail};
 use faceswarm_files::table::Table;
 
+use super::note::Note;
 use super::record::{FORMAT, FaceRecord, FrameRecord, check_format};
 
 #[rustfmt::skip]
@@ -80,12 +81,12 @@ impl Frames {
         Ok(Self { positions: COLUMNS.map(|name| table.column(name)), table, started: None })
     }
 
-    pub fn next(&mut self, warn: fn(String)) -> Result<Option<FrameRecord>> {
+    pub fn next(&mut self, tell: fn(Note)) -> Result<Option<FrameRecord>> {
         while self.table.next_row()? {
             let row = match self.row() {
                 // A short last row that holds a whole face is one that somebody added.
                 Err(_) if self.table.row_is_cut() => {
-                    warn(format!("{}: the last row is cut short, and is left out", self.table.place()));
+                    tell(Note::CutRow { place: self.table.place() });
                     break;
                 }
                 row => row?,

@@ -7,6 +7,7 @@ use anyhow::Result;
 use faceswarm_files::output::Outputs;
 use serde::Serialize;
 
+use super::note::Note;
 use super::record::logged_time;
 use super::target::Target;
 
@@ -43,8 +44,8 @@ pub struct EventWriter(Target);
 
 impl EventWriter {
     /// `-` is standard output.
-    pub fn create(path: &Path, outputs: &Outputs) -> Result<Self> {
-        Target::open("event list", path, outputs).map(Self)
+    pub fn create(path: &Path, outputs: &Outputs, tell: fn(Note)) -> Result<Self> {
+        Target::open("event list", path, outputs, tell).map(Self)
     }
 
     /// Makes a closed pipe no error, for a command that has other outputs to finish.

@@ -5,14 +5,18 @@
 //! stable interface.
 
 mod csv;
+mod error;
 mod event;
+mod note;
 mod reader;
 mod record;
 pub mod report;
 mod target;
 mod writer;
 
+pub use error::Error;
 pub use event::{Event, EventWriter, USUAL_LEAVE_AFTER};
+pub use note::Note;
 pub use reader::LogReader;
 pub use record::{
     CropRecord, EndRecord, FaceRecord, FrameRecord, GapRecord, PlaceRecord, Record, RunRecord, logged_time,

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use faceswarm_files::json;
 use faceswarm_files::table::Table;
 use faceswarm_files::text::Text;
-use faceswarm_files::{json, say};
 
 use super::csv;
+use super::error::Error;
+use super::note::Note;
 use super::record::{Record, check_format};
 
 /// The records of a log, in order. A last line that was cut short is left out, and so are lines of
@@ -15,7 +17,7 @@ use super::record::{Record, check_format};
 pub struct LogReader {
     state: State,
     /// Told of each line with faces that is left out.
-    warn: fn(String),
+    tell: fn(Note),
 }
 
 enum State {
@@ -26,22 +28,22 @@ enum State {
 
 impl LogReader {
     /// The content tells JSON Lines from CSV. `-` is standard input.
-    pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { warn: |warning| say!("{warning}"), ..Self::new(Text::open(path)?)? })
+    pub fn open(path: &Path, tell: fn(Note)) -> Result<Self> {
+        Ok(Self { tell, ..Self::new(Text::open(path)?)? })
     }
 
-    /// Unlike [`Self::open`], it does not tell the user what it leaves out.
+    /// Unlike [`Self::open`], it does not tell what it leaves out.
     pub fn new(mut text: Text) -> Result<Self> {
         let Some(line) = text.next_line()? else {
-            bail!("{}: the log is empty; `faceswarm run --log FILE` writes one", text.name());
+            bail!(Error::Empty { log: text.name().into() });
         };
         if !line.trim_start().starts_with(['{', '[']) {
             let frames = csv::Frames::new(Table::from_header(text)?)?;
-            return Ok(Self { state: State::Csv(Box::new(frames)), warn: drop });
+            return Ok(Self { state: State::Csv(Box::new(frames)), tell: drop });
         }
         let parsed = json::parse_line(line);
         let first = Some(Box::new(checked(parsed, &text)?));
-        Ok(Self { state: State::Json { text, first }, warn: drop })
+        Ok(Self { state: State::Json { text, first }, tell: drop })
     }
 
     /// Whether frames without faces are missing from it. Ask before reading.
@@ -52,9 +54,9 @@ impl LogReader {
     fn read(&mut self) -> Result<Option<Record>> {
         match &mut self.state {
             State::Json { text, first } => {
-                first.take().map_or_else(|| next_json(text, self.warn), |first| Ok(Some(*first)))
+                first.take().map_or_else(|| next_json(text, self.tell), |first| Ok(Some(*first)))
             }
-            State::Csv(frames) => Ok(frames.next(self.warn)?.map(Record::Frame)),
+            State::Csv(frames) => Ok(frames.next(self.tell)?.map(Record::Frame)),
             State::Done => Ok(None),
         }
     }
@@ -77,18 +79,15 @@ impl Iterator for LogReader {
     }
 }
 
-fn next_json(text: &mut Text, warn: fn(String)) -> Result<Option<Record>> {
+fn next_json(text: &mut Text, tell: fn(Note)) -> Result<Option<Record>> {
     let Some(line) = text.next_line()? else { return Ok(None) };
     match json::parse_line(line) {
         Ok(Record::Unknown) if line.contains("\"faces\"") => {
-            warn(format!(
-                "{}: the line has faces, but is left out since its `type` is not \"frame\"",
-                text.place()
-            ));
+            tell(Note::NotAFrame { place: text.place() });
             Ok(Some(Record::Unknown))
         }
         Err(error) if error.is_eof() && text.line_is_cut() => {
-            warn(format!("{}: the last line is cut short, and is left out", text.place()));
+            tell(Note::CutLine { place: text.place() });
             Ok(None)
         }
         parsed => checked(parsed, text).map(Some),

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use faceswarm_files::output::{Outputs, Stream};
-use faceswarm_files::say;
+
+use super::note::Note;
 
 pub(super) struct Target {
     /// What the lines make up, for messages.
@@ -14,6 +15,7 @@ pub(super) struct Target {
     place: Place,
     /// A closed pipe is then no error.
     pub outlives_reader: bool,
+    pub tell: fn(Note),
 }
 
 enum Place {
@@ -25,12 +27,12 @@ enum Place {
 
 impl Target {
     /// `-` is standard output.
-    pub fn open(content: &'static str, path: &Path, outputs: &Outputs) -> Result<Self> {
+    pub fn open(content: &'static str, path: &Path, outputs: &Outputs, tell: fn(Note)) -> Result<Self> {
         let (place, name) = match path.to_str() {
             Some("-") => (Place::Stdout, "standard output".into()),
             _ => (Place::File(outputs.stream(path)?), path.display().to_string()),
         };
-        Ok(Self { content, name, place, outlives_reader: false })
+        Ok(Self { content, name, place, outlives_reader: false, tell })
     }
 
     /// Whether the next send will wipe an earlier file.
@@ -47,7 +49,7 @@ impl Target {
         };
         match sent {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.outlives_reader => {
-                say!("the {}'s reader has gone; finishing the other outputs", self.content);
+                (self.tell)(Note::ReaderGone { content: self.content });
                 self.place = Place::Nowhere;
                 Ok(())
             }

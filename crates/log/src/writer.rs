@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use faceswarm_files::output::Outputs;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 
 use super::csv::{self, Extras};
+use super::note::Note;
 use super::record::Record;
 use super::target::Target;
 
@@ -20,17 +21,17 @@ pub struct LogWriter {
 
 impl LogWriter {
     /// `-` is standard output, and a name ending in `.csv` gives CSV. `with_file` adds that column.
-    pub fn create(path: &Path, outputs: &Outputs, with_file: bool) -> Result<Self> {
-        Self::with_extras(path, outputs, Extras { file: with_file, person: false })
+    pub fn create(path: &Path, outputs: &Outputs, with_file: bool, tell: fn(Note)) -> Result<Self> {
+        Self::with_extras(path, outputs, Extras { file: with_file, person: false }, tell)
     }
 
     /// For a video whose faces have persons, which in CSV take a column.
-    pub fn with_persons(path: &Path, outputs: &Outputs) -> Result<Self> {
-        Self::with_extras(path, outputs, Extras { file: false, person: true })
+    pub fn with_persons(path: &Path, outputs: &Outputs, tell: fn(Note)) -> Result<Self> {
+        Self::with_extras(path, outputs, Extras { file: false, person: true }, tell)
     }
 
-    fn with_extras(path: &Path, outputs: &Outputs, extras: Extras) -> Result<Self> {
-        let target = Target::open("log", path, outputs)?;
+    fn with_extras(path: &Path, outputs: &Outputs, extras: Extras, tell: fn(Note)) -> Result<Self> {
+        let target = Target::open("log", path, outputs, tell)?;
         let (csv, mut unsent) = (walk::has_extension(path, &["csv"]).then_some(extras), Vec::new());
         csv.inspect(|&extras| csv::write_header(extras, &mut unsent));
         Ok(Self { target, csv, unsent })
@@ -45,7 +46,7 @@ impl LogWriter {
         encode(record, self.csv, &mut self.unsent)?;
         if self.target.holds_earlier() && !is_result(record) {
             if let Record::End(_) = record {
-                say!("nothing was searched, so {} is as it was", self.target.name);
+                (self.target.tell)(Note::NothingSearched { log: self.target.name.clone() });
             }
             return Ok(());
         }

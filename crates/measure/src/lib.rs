@@ -4,5 +4,8 @@
 //! program, with no stable interface.
 
 pub mod benchmark;
+mod error;
 pub mod evaluate;
 pub mod train;
+
+pub use error::Error;

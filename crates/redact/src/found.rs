@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use faceswarm_log::{FaceRecord, FrameRecord};
 use faceswarm_sinks::hiding::Cover;
 
+use crate::error::Error;
 use crate::keep::Fates;
 use crate::paint::Painting;
 use crate::region::Region;
@@ -52,9 +53,7 @@ impl Found {
             last = record;
         }
         if let (Some(region), FrameRecord { width, height, time, .. }) = (idle.first(), last) {
-            bail!(
-                "--hide {region} covers nothing: the picture is {width}x{height}, and its last frame is at {time:.2} s"
-            );
+            bail!(Error::IdleRegion { region: region.clone(), width, height, time });
         }
         Ok(ids.map(|ids| ids.len()))
     }

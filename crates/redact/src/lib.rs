@@ -8,6 +8,7 @@
 //! It reads no flags. It is a part of the `faceswarm` program, with no stable interface.
 
 mod digest;
+mod error;
 mod find;
 mod first_pass;
 mod found;
@@ -24,8 +25,9 @@ mod spool;
 mod still;
 mod transparency;
 
+pub use error::Error;
 pub use keep::Keep;
-pub use redactor::{Options, Redactor};
+pub use redactor::{Options, Redacted, Redactor};
 pub use region::Region;
 pub use replay::Replay;
 pub use review::Review;

@@ -8,13 +8,14 @@ use anyhow::{Context, Result, bail, ensure};
 use faceswarm_core::{Model, Settings};
 use faceswarm_ffmpeg::rewrite::Plan;
 use faceswarm_files::output::Outputs;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 use faceswarm_log::LogWriter;
 use faceswarm_pictures::picture::Pages;
 use faceswarm_sinks::hiding::Cover;
 use indicatif::ProgressBar;
 
 use crate::digest;
+use crate::error::Error;
 use crate::first_pass::FirstPass;
 use crate::found::Found;
 use crate::keep::Keep;
@@ -33,6 +34,14 @@ pub struct Options {
     pub crf: f32,
     pub regions: Vec<Region>,
     pub is_one_input: bool,
+}
+
+/// What became of a file.
+pub struct Redacted {
+    /// How many faces were hidden and spared.
+    pub summary: String,
+    /// What the copy lacks of its source, or holds in another way.
+    pub remarks: Vec<String>,
 }
 
 /// Track ids, the log and the review go on from one file to the next.
@@ -62,7 +71,7 @@ impl<'a> Redactor<'a> {
     }
 
     /// If it fails, `target` is as it was.
-    pub fn redact(&mut self, source: &Path, target: &Path) -> Result<()> {
+    pub fn redact(&mut self, source: &Path, target: &Path) -> Result<Redacted> {
         let about = source.metadata().with_context(|| format!("cannot open {}", source.display()))?;
         ensure!(
             about.is_file(),
@@ -81,7 +90,7 @@ impl<'a> Redactor<'a> {
         self.redact_video(source, target)
     }
 
-    fn redact_video(&mut self, source: &Path, target: &Path) -> Result<()> {
+    fn redact_video(&mut self, source: &Path, target: &Path) -> Result<Redacted> {
         let mut plan = Plan::new(source, target, self.options.crf, self.outputs)?;
         let mut found =
             self.first_pass(source, true, false, |search, pass| search.video(source, &plan, pass))?;
@@ -102,11 +111,10 @@ impl<'a> Redactor<'a> {
         drop(paintings);
         self.outputs.commit(draft)?;
         remarks.append(&mut plan.notes);
-        self.report(source, target, true, &remarks, found);
-        Ok(())
+        Ok(self.report(source, target, true, remarks, found))
     }
 
-    fn redact_photo(&mut self, source: &Path, pages: Pages, target: &Path) -> Result<()> {
+    fn redact_photo(&mut self, source: &Path, pages: Pages, target: &Path) -> Result<Redacted> {
         let mut photo = Photo::read(source, pages, target)?;
         let has_pages = photo.pages.len() > 1;
         let mut found =
@@ -119,8 +127,7 @@ impl<'a> Redactor<'a> {
         }
         photo.write(target, self.outputs)?;
         remarks.append(&mut photo.notes);
-        self.report(source, target, false, &remarks, found);
-        Ok(())
+        Ok(self.report(source, target, false, remarks, found))
     }
 
     fn first_pass(
@@ -150,7 +157,7 @@ impl<'a> Redactor<'a> {
     /// A correction that does nothing is an error, since its user believes that it did something.
     fn summarise(&self, found: &mut Found, is_video: bool) -> Result<String> {
         if let Some(id) = self.keep.unseen_id().filter(|_| self.options.is_one_input) {
-            bail!("--keep-id {id} names no track; take the number from the review page or the log");
+            bail!(Error::UnknownTrack(id));
         }
         let [hidden, spared] = found.count_tracks(&self.options.regions)?;
         let noun = ["face", "track"][usize::from(is_video)].to_owned() + if hidden == 1 { "" } else { "s" };
@@ -162,13 +169,19 @@ impl<'a> Redactor<'a> {
         Ok(format!("{hidden} {noun} hidden{spared}{}", looked_for.unwrap_or_default()))
     }
 
-    fn report(&mut self, source: &Path, target: &Path, is_video: bool, remarks: &[String], found: Found) {
-        say!("{}: {}", target.display(), remarks[0]);
-        remarks[1..].iter().for_each(|remark| say!("{}: {remark}", source.display()));
+    fn report(
+        &mut self,
+        source: &Path,
+        target: &Path,
+        is_video: bool,
+        mut remarks: Vec<String>,
+        found: Found,
+    ) -> Redacted {
         self.keep.add_to_summary(source, &found.fates);
         if let (Some(review), Some(notes)) = (&mut self.review, found.notes) {
             let (regions, fates) = (&self.options.regions, &found.fates);
-            review.add(Section { source, target, is_video, remarks, regions, fates, notes });
+            review.add(Section { source, target, is_video, remarks: &remarks, regions, fates, notes });
         }
+        Redacted { summary: remarks.remove(0), remarks }
     }
 }

@@ -9,6 +9,7 @@ use faceswarm_core::Face;
 use faceswarm_log::{FaceRecord, FrameRecord, LogReader, Record};
 use serde_json::{Map, Value};
 
+use crate::error::Error;
 use crate::find::Searched;
 use crate::spool::Spool;
 
@@ -39,12 +40,9 @@ pub(crate) struct Playback {
 
 impl Replay {
     /// Reads the whole log, so that a bad line is found before any work is done.
-    pub fn open(path: &Path) -> Result<Self> {
-        let (log, name) = (LogReader::open(path)?, path.display().to_string());
-        ensure!(
-            !log.omits_empty_frames(),
-            "{name} is CSV, which does not say which frames were searched; give --replay a .jsonl log"
-        );
+    pub fn open(path: &Path, tell: fn(faceswarm_log::Note)) -> Result<Self> {
+        let (log, name) = (LogReader::open(path, tell)?, path.display().to_string());
+        ensure!(!log.omits_empty_frames(), Error::CsvLog { log: name });
         let (mut spool, mut inputs, mut settings) = (Spool::new()?, Vec::<(String, Input)>::new(), None);
         for record in log {
             match record? {
@@ -56,11 +54,8 @@ impl Replay {
                     match inputs.last_mut() {
                         Some((_, input)) if input.file == frame.file => input.frames += 1,
                         _ => {
-                            let digest = frame.digest.clone().with_context(|| {
-                                format!(
-                                    "{name} has no digest to show which file it is the log of; make a new one with `faceswarm redact --log`"
-                                )
-                            })?;
+                            let digest =
+                                frame.digest.clone().ok_or_else(|| Error::NoDigest { log: name.clone() })?;
                             let (file, position) = (frame.file.clone(), spool.position()?);
                             inputs.push((digest, Input { file, position, frames: 1 }));
                         }

@@ -38,7 +38,7 @@ impl Search<'_> {
     pub fn video(&mut self, path: &Path, plan: &Plan, pass: &mut FirstPass<'_>) -> Result<()> {
         let playback = self.playback(path, pass)?;
         // Always through ffmpeg, so that both passes see the same frames.
-        let mut source = Source::open(&SourceSpec::Video(path.into()), SourceOptions::default())?;
+        let mut source = Source::open(&SourceSpec::Video(path.into()), SourceOptions::default(), drop)?;
         self.progress.reset();
         self.progress.set_length(source.info().frames.unwrap_or(0));
         self.progress.set_message("finding");
@@ -147,9 +147,11 @@ impl Search<'_> {
         let frame = source.next_frame();
         self.step()?;
         // A source says of a damaged video that its other frames were used, which here they are not.
-        frame.map_err(|error| match format!("{error:#}").rsplit_once("); the ") {
-            Some((damage, _)) => anyhow!("{damage}); repair it, or cut out the part that plays"),
-            None => error,
+        frame.map_err(|error| match error.downcast_ref() {
+            Some(faceswarm_sources::Error::DamagedVideo { name, cause, .. }) => {
+                anyhow!("{name} is damaged ({cause}); repair it, or cut out the part that plays")
+            }
+            _ => error,
         })
     }
 }

@@ -9,6 +9,7 @@ pub mod controls;
 pub mod crop;
 pub mod crops;
 pub mod hiding;
+mod note;
 pub mod overlay;
 mod processed;
 pub mod video;
@@ -16,4 +17,5 @@ pub mod video;
 pub mod window;
 
 pub use canvas::Canvas;
+pub use note::Note;
 pub use processed::{Processed, ProcessedCopy, Sink};

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 use faceswarm_ffmpeg::KillSwitch;
-use faceswarm_files::say;
 use faceswarm_pictures::pixels::Size;
 
 use super::channel::{FrameSender, Message};
+use super::note::Note;
 use super::open;
 use super::pacer::Pacer;
 use super::reader::{Delivery, FrameReader, SourceInfo, Step};
@@ -41,14 +41,14 @@ enum Progress {
 
 impl Capture {
     /// Returns once the source is open.
-    pub fn start(spec: &SourceSpec, options: SourceOptions) -> Result<Self> {
+    pub fn start(spec: &SourceSpec, options: SourceOptions, tell: fn(Note)) -> Result<Self> {
         let (real_time, kill_switch) = (Arc::<AtomicBool>::default(), KillSwitch::default());
         let ((outlet, messages), (report, progress)) = (handoff::channel(READ_AHEAD), unbounded());
         let shared = (spec.clone(), real_time.clone(), kill_switch.clone());
         let body = move || {
             let (spec, real_time, kill_switch) = shared;
             let announce = |name| drop(report.send(Progress::Trying(name)));
-            let mut reader = match open::reader(&spec, options, &kill_switch, &announce) {
+            let mut reader = match open::reader(&spec, options, &kill_switch, &announce, tell) {
                 Ok(reader) => reader,
                 Err(error) => return drop(report.send(Progress::Opened(Err(error)))),
             };
@@ -65,7 +65,7 @@ impl Capture {
             .name("capture".into())
             .spawn(body)
             .context("cannot start the capture thread")?;
-        Ok(Self { info: wait_until_open(&progress)?, messages, real_time, kill_switch })
+        Ok(Self { info: wait_until_open(&progress, tell)?, messages, real_time, kill_switch })
     }
 
     pub fn play_in_real_time(&self) {
@@ -79,7 +79,7 @@ impl Drop for Capture {
     }
 }
 
-fn wait_until_open(progress: &Receiver<Progress>) -> Result<SourceInfo> {
+fn wait_until_open(progress: &Receiver<Progress>, tell: fn(Note)) -> Result<SourceInfo> {
     let mut trying = None;
     loop {
         match progress.recv_timeout(STALL) {
@@ -87,9 +87,7 @@ fn wait_until_open(progress: &Receiver<Progress>) -> Result<SourceInfo> {
             Ok(Progress::Opened(info)) => return info,
             Err(RecvTimeoutError::Timeout) => {
                 if let Some(camera) = trying.take() {
-                    say!(
-                        "{camera} has stalled before its first frame; still waiting (`faceswarm cameras` lists the others)"
-                    );
+                    tell(Note::NoFirstFrame { camera });
                 }
             }
             Err(RecvTimeoutError::Disconnected) => bail!("opening the source failed unexpectedly"),
@@ -125,9 +123,9 @@ fn read_all(
                 sender.send(Message::Unreadable(error));
                 number += 1;
             }
-            Step::Lost(gap, words) => {
+            Step::Lost(gap, note) => {
                 thread::sleep(STOP_GRACE);
-                sender.send(Message::Lost(gap, words));
+                sender.send(Message::Lost(gap, note));
             }
             Step::Waiting => {}
             Step::End => break,

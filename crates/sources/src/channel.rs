@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::frame::Frame;
+use super::note::Note;
 use super::reader::Gap;
 use crate::handoff::{Closed, Outlet};
 
@@ -10,8 +11,8 @@ pub(super) enum Message {
     Frame(Frame),
     /// One frame cannot be read. The rest follow.
     Unreadable(anyhow::Error),
-    /// The source is lost for now. The words are for the user.
-    Lost(Gap, String),
+    /// The source is lost for now.
+    Lost(Gap, Note),
     End(Result<()>),
 }
 
@@ -76,7 +77,7 @@ mod tests {
             frame.number = number;
             sender.replace(frame);
             if number == 1 {
-                sender.send(Message::Lost(Gap::Unplugged, String::new()));
+                sender.send(Message::Lost(Gap::Unplugged, Note::Disconnected { name: String::new() }));
             }
         }
         assert!(matches!(inlet.receive(Duration::ZERO), Ok(Message::Lost(Gap::Unplugged, _))));

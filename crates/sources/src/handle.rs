@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use crossbeam_channel::RecvTimeoutError;
-use faceswarm_files::say;
 
 use super::capture::{Capture, STALL};
 use super::channel::Message;
 use super::frame::Frame;
+use super::note::Note;
 use super::reader::{Delivery, Gap, SourceInfo};
 use super::spec::{SourceOptions, SourceSpec};
 
@@ -32,13 +32,15 @@ pub struct Source {
     is_gap_unreported: bool,
     dropped: u64,
     damaged: u64,
+    tell: fn(Note),
 }
 
 impl Source {
     /// Opens the source and waits for its first frame, so one that has none fails here.
-    pub fn open(spec: &SourceSpec, options: SourceOptions) -> Result<Self> {
+    /// `tell` may be called on any thread. A video file has no notes.
+    pub fn open(spec: &SourceSpec, options: SourceOptions, tell: fn(Note)) -> Result<Self> {
         let mut source = Self {
-            capture: Capture::start(spec, options)?,
+            capture: Capture::start(spec, options, tell)?,
             current: Frame::default(),
             holding_first: false,
             last_heard: Instant::now(),
@@ -46,6 +48,7 @@ impl Source {
             is_gap_unreported: false,
             dropped: 0,
             damaged: 0,
+            tell,
         };
         if source.next_frame()?.is_none() {
             bail!("{} holds no frame that can be read", source.info().name);
@@ -97,12 +100,12 @@ impl Source {
         match self.capture.messages.receive(timeout) {
             Ok(Message::Frame(frame)) => Ok(self.accept(frame)),
             Ok(Message::Unreadable(error)) => {
-                say!("{error:#}");
+                (self.tell)(Note::Unreadable(error));
                 self.damaged += 1;
                 Ok(Event::Idle)
             }
-            Ok(Message::Lost(gap, words)) => {
-                say!("{words}");
+            Ok(Message::Lost(gap, note)) => {
+                (self.tell)(note);
                 Ok(self.begin(gap))
             }
             Ok(Message::End(result)) => result.map(|()| Event::End),
@@ -118,7 +121,7 @@ impl Source {
         self.dropped += self.current.dropped_before;
         if self.gap.take().is_some() {
             self.is_gap_unreported = true;
-            say!("{} is delivering frames again", self.info().name);
+            (self.tell)(Note::Resumed { name: self.info().name.clone() });
         }
         // Decoding here and not on the capture thread means that a dropped frame costs nothing.
         match self.current.decode() {
@@ -126,12 +129,9 @@ impl Source {
                 self.current.follows_gap = std::mem::take(&mut self.is_gap_unreported);
                 Event::Frame(&self.current)
             }
-            Err(error) => {
+            Err(cause) => {
                 if self.damaged == 0 {
-                    say!(
-                        "skipping a damaged frame from {}: {error:#}; any more are only counted",
-                        self.info().name
-                    );
+                    (self.tell)(Note::DamagedFrame { name: self.info().name.clone(), cause });
                 }
                 self.damaged += 1;
                 Event::Idle
@@ -143,11 +143,7 @@ impl Source {
         if self.info().delivery != Delivery::Live || self.gap.is_some() || self.last_heard.elapsed() < STALL {
             return Event::Idle;
         }
-        say!(
-            "{} has stalled: no frame for {} s; still waiting (check its connection)",
-            self.info().name,
-            STALL.as_secs()
-        );
+        (self.tell)(Note::Stalled { name: self.info().name.clone(), silence: STALL });
         self.begin(Gap::Stalled)
     }
 

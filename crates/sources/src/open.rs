@@ -4,6 +4,7 @@ use anyhow::Result;
 use faceswarm_ffmpeg::KillSwitch;
 
 use super::demo::{self, Demo};
+use super::note::Note;
 use super::reader::FrameReader;
 use super::spec::{SourceOptions, SourceSpec};
 use super::stream::StreamReader;
@@ -20,12 +21,13 @@ pub(super) fn reader(
     options: SourceOptions,
     kill_switch: &KillSwitch,
     announce: &dyn Fn(String),
+    tell: fn(Note),
 ) -> Result<Box<dyn FrameReader>> {
     let (name, fps) = (spec.name(), options.fps.unwrap_or(DEFAULT_FPS));
     Ok(match spec {
         #[cfg(feature = "camera")]
         SourceSpec::Camera(choice) => {
-            Box::new(super::camera::CameraReader::open(choice, options, kill_switch, announce)?)
+            Box::new(super::camera::CameraReader::open(choice, options, kill_switch, announce, tell)?)
         }
         #[cfg(not(feature = "camera"))]
         SourceSpec::Camera(_) => {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::frame::Frame;
+use super::note::Note;
 
 /// What a source said of itself on opening.
 #[derive(Debug, Clone)]
@@ -51,8 +52,8 @@ pub(super) enum Step {
     Filled,
     /// This frame cannot be read. The rest follow.
     Unreadable(anyhow::Error),
-    /// The source is lost for now. The words are for the user.
-    Lost(Gap, String),
+    /// The source is lost for now.
+    Lost(Gap, Note),
     /// No frame yet. The caller may give up, or ask again.
     Waiting,
     End,

@@ -8,6 +8,7 @@ use faceswarm_ffmpeg::{self as ffmpeg, Decoded, Decoder, Ending, FrameInfo, Inpu
 use faceswarm_pictures::pixels::Size;
 
 use super::frame::Frame;
+use super::note::Note;
 use super::reader::{Delivery, FrameReader, Gap, SourceInfo, Step};
 use super::timeline::Timeline;
 use super::video::cannot_play;
@@ -123,20 +124,20 @@ impl StreamReader {
         if self.kind == Kind::Unknown && self.has_proved_live(&format, &ending) {
             self.kind = Kind::Camera;
         }
-        let (name, silence) = (&self.info.name, format!("no frame for {} s", timeout.as_secs()));
+        let name = self.info.name.clone();
         // A camera that hangs up at once is waited for like one that does not answer.
         if self.connected.take().is_some_and(|since| since.elapsed() >= SHORTEST_LIVE) {
             self.retry_after = FIRST_RETRY;
         }
         match (self.kind, ending) {
             (Kind::Camera, Ending::TimedOut) => {
-                Ok(Step::Lost(Gap::Stalled, format!("{name} gave {silence}; reconnecting")))
+                Ok(Step::Lost(Gap::Stalled, Note::TimedOut { name, silence: timeout }))
             }
-            (Kind::Camera, _) => {
-                Ok(Step::Lost(Gap::Disconnected, format!("the connection to {name} was lost; reconnecting")))
-            }
+            (Kind::Camera, _) => Ok(Step::Lost(Gap::Disconnected, Note::Disconnected { name })),
             (_, Ending::Whole) => Ok(Step::End),
-            (_, Ending::TimedOut) => bail!("{name} broke off after {frames} frames ({silence})"),
+            (_, Ending::TimedOut) => {
+                bail!("{name} broke off after {frames} frames (no frame for {} s)", timeout.as_secs())
+            }
             (_, Ending::Damaged(cause)) => bail!("{name} broke off after {frames} frames ({cause})"),
         }
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use faceswarm_ffmpeg::{self as ffmpeg, Decoded, Decoder, Ending, Input, KillSwitch, NotInstalled, View};
 use faceswarm_pictures::pixels::Size;
 
+use super::error::Error;
 use super::frame::Frame;
 use super::reader::{Delivery, FrameReader, SourceInfo, Step};
 use super::timeline::Timeline;
@@ -64,7 +65,7 @@ impl FrameReader for VideoReader {
                 (frame.time, frame.timestamp) = (self.timeline.time_of(info.timestamp), info.timestamp)
             }
             Decoded::End(Ending::Damaged(cause)) => {
-                bail!("{name} is damaged ({cause}); the {number} frames that could be read were used")
+                bail!(Error::DamagedVideo { name: name.clone(), cause, frames: number })
             }
             Decoded::End(Ending::Whole | Ending::TimedOut) => return Ok(Step::End),
         }

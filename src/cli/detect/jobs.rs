@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
+
+use crate::messages::say;
 
 pub(super) struct Job {
     pub path: PathBuf,

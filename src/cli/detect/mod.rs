@@ -16,7 +16,7 @@ use anyhow::{Result, ensure};
 use faceswarm_core::Detector;
 use faceswarm_files::output::{self, Outputs};
 use faceswarm_files::text::Text;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 use faceswarm_log::{LogWriter, Record, RunRecord};
 use faceswarm_sinks::overlay::{Draw, Style};
 use rayon::prelude::*;
@@ -26,6 +26,7 @@ use self::pictures::PictureWriter;
 use self::search::search;
 use super::search_flags::SearchFlags;
 use super::usage::UsageError;
+use crate::messages::{say, tell};
 use crate::signals;
 
 const EXAMPLES: &str = "\
@@ -156,7 +157,7 @@ impl Detect {
     }
 
     fn start_log(&self, outputs: &Outputs) -> Result<LogWriter> {
-        let mut log = LogWriter::create(&self.log, outputs, true)?;
+        let mut log = LogWriter::create(&self.log, outputs, true, tell)?;
         if self.folders().next().is_some() {
             log.outlive_reader();
         }

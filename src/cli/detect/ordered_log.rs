@@ -5,9 +5,10 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow};
-use faceswarm_files::say;
 use faceswarm_log::{EndRecord, FrameRecord, LogWriter, Record};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::cures::{describe, say_error};
 
 /// What became of one picture.
 pub(super) enum Outcome {
@@ -66,7 +67,7 @@ impl OrderedLog {
                 self.end.frames += 1;
             }
             Outcome::Unreadable(error) => {
-                say!("{error:#}");
+                say_error(&error);
                 self.end.damaged += 1;
             }
             Outcome::Failed(error) => return Err(error),
@@ -78,7 +79,7 @@ impl OrderedLog {
         self.progress.finish_and_clear();
         let failure =
             self.failure.or_else(|| stopped.then(|| anyhow!("stopped after {} pictures", self.next_file)));
-        self.end.error = failure.as_ref().map(|error| format!("{error:#}"));
+        self.end.error = failure.as_ref().map(describe);
         let status = if self.end.damaged > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         let ended = self.log.write(&Record::End(self.end));
         failure.map_or(ended, Err).map(|()| status)

@@ -11,6 +11,7 @@ use faceswarm_sinks::{Canvas, crops, hiding};
 use image::RgbImage;
 
 use super::jobs::{Job, with_ending};
+use crate::cures::describe;
 
 pub(super) struct PictureWriter<'a> {
     pub outputs: &'a Outputs,
@@ -74,5 +75,5 @@ impl PictureWriter<'_> {
 
 /// The user did not name these files, so a clash is a failure and not wrong usage.
 fn as_failure(error: anyhow::Error) -> anyhow::Error {
-    anyhow!("{error:#}")
+    anyhow!(describe(&error))
 }

@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use anyhow::Result;
 use faceswarm_core::Detector;
-use faceswarm_files::say;
 use faceswarm_log::{FaceRecord, FrameRecord, milliseconds};
 use faceswarm_pictures::picture::Pages;
 use faceswarm_pictures::pixels::Picture;
@@ -12,6 +11,7 @@ use faceswarm_pictures::pixels::Picture;
 use super::jobs::Job;
 use super::ordered_log::Outcome;
 use super::pictures::PictureWriter;
+use crate::messages::say;
 
 /// One outcome for each page.
 pub(super) fn search(job: Result<Job>, detector: &mut Detector, writer: &PictureWriter<'_>) -> Vec<Outcome> {

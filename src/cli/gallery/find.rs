@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use faceswarm_files::say;
 use faceswarm_gallery::{self as gallery, Finding, Match, Store};
 
-use super::shared::{detection, json_line, place, printable};
+use super::shared::{LISTENER, detection, json_line, place, printable};
 use crate::cli::console::print;
 use crate::cli::search_flags::SearchFlags;
+use crate::messages::say;
 
 #[derive(clap::Args)]
 pub(super) struct Find {
@@ -29,7 +29,7 @@ pub(super) struct Find {
 
 impl Find {
     pub fn execute(self, path: &Path) -> Result<ExitCode> {
-        let (detection, store) = (detection(&self.search)?, Store::open(path)?);
+        let (detection, store) = (detection(&self.search)?, Store::open(path, LISTENER)?);
         let (top, mut is_cut, mut is_empty) = (self.top.get(), false, false);
         let is_complete = gallery::find(&store, &self.photos, &detection, top, |finding| {
             is_cut |= finding.matches.get(top - 1).is_some_and(|last| last.same);

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use faceswarm_files::say;
 use faceswarm_gallery::{ClassEntry, FaceEntry, SourceEntry, Store};
 use serde::Serialize;
 
-use super::shared::{json_line, place, printable};
+use super::shared::{LISTENER, json_line, place, printable};
 use crate::cli::console::print;
+use crate::messages::say;
 
 #[derive(clap::Args)]
 pub(super) struct List {
@@ -22,7 +22,7 @@ pub(super) struct List {
 
 impl List {
     pub fn execute(self, path: &Path) -> Result<()> {
-        let store = Store::open(path)?;
+        let store = Store::open(path, LISTENER)?;
         if self.faces {
             let header = format!("{:>7}  {:>11}  {:>5}  Source\n", "Face", "Centre", "Size");
             self.print(

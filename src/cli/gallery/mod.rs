@@ -10,7 +10,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use faceswarm_core::Tracker;
 use faceswarm_files::output::Outputs;
-use faceswarm_files::say;
 use faceswarm_gallery::{
     self as gallery, BenchOptions, EngineKind, ForgetList, IndexOptions, Labels, Method, Store,
 };
@@ -20,9 +19,12 @@ use faceswarm_sources::Source;
 
 use self::find::Find;
 use self::list::List;
+pub(super) use self::shared::LISTENER;
 use self::shared::{detection, json_line};
 use super::console::print;
 use super::search_flags::SearchFlags;
+use crate::cures::describe;
+use crate::messages::say;
 use crate::pipeline::{FaceSource, Pipeline};
 
 const DEFAULT_GALLERY: &str = "faceswarm.gallery";
@@ -141,7 +143,7 @@ impl Gallery {
         let path = self.gallery.clone().unwrap_or_else(|| DEFAULT_GALLERY.into());
         match self.command {
             Command::Add { paths, search } => {
-                let (detection, store) = (detection(&search)?, Store::create(&path)?);
+                let (detection, store) = (detection(&search)?, Store::create(&path, LISTENER)?);
                 let counts = gallery::add(&store, &paths, &detection, track_video)?;
                 say!("{counts}; {} now holds {}", path.display(), store.face_count()?);
                 return Ok(ExitCode::from(u8::from(!counts.is_complete())));
@@ -149,10 +151,11 @@ impl Gallery {
             Command::Serve { port, engine, classifier, search } => {
                 let detection = detection(&search)?;
                 gallery::serve(
-                    Store::open(&path)?,
+                    Store::open(&path, LISTENER)?,
                     IndexOptions { engine, shipped: classifier },
                     detection,
                     port,
+                    describe,
                     |address| {
                         say!("open this address in a browser on this machine; Ctrl-C stops the server");
                         print(&format!("{address}\n"))
@@ -162,9 +165,9 @@ impl Gallery {
             Command::Find(find) => return find.execute(&path),
             Command::List(list) => list.execute(&path)?,
             Command::Train { labels, classes, classifier, search } => {
-                let (detection, labels) = (detection(&search)?, Labels::read(&labels, &classes)?);
+                let (detection, labels) = (detection(&search)?, Labels::read(&labels, &classes, LISTENER)?);
                 let trained = gallery::train(
-                    || Store::create(&path),
+                    || Store::create(&path, LISTENER),
                     &labels,
                     !classes.is_empty(),
                     classifier,
@@ -176,7 +179,7 @@ impl Gallery {
                 say!("saved in {}", path.display());
             }
             Command::Forget { sources, faces, classes } => {
-                let store = Store::open(&path)?;
+                let store = Store::open(&path, LISTENER)?;
                 let removed = store.forget(&ForgetList { faces, sources, classes })?;
                 say!(
                     "forgotten; {} now holds {} faces, {removed} fewer",
@@ -186,16 +189,17 @@ impl Gallery {
             }
             Command::Bench { labels, json, trials, study, search } => {
                 let detection = detection(&search)?;
-                let trained = self.gallery.as_deref().map(Store::open).transpose()?;
+                let trained = self.gallery.as_deref().map(|path| Store::open(path, LISTENER)).transpose()?;
                 let options = BenchOptions { trials: trials.into(), study, trained };
-                let report = gallery::bench(&Labels::read(&labels, &[])?, &detection, &options)?;
+                let report = gallery::bench(&Labels::read(&labels, &[], LISTENER)?, &detection, &options)?;
                 print(&if json { json_line(&report)? } else { report.to_string() })?;
             }
             Command::FitBaseline { labels, output, search } => {
                 let mut outputs = Outputs::new(true);
                 outputs.protect(&labels);
                 outputs.reserve(&output)?;
-                let weights = gallery::fit_baseline(&Labels::read(&labels, &[])?, &detection(&search)?)?;
+                let weights =
+                    gallery::fit_baseline(&Labels::read(&labels, &[], LISTENER)?, &detection(&search)?)?;
                 outputs.write(&output, &weights)?;
             }
         }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use faceswarm_ffmpeg::rewrite::is_video_name;
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
+
+use crate::messages::say;
 
 /// How many of a folder's skipped files are named.
 const NAMED: usize = 5;

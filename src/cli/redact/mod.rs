@@ -11,9 +11,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Result, anyhow, ensure};
 use faceswarm_ffmpeg::rewrite::is_video_name;
 use faceswarm_files::output::{self, Outputs};
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 use faceswarm_log::{EndRecord, LogWriter, Record, RunRecord};
-use faceswarm_redact::{Keep, Options, Redactor, Replay, Review};
+use faceswarm_redact::{Keep, Options, Redacted, Redactor, Replay, Review};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value};
 
@@ -21,6 +21,8 @@ pub(crate) use self::flags::Redact;
 use self::jobs::Job;
 use super::portrait::Portraits;
 use super::usage::UsageError;
+use crate::cures::{describe, say_error};
+use crate::messages::{say, tell};
 use crate::signals;
 
 impl Redact {
@@ -41,11 +43,14 @@ impl Redact {
         for job in jobs.into_iter().take_while(|_| !stop.load(Relaxed)) {
             let done = job.and_then(|Job { source, target }| {
                 target.parent().map_or(Ok(()), output::create_folder)?;
-                redactor.redact(&source, &target)
+                let Redacted { summary, remarks } = redactor.redact(&source, &target)?;
+                say!("{}: {summary}", target.display());
+                remarks.iter().for_each(|remark| say!("{}: {remark}", source.display()));
+                Ok(())
             });
             if let (Err(error), false) = (done, stop.load(Relaxed)) {
-                say!("{error:#}");
-                redactor.review.iter_mut().for_each(|review| review.add_failure(format!("{error:#}")));
+                say_error(&error);
+                redactor.review.iter_mut().for_each(|review| review.add_failure(describe(&error)));
                 failed += 1;
             }
         }
@@ -57,7 +62,7 @@ impl Redact {
             Ok(())
         };
         if let Some(log) = &mut redactor.log {
-            let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
+            let error = outcome.as_ref().err().map(describe);
             log.write(&Record::End(EndRecord {
                 frames: redactor.frames,
                 dropped: 0,
@@ -136,7 +141,7 @@ impl Redact {
     /// A search flag may be given again as it was for the log. Any other would have no effect.
     fn replay(&self) -> Result<Option<Replay>> {
         let Some(log) = &self.replay else { return Ok(None) };
-        let replay = Replay::open(log)?;
+        let replay = Replay::open(log, tell)?;
         for (name, value) in self.search.describe().iter().filter(|(name, _)| self.typed.0.contains(name)) {
             let is_logged =
                 |logged: &Value| logged == value || value.is_f64() && logged.as_f64() == value.as_f64();
@@ -167,7 +172,7 @@ impl Redact {
             source += &format!(" and {} more", self.paths.len() - 1);
         }
         let mut log =
-            LogWriter::create(path, outputs, !self.is_one_input() || walk::is_picture(&self.paths[0]))?;
+            LogWriter::create(path, outputs, !self.is_one_input() || walk::is_picture(&self.paths[0]), tell)?;
         log.outlive_reader();
         log.write(&Record::Run(RunRecord::new(source, settings)))?;
         Ok(log)

@@ -1,12 +1,12 @@
 //! Showing a run in a window, if one can be had.
 
 use anyhow::Result;
-use faceswarm_files::say;
 use faceswarm_pictures::pixels::Size;
 use faceswarm_sinks::controls::Controls;
 use faceswarm_sinks::overlay::Style;
 use faceswarm_sinks::window::{self, PreviewWindow};
 
+use crate::messages::{say, tell};
 use crate::pipeline::{Pipeline, Summary};
 
 pub type Window = PreviewWindow;
@@ -14,8 +14,8 @@ pub type Window = PreviewWindow;
 /// Whether a window is worth trying.
 pub fn prepare() -> bool {
     let has_display = window::has_display();
-    if has_display {
-        window::avoid_input_method();
+    if has_display && let Err(error) = window::avoid_input_method() {
+        say!("cannot restart without XMODIFIERS ({error}); if the window fails to open, unset it");
     }
     has_display
 }
@@ -27,7 +27,7 @@ pub fn open(source: &str, size: Size, style: Style, wanted: bool, headless: bool
         }
         return None;
     }
-    let opened = PreviewWindow::open(source, size.width as usize, size.height as usize, style);
+    let opened = PreviewWindow::open(source, size.width as usize, size.height as usize, style, tell);
     opened.inspect_err(|error| say!("there is no display that works ({error}); running headless")).ok()
 }
 

@@ -3,11 +3,11 @@
 use std::convert::Infallible;
 
 use anyhow::Result;
-use faceswarm_files::say;
 use faceswarm_pictures::pixels::Size;
 use faceswarm_sinks::controls::Controls;
 use faceswarm_sinks::overlay::Style;
 
+use crate::messages::say;
 use crate::pipeline::{Pipeline, Summary};
 
 pub type Window = Infallible;

@@ -14,6 +14,7 @@ use super::playback_outputs::is_standard_output;
 use crate::cli::search_flags::as_typed;
 use crate::cli::usage::UsageError;
 use crate::events::EventSink;
+use crate::messages::tell;
 use crate::pipeline::Pipeline;
 use crate::presence::Presence;
 
@@ -50,10 +51,9 @@ pub(super) fn attach<'a>(
         pipeline.sinks.push(Box::new(TrackCrops::create(folder, outputs)?));
     }
     #[cfg(feature = "gallery")]
-    if let Some(path) = run.gallery()
-        && let Some(recorder) = faceswarm_gallery::Recorder::for_run(path, spec, source)?
-    {
-        pipeline.sinks.push(recorder);
+    if let Some(path) = run.gallery() {
+        let store = faceswarm_gallery::Store::create(path, crate::cli::gallery::LISTENER)?;
+        pipeline.sinks.extend(faceswarm_gallery::Recorder::for_run(store, spec, source)?);
     }
     let format = VideoFormat { size: source.current().size(), fps: source.info().fps, style: run.style() };
     if let Some(writer) =
@@ -62,7 +62,7 @@ pub(super) fn attach<'a>(
         pipeline.sinks.push(if run.blur { Box::new(Hindsight::new(writer)) } else { Box::new(writer) });
     }
     if let Some(path) = &run.events {
-        let mut writer = EventWriter::create(path, outputs)?;
+        let mut writer = EventWriter::create(path, outputs, tell)?;
         if run.output_count() > 1 {
             writer.outlive_reader();
         }

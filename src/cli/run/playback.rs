@@ -7,7 +7,6 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use faceswarm_core::{Model, Settings, Space};
-use faceswarm_files::say;
 use faceswarm_pictures::pixels::Size;
 use faceswarm_sinks::controls::Controls;
 use faceswarm_sinks::overlay::Style;
@@ -17,6 +16,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::display::{self, Window};
 use super::playback_flags::PlaybackFlags;
+use crate::cures::tell_of_source;
+use crate::messages::say;
 use crate::pipeline::{FaceSource, Pipeline, Summary};
 use crate::signals;
 
@@ -59,11 +60,11 @@ impl<'a> Playback<'a> {
             say!("--fps has no effect here: a video keeps its own timing");
         }
         let options = SourceOptions { size: size.or(camera_size.filter(|_| self.is_camera())), fps };
-        match Source::open(&self.spec, options) {
+        match Source::open(&self.spec, options, tell_of_source) {
             Err(error) if error.is::<NoCamera>() && self.demo_will_do => {
                 say!("{error}; playing the demo");
                 self.spec = SourceSpec::Demo;
-                Source::open(&self.spec, options)
+                Source::open(&self.spec, options, tell_of_source)
             }
             Err(error) if error.is::<NoCamera>() && source.is_none() => {
                 bail!("{error}; connect one, name a video, or try `faceswarm run demo`")

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 
 use super::playback_flags::PlaybackFlags;
 use crate::cli::usage::UsageError;
+use crate::messages::tell;
 use crate::pipeline::Pipeline;
 
 pub(super) fn is_standard_output(path: &Path) -> bool {
@@ -74,11 +75,12 @@ impl PlaybackFlags {
     ) -> Result<Option<VideoWriter>> {
         let open = |destination| match destination {
             Destination::File(path) => VideoWriter::to_file(
-                &pipeline.recording.insert(outputs.recording(&path)?).path(),
+                &pipeline.recording.insert(outputs.recording(&path, tell)?).path(),
                 format,
                 sound,
+                tell,
             ),
-            Destination::StandardOutput => Ok(VideoWriter::to_standard_output(format, !is_sole_output)),
+            Destination::StandardOutput => Ok(VideoWriter::to_standard_output(format, !is_sole_output, tell)),
             Destination::Loopback(index) => VideoWriter::to_loopback(index, format),
         };
         self.output.as_deref().map(Destination::parse).map(open).transpose()
@@ -93,8 +95,8 @@ impl PlaybackFlags {
     ) -> Result<()> {
         let Some(path) = &self.log else { return Ok(()) };
         let log = match pipeline.has_persons() {
-            true => LogWriter::with_persons(path, outputs)?,
-            false => LogWriter::create(path, outputs, false)?,
+            true => LogWriter::with_persons(path, outputs, tell)?,
+            false => LogWriter::create(path, outputs, false, tell)?,
         };
         let log = pipeline.log.insert(log);
         if !pipeline.sinks.is_empty() {

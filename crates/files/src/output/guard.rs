@@ -14,6 +14,11 @@ use super::{lock, place};
 #[error("{0}")]
 pub struct Clash(String);
 
+/// An output would replace a file, and there is no leave to overwrite.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} already exists")]
+pub struct AlreadyExists(PathBuf);
+
 /// One command's inputs and outputs. The default replaces nothing.
 #[derive(Debug, Default)]
 pub struct Outputs {
@@ -66,11 +71,7 @@ impl Outputs {
         ensure!(!path.is_dir(), "{} is a folder; name a file", path.display());
         if path.is_file() {
             self.check_is_no_input(path)?;
-            ensure!(
-                self.overwrite,
-                "{} already exists; choose another name or add --overwrite",
-                path.display()
-            );
+            ensure!(self.overwrite, AlreadyExists(path.into()));
             lock::open(path, &mut File::options())?;
         }
         Ok(())

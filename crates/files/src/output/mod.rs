@@ -22,7 +22,7 @@ mod tests;
 mod whole;
 
 pub use draft::Draft;
-pub use guard::{Clash, Outputs};
+pub use guard::{AlreadyExists, Clash, Outputs};
 pub use place::create_folder;
-pub use recording::Recording;
+pub use recording::{Recording, SetAside};
 pub use stream::Stream;

@@ -8,7 +8,6 @@ use tempfile::TempDir;
 
 use super::guard::Outputs;
 use super::{lock, place, series};
-use crate::say;
 
 /// A place for ffmpeg to write. With nothing to replace, that is the name itself, so that the video
 /// can be watched as it grows and outlives a kill. Otherwise it is a folder beside it, until [`Self::commit`].
@@ -18,6 +17,15 @@ pub struct Recording {
     drafts: Option<TempDir>,
     lock: Option<File>,
     is_new_file: bool,
+    tell: fn(SetAside),
+}
+
+/// A recording did not get its name, and is kept in a folder.
+#[derive(Debug, thiserror::Error)]
+#[error("{target} is as it was; what was recorded is in {folder}")]
+pub struct SetAside {
+    target: PathBuf,
+    folder: PathBuf,
 }
 
 impl Outputs {
@@ -27,8 +35,10 @@ impl Outputs {
         series::existing(path).iter().filter(|file| *file != path).try_for_each(|file| self.reserve(file))
     }
 
-    pub fn recording(&self, path: &Path) -> Result<Recording> {
-        let mut recording = Recording { target: path.into(), drafts: None, lock: None, is_new_file: false };
+    /// `tell` is called if the recording is dropped with something in it and no name.
+    pub fn recording(&self, path: &Path, tell: fn(SetAside)) -> Result<Recording> {
+        let mut recording =
+            Recording { target: path.into(), drafts: None, lock: None, is_new_file: false, tell };
         if place::is_device(path) {
             return Ok(recording);
         }
@@ -104,11 +114,7 @@ impl Drop for Recording {
         if let Some(drafts) = self.drafts.take()
             && drafts.path().read_dir().into_iter().flatten().flatten().any(|draft| !is_empty(&draft.path()))
         {
-            say!(
-                "{} is as it was; what was recorded is in {}",
-                self.target.display(),
-                drafts.keep().display()
-            );
+            (self.tell)(SetAside { target: self.target.clone(), folder: drafts.keep() });
         }
     }
 }

@@ -22,7 +22,7 @@ fn an_input_is_known_under_any_name() {
     for name in [&input, &hard, &soft] {
         assert!(outputs.write(name, b"new").unwrap_err().is::<Clash>());
         assert!(outputs.stream(name).unwrap_err().is::<Clash>());
-        assert!(outputs.recording(name).unwrap_err().is::<Clash>());
+        assert!(outputs.recording(name, drop).unwrap_err().is::<Clash>());
     }
     assert_eq!(text(&input), "precious");
 }
@@ -53,10 +53,10 @@ fn a_recording_replaces_the_earlier_one_only_when_it_is_committed() {
     let folder = tempfile::tempdir().unwrap();
     let video = folder.path().join("a.mp4");
     fs::write(&video, "old").unwrap();
-    let recording = Outputs::new(true).recording(&video).unwrap();
+    let recording = Outputs::new(true).recording(&video, drop).unwrap();
     fs::write(recording.path(), "new").unwrap();
     assert_eq!(text(&video), "old");
-    assert!(Outputs::new(true).recording(&video).unwrap_err().to_string().contains("being written"));
+    assert!(Outputs::new(true).recording(&video, drop).unwrap_err().to_string().contains("being written"));
     recording.commit().unwrap();
     assert_eq!((text(&video).as_str(), folder.path().read_dir().unwrap().count()), ("new", 1));
 }

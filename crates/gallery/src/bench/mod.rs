@@ -19,7 +19,6 @@ use super::engine::{Engine, EngineKind};
 use super::feature::{Feature, FeatureSource, FeatureTable};
 use super::index::{Class, scored, shipped_classes};
 use super::labels::Labels;
-use super::progress::progress;
 use super::store::Store;
 
 /// The paper's three classes.
@@ -59,7 +58,7 @@ pub fn bench(labels: &Labels, detection: &DetectorConfig, options: &BenchOptions
     let trained = options.trained.as_ref().map_or(Ok(Vec::new()), Store::classes)?;
     let (rows, vectors) = labels.faces(detection, describe)?;
     let (test_set, faces) = (TestSet::new(labels, rows), FeatureTable(vectors));
-    let bar = progress(None, "measurements");
+    let bar = (labels.listener.progress)(None, "measurements");
     let random = EngineKind::Random.prepare(&faces)?;
     let picsom = EngineKind::Picsom.prepare(&faces)?;
     let default = EngineKind::Default.prepare(&faces)?;

@@ -4,6 +4,8 @@ use anyhow::{Result, ensure};
 use faceswarm_core::Embedding;
 use half::f16;
 
+use crate::error::Error;
+
 pub(super) fn to_halves(values: &[f32]) -> Vec<u8> {
     values.iter().flat_map(|value| f16::from_f32(*value).to_le_bytes()).collect()
 }
@@ -13,7 +15,7 @@ pub(super) fn from_halves(bytes: &[u8]) -> impl Iterator<Item = f32> {
 }
 
 pub(super) fn check_length(face: i64, bytes: &[u8], length: usize) -> Result<()> {
-    ensure!(bytes.len() == length, "face {face} is damaged; remove it with `gallery forget --face {face}`");
+    ensure!(bytes.len() == length, Error::DamagedFace(face));
     Ok(())
 }
 
@@ -67,6 +69,7 @@ mod tests {
             assert!((stored(a).similarity(&stored(b)) - a.similarity(b)).abs() < 0.002);
         }
         assert_eq!(Identity::from_bytes(1, &[0; 128]).unwrap().similarity(&stored(&embeddings[0])), 0.0);
-        assert!(Identity::from_bytes(7, &[1; 5]).err().unwrap().to_string().contains("--face 7"));
+        let error = Identity::from_bytes(7, &[1; 5]).err().unwrap();
+        assert!(matches!(error.downcast_ref(), Some(Error::DamagedFace(7))));
     }
 }

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::migration::{self, FORMAT};
+use crate::error::Error;
+use crate::listener::Listener;
 
 /// "FSWG" in SQLite's header.
 const APPLICATION_ID: i32 = 0x4653_5747;
@@ -15,11 +17,12 @@ const APPLICATION_ID: i32 = 0x4653_5747;
 pub struct Store {
     pub(super) connection: Connection,
     path: PathBuf,
+    pub(crate) listener: Listener,
 }
 
 impl Store {
     /// Opens a gallery, making an empty one, for its owner's eyes only, if there is no file.
-    pub fn create(path: &Path) -> Result<Self> {
+    pub fn create(path: &Path, listener: Listener) -> Result<Self> {
         if !path.exists() {
             let mut options = OpenOptions::new();
             #[cfg(unix)]
@@ -27,21 +30,16 @@ impl Store {
             let created = options.append(true).create(true).open(path);
             created.with_context(|| format!("cannot create the gallery {}", path.display()))?;
         }
-        Self::connect(path, true)
+        Self::connect(path, true, listener)
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
-        ensure!(
-            path.exists(),
-            "there is no gallery at {}; make one with `faceswarm gallery add`, or name yours with --gallery",
-            path.display()
-        );
-        Self::connect(path, false)
+    pub fn open(path: &Path, listener: Listener) -> Result<Self> {
+        ensure!(path.exists(), Error::NoGallery(path.into()));
+        Self::connect(path, false, listener)
     }
 
-    fn connect(path: &Path, may_start: bool) -> Result<Self> {
-        let foreign =
-            || format!("{} is not a faceswarm gallery; name another file with --gallery", path.display());
+    fn connect(path: &Path, may_start: bool, listener: Listener) -> Result<Self> {
+        let foreign = || Error::NotAGallery(path.into());
         ensure!(path.is_file(), foreign());
         // One thread uses a connection at a time, and SQLite's own lock would be taken for every value read.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -74,10 +72,10 @@ impl Store {
         );
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
         let name = path.display().to_string();
-        let connection = migration::up_to_date(connection, &name).with_context(|| {
+        let connection = migration::up_to_date(connection, &name, listener).with_context(|| {
             format!("cannot bring the gallery {name} up to date, so it is left as it was")
         })?;
-        Ok(Self { connection, path: path.into() })
+        Ok(Self { connection, path: path.into(), listener })
     }
 
     /// Call it in the transaction that reads or writes features.

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use faceswarm_files::say;
 
 use super::file::Store;
 use super::source_key::SourceKey;
+use crate::note::Note;
 
 /// What `forget` is to remove.
 #[derive(Debug, Default)]
@@ -69,7 +69,7 @@ impl Store {
         let key = SourceKey::file(path)?.with_digest()?;
         let sources = self.complete_sources("digest = ?", [key.digest])?;
         for (_, stored) in &sources {
-            say!("{} is in the gallery as {stored}", path.display());
+            (self.listener.tell)(Note::StoredAs { file: path.into(), name: stored.to_string() });
         }
         Ok(sources.into_iter().map(|(id, _)| id).collect())
     }

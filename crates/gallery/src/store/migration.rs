@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use faceswarm_core::Embedding;
-use faceswarm_files::say;
 use rayon::prelude::*;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use super::encoding::{Identity, to_halves};
 use crate::describe::{self, WEIGHTS_FINGERPRINT};
 use crate::feature::Feature;
-use crate::progress::progress;
+use crate::listener::Listener;
+use crate::note::Note;
 use crate::sighting::Sighting;
 
 pub(super) const FORMAT: i32 = 2;
@@ -34,22 +34,20 @@ pub(super) fn complete_schema(connection: &Connection) -> Result<()> {
 }
 
 /// The same connection, or one to a private copy if the file may only be read.
-pub(super) fn up_to_date(connection: Connection, name: &str) -> Result<Connection> {
+pub(super) fn up_to_date(connection: Connection, name: &str, listener: Listener) -> Result<Connection> {
     if is_current(&connection)? && connection.table_exists(None, "places")? {
         return Ok(connection);
     }
     let is_read_only = |error: &anyhow::Error| {
         error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) == Some(ErrorCode::ReadOnly)
     };
-    match migrate(&connection, name) {
+    match migrate(&connection, name, listener) {
         Err(error) if is_read_only(&error) => {
-            say!(
-                "{name} is read-only, so a temporary copy is brought up to date each time that it is opened"
-            );
+            (listener.tell)(Note::ReadOnly { gallery: name.into() });
             // SQLite keeps a database with no name in a file that it has already unlinked.
             let mut copy = Connection::open("")?;
             copy.restore(MAIN_DB, connection.path().unwrap_or(name), None::<fn(_)>)?;
-            migrate(&copy, name)?;
+            migrate(&copy, name, listener)?;
             copy.pragma_update(None, "query_only", true)?;
             Ok(copy)
         }
@@ -58,7 +56,7 @@ pub(super) fn up_to_date(connection: Connection, name: &str) -> Result<Connectio
 }
 
 /// One transaction, so that a kill leaves the gallery as it was.
-fn migrate(connection: &Connection, name: &str) -> Result<()> {
+fn migrate(connection: &Connection, name: &str, listener: Listener) -> Result<()> {
     let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
     // Only a table is lacking, or another program has done it all while this one waited for the lock.
     if is_current(connection)? {
@@ -74,20 +72,17 @@ fn migrate(connection: &Connection, name: &str) -> Result<()> {
     complete_schema(connection)?;
     let mut query = connection.prepare("SELECT id, size FROM faces ORDER BY id")?;
     let faces = query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<Vec<_>, _>>()?;
-    say!(
-        "{name} {reason}: describing its {} faces again from their crops; it is safe to interrupt",
-        faces.len()
-    );
-    let bar = progress(Some(faces.len() as u64), "faces");
+    (listener.tell)(Note::Migrating { gallery: name.into(), reason, faces: faces.len() });
+    let bar = (listener.progress)(Some(faces.len() as u64), "faces");
     for batch in faces.chunks(BATCH) {
-        describe_again(connection, batch)?;
+        describe_again(connection, batch, listener.tell)?;
         bar.inc(batch.len() as u64);
     }
     Ok(transaction.commit()?)
 }
 
 /// `faces` has each one's number and size. The features that trained classes rest on are left as they are.
-fn describe_again(connection: &Connection, faces: &[(i64, f32)]) -> Result<()> {
+fn describe_again(connection: &Connection, faces: &[(i64, f32)], tell: fn(Note)) -> Result<()> {
     let mut crop = connection.prepare_cached("SELECT jpeg FROM crops WHERE face = ?")?;
     let with_crop = |&(face, size): &(i64, f32)| {
         Ok((crop.query_row([face], |row| row.get::<_, Vec<u8>>(0)).optional()?.unwrap_or_default(), size))
@@ -104,8 +99,8 @@ fn describe_again(connection: &Connection, faces: &[(i64, f32)]) -> Result<()> {
         "UPDATE faces SET worn = ?, resemblance = ?, identity = ?, reliable = ? WHERE id = ?",
     )?;
     for ((face, _), described) in faces.iter().zip(described) {
-        let (worn, resemblance, identity, is_reliable) = described.unwrap_or_else(|error| {
-            say!("the crop of face {face} is damaged ({error}); the face is kept, but will match nobody");
+        let (worn, resemblance, identity, is_reliable) = described.unwrap_or_else(|cause| {
+            tell(Note::DamagedCrop { face: *face, cause });
             let blank = |feature: Feature| vec![0.0; feature.width()];
             (blank(Feature::ShippedScores), blank(Feature::Resemblance), [0; Embedding::LEN], false)
         });
@@ -129,7 +124,7 @@ mod tests {
         writable.execute_batch(change).unwrap();
         let read_only = Connection::open_with_flags(file.path(), OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap();
 
-        let copy = up_to_date(read_only, "gallery").unwrap();
+        let copy = up_to_date(read_only, "gallery", Listener::NOBODY).unwrap();
         assert!(is_current(&copy).unwrap() && !is_current(&writable).unwrap());
         assert!(copy.prepare("SELECT 1 FROM sources").unwrap().exists([]).unwrap());
         assert!(copy.execute("DELETE FROM sources", []).is_err());

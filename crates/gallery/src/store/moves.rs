@@ -8,7 +8,6 @@ use rusqlite::params;
 
 use super::file::Store;
 use super::source_key::SourceKey;
-use crate::progress::progress;
 
 /// Digests to a commit: the most that a kill can undo.
 const BATCH: usize = 64;
@@ -30,7 +29,7 @@ impl Store {
     pub(crate) fn fill_in_digests(&self, sizes: &HashSet<u64>) -> Result<()> {
         let mut lacking = self.complete_sources("digest ISNULL AND stamp NOTNULL", [])?;
         lacking.retain(|(_, key)| key.size().is_some_and(|size| sizes.contains(&size)) && key.is_in_place());
-        let bar = progress(Some(lacking.len() as u64), "files that were added before");
+        let bar = (self.listener.progress)(Some(lacking.len() as u64), "files that were added before");
         for batch in lacking.chunks(BATCH) {
             // One that cannot be read stays known by its name and stamp.
             let digest = |(id, key): &(i64, SourceKey)| Some((*id, key.clone().with_digest().ok()?.digest?));

@@ -6,9 +6,9 @@ mod person;
 mod upload;
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::extract::{DefaultBodyLimit, Path, Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware;
@@ -21,43 +21,53 @@ use self::guard::guard;
 use super::detection::DetectorConfig;
 use super::index::IndexOptions;
 use super::store::Store;
+use crate::error::Error;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// For JSON. A photo has a limit of its own.
 const MAX_BODY_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
-struct Shared(Arc<Mutex<Api>>);
+struct Shared {
+    api: Arc<Mutex<Api>>,
+    describe: fn(&anyhow::Error) -> String,
+}
 
 impl Shared {
-    fn api(&self) -> MutexGuard<'_, Api> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn ask<T>(&self, question: impl FnOnce(&mut Api) -> Result<T, ApiError>) -> Result<T, ApiError> {
+        question(&mut self.api.lock().unwrap_or_else(PoisonError::into_inner)).map_err(|error| match error {
+            ApiError::Failed(cause) => ApiError::Failed(anyhow::Error::msg((self.describe)(&cause))),
+            other => other,
+        })
     }
 }
 
 /// Serves until the process ends. `ready` gets the page's address. Port 0 takes a free one.
+/// `describe` puts a failure into words for the page.
 pub fn serve(
     store: Store,
     options: IndexOptions,
     detection: DetectorConfig,
     port: u16,
+    describe: fn(&anyhow::Error) -> String,
     ready: impl FnOnce(&str) -> Result<()>,
 ) -> Result<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .with_context(|| format!("cannot listen on port {port} (leave out --port to take a free one)"))?;
+        .map_err(|source| Error::CannotListen { port, source })?;
     listener.set_nonblocking(true)?;
     let mut secret = [0; 16];
     getrandom::fill(&mut secret)
         .map_err(|error| anyhow::anyhow!("the system gave no random token: {error}"))?;
     let token = format!("{:032x}", u128::from_le_bytes(secret));
-    let routes = routes(Api::new(store, options, detection)?, &token);
+    let routes =
+        routes(Shared { api: Arc::new(Mutex::new(Api::new(store, options, detection)?)), describe }, &token);
     ready(&format!("http://{}/{token}/", listener.local_addr()?))?;
     // One user asks one thing at a time, so handlers simply block this one thread.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await })?)
 }
 
-fn routes(api: Api, token: &str) -> Router {
+fn routes(shared: Shared, token: &str) -> Router {
     type Open = State<Shared>;
     let at = |path: &str| format!("/{token}{path}");
     let file =
@@ -70,34 +80,43 @@ fn routes(api: Api, token: &str) -> Router {
         .route(&at("/page.js"), file(SCRIPT, include_str!("page.js")))
         .route(&at("/shell.js"), file(SCRIPT, include_str!("shell.js")))
         .route(&at("/found.js"), file(SCRIPT, include_str!("found.js")))
-        .route(&at("/gallery"), get(async |shared: Open| shared.api().overview().map(Json)))
-        .route(&at("/start"), post(async |shared: Open, Json(asked)| shared.api().start(asked).map(Json)))
+        .route(&at("/gallery"), get(async |shared: Open| shared.ask(|api| api.overview()).map(Json)))
+        .route(
+            &at("/start"),
+            post(async |shared: Open, Json(asked)| shared.ask(|api| api.start(asked)).map(Json)),
+        )
         .route(
             &at("/search/{search}"),
-            get(async |shared: Open, Path(search)| shared.api().round(search).map(Json)),
+            get(async |shared: Open, Path(search)| shared.ask(|api| api.round(search)).map(Json)),
         )
-        .route(&at("/next"), post(async |shared: Open, Json(asked)| shared.api().next(asked).map(Json)))
-        .route(&at("/undo"), post(async |shared: Open, Json(asked)| shared.api().undo(asked).map(Json)))
+        .route(
+            &at("/next"),
+            post(async |shared: Open, Json(asked)| shared.ask(|api| api.next(asked)).map(Json)),
+        )
+        .route(
+            &at("/undo"),
+            post(async |shared: Open, Json(asked)| shared.ask(|api| api.undo(asked)).map(Json)),
+        )
         .route(
             &at("/similar/{face}"),
-            get(async |shared: Open, Path(face)| shared.api().similar(face).map(Json)),
+            get(async |shared: Open, Path(face)| shared.ask(|api| api.similar(face)).map(Json)),
         )
         .route(
             &at("/find"),
             post(async |shared: Open, request: Request| {
                 let photo = upload::receive(request).await.ok_or(ApiError::PhotoTooLarge)?;
-                shared.api().find(photo).map(Json)
+                shared.ask(|api| api.find(photo)).map(Json)
             }),
         )
         .route(
             &at("/crop/{face}"),
             get(async |shared: Open, Path(face)| {
-                shared.api().crop(face).map(|jpeg| ([(header::CONTENT_TYPE, "image/jpeg")], jpeg))
+                shared.ask(|api| api.crop(face)).map(|jpeg| ([(header::CONTENT_TYPE, "image/jpeg")], jpeg))
             }),
         )
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::<str>::from(token), guard))
-        .with_state(Shared(Arc::new(Mutex::new(api))))
+        .with_state(shared)
 }
 
 impl IntoResponse for ApiError {

@@ -20,23 +20,29 @@ mod track;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use faceswarm_files::say;
 
 pub use self::page::OPENING;
 use self::rows::Row;
 use self::summary::{Counting, LogSummary};
 pub use self::thumbnails::CropFolder;
 use crate::LogReader;
+use crate::error::Error;
+use crate::note::Note;
 
 pub struct ReportPage {
     pub html: String,
-    /// Each was named on standard error.
+    /// Each had a note.
     pub unreadable_crops: usize,
 }
 
 /// The page about a log. `-` is standard input. An absence of `leave_after` seconds ends a visit.
-pub fn render(log: &Path, crops: Option<&CropFolder>, leave_after: f64) -> Result<ReportPage> {
-    let summary = summarise(log, Counting { leave_after, is_complete: false })?;
+pub fn render(
+    log: &Path,
+    crops: Option<&CropFolder>,
+    leave_after: f64,
+    tell: fn(Note),
+) -> Result<ReportPage> {
+    let summary = summarise(log, Counting { leave_after, is_complete: false }, tell)?;
     let everyone = people::gathered(&summary);
     let (mut listed, mut notices) = (rows::listed(&summary, &everyone), page::notices(&summary));
     let mut unreadable_crops = 0;
@@ -44,26 +50,24 @@ pub fn render(log: &Path, crops: Option<&CropFolder>, leave_after: f64) -> Resul
         // Each run counts its ids and frames from the start, so a crop could be any run's.
         for row in listed.iter_mut().filter(|_| summary.runs <= 1) {
             row.thumbnail = crops.thumbnail(row.who, &summary).unwrap_or_else(|error| {
-                say!("{error:#}");
+                tell(Note::UnreadableCrop(error));
                 unreadable_crops += 1;
                 None
             });
         }
-        notices.extend(missing_faces(&summary, &listed).inspect(|notice| say!("{notice}")));
+        notices.extend(
+            missing_faces(&summary, &listed).inspect(|notice| tell(Note::ReportNotice(notice.clone()))),
+        );
     }
     let html = page::page(&name_of(log), &summary, &everyone, &listed, &notices).into_string();
     Ok(ReportPage { html, unreadable_crops })
 }
 
 /// CSV with one row for each person of a log, and for each track that has none.
-pub fn people_table(log: &Path, leave_after: f64) -> Result<String> {
-    let summary = summarise(log, Counting { leave_after, is_complete: true })?;
-    ensure!(
-        summary.faces == 0 || !summary.tracks.is_empty(),
-        "{} has no tracks to make a table of; `faceswarm run --people --log FILE` records them",
-        name_of(log)
-    );
-    page::run_notices(&summary).iter().for_each(|notice| say!("{notice}"));
+pub fn people_table(log: &Path, leave_after: f64, tell: fn(Note)) -> Result<String> {
+    let summary = summarise(log, Counting { leave_after, is_complete: true }, tell)?;
+    ensure!(summary.faces == 0 || !summary.tracks.is_empty(), Error::NoTracks { log: name_of(log) });
+    page::run_notices(&summary).into_iter().map(Note::ReportNotice).for_each(tell);
     table::table(&people::gathered(&summary))
 }
 
@@ -72,10 +76,10 @@ fn name_of(log: &Path) -> String {
 }
 
 /// Only a log that somebody has edited or sorted needs to be held in memory.
-fn summarise(log: &Path, counting: Counting) -> Result<LogSummary> {
-    match LogSummary::of(order::checked(LogReader::open(log)?), counting) {
+fn summarise(log: &Path, counting: Counting, tell: fn(Note)) -> Result<LogSummary> {
+    match LogSummary::of(order::checked(LogReader::open(log, tell)?), counting) {
         Err(error) if error.is::<order::OutOfOrder>() && log != Path::new("-") && log.is_file() => {
-            LogSummary::of(order::sorted(LogReader::open(log)?)?.into_iter().map(Ok), counting)
+            LogSummary::of(order::sorted(LogReader::open(log, tell)?)?.into_iter().map(Ok), counting)
         }
         summary => summary,
     }

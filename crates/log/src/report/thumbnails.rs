@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use faceswarm_pictures::picture;
 use faceswarm_sinks::crops::parse_track_crop_name;
@@ -12,6 +12,7 @@ use image::imageops::{self, FilterType};
 
 use super::people::Someone;
 use super::summary::LogSummary;
+use crate::error::Error;
 
 /// Twice the size that the page shows, for dense screens.
 const SIDE: u32 = 96;
@@ -23,9 +24,8 @@ pub struct CropFolder(HashMap<u64, Vec<(u64, PathBuf)>>);
 impl CropFolder {
     pub fn open(folder: &Path) -> Result<Self> {
         let paths = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let paths: Vec<PathBuf> = paths.with_context(|| {
-            format!("cannot read the folder {}; --crops takes one that `run --crops` wrote", folder.display())
-        })?;
+        let paths: Vec<PathBuf> =
+            paths.map_err(|source| Error::UnreadableCrops { folder: folder.into(), source })?;
         let mut crops = HashMap::<_, Vec<_>>::new();
         for path in paths {
             if let Some((id, frame)) = path.file_name().and_then(|name| parse_track_crop_name(name.to_str()?))

@@ -5,7 +5,7 @@ mod verdict;
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use faceswarm_sources::{Frame, Source};
 use indicatif::ProgressBar;
 use serde::Serialize;
@@ -13,6 +13,7 @@ use serde::Serialize;
 pub use self::row::Row;
 use self::row::Trace;
 pub use self::verdict::verdict;
+use crate::error::Error;
 use faceswarm_core::Space;
 use faceswarm_core::baseline::{Scan, kernels_of, on_scalar_kernels};
 use faceswarm_core::{Detector, ImageView, Model, Settings, Tracker};
@@ -59,18 +60,12 @@ impl Clip {
     pub fn read(mut source: Source, most: usize) -> Result<Self> {
         let size = (source.current().width(), source.current().height());
         let fitting = MAX_PIXELS / (size.0 * size.1);
-        ensure!(
-            most <= fitting,
-            "{most} frames of this size are past the limit of 2 gigapixels in memory; set --frames to {fitting} or less"
-        );
+        ensure!(most <= fitting, Error::TooManyFrames { asked: most, fitting });
         let mut frames = Vec::new();
         while frames.len() < most
             && let Some(frame) = source.next_frame()?
         {
-            ensure!(
-                (frame.width(), frame.height()) == size,
-                "the frames differ in size; give them one with --size"
-            );
+            ensure!((frame.width(), frame.height()) == size, Error::MixedSizes);
             frames.push(frame.clone());
         }
         Ok(Self(frames))
@@ -90,8 +85,7 @@ pub fn compare(
     progress: &ProgressBar,
 ) -> Result<Comparison> {
     let (first, length) = (clip.frame(0), clip.0.len());
-    let space = Space::of_frame([first.width(), first.height()], settings, model)
-        .context("no face of --min-face fits in the frame; lower it")?;
+    let space = Space::of_frame([first.width(), first.height()], settings, model).ok_or(Error::NoFaceFits)?;
     // A detector would otherwise look for smaller faces than a tracker does.
     let mut settings = settings.clone();
     settings.min_face = Some(space.size[0]);

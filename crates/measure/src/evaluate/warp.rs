@@ -6,6 +6,7 @@ use image::imageops::{self, FilterType};
 use image::{Rgb, RgbImage};
 
 use super::truth::{Record, TrueFace};
+use crate::error::Error;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Warp {
@@ -25,10 +26,7 @@ impl Warp {
         let scaled = before.map(|side| (side * self.scale).round().max(1.0));
         let (sin, cos) = self.turn.to_radians().sin_cos();
         let canvas = [0, 1].map(|axis| (scaled[axis] * cos.abs() + scaled[1 - axis] * sin.abs()).round());
-        ensure!(
-            canvas[0] * canvas[1] <= GrayView::MAX_PIXELS as f32,
-            "scaled and turned, it would be past the limit of 400 megapixels; lower --scale"
-        );
+        ensure!(canvas[0] * canvas[1] <= GrayView::MAX_PIXELS as f32, Error::WarpedTooLarge);
         // The scaled picture's frame on the canvas, in pixels from the picture's centre.
         let frame =
             Pose { cx: (canvas[0] - 1.0) / 2.0, cy: (canvas[1] - 1.0) / 2.0, size: 1.0, roll: self.turn };

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use faceswarm_ffmpeg::write::{Carried, Container, Encoding, Feed, Job, Writer, codec};
-use faceswarm_files::{say, walk};
+use faceswarm_files::walk;
 use faceswarm_pictures::pixels::{Matrix, Size};
 
 use super::output::VideoOutput;
 use super::sound::Sound;
+use crate::note::Note;
 
 /// The formats that are sure to keep colour tags.
 const TAGGED: [&str; 5] = ["mp4", "m4v", "mov", "mkv", "webm"];
@@ -23,10 +24,12 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
-    pub fn start(path: &Path, size: Size, fps: f64, sound: Option<&Sound>) -> Result<Self> {
+    pub fn start(path: &Path, size: Size, fps: f64, sound: Option<&Sound>, tell: fn(Note)) -> Result<Self> {
         let start = || {
             size.check_video_limit()?;
             let job = rehearsed_job(path, size, fps, sound)?;
+            let dropped = job.carried.iter().flat_map(|carried| &carried.dropped);
+            dropped.cloned().map(Note::StreamDropped).for_each(tell);
             let longest_gap = job.carried.as_ref().and_then(Carried::longest_gap);
             anyhow::Ok(Self { path: path.into(), writer: Writer::start(&job, path)?, longest_gap })
         };
@@ -75,7 +78,6 @@ fn rehearsed_job(path: &Path, size: Size, fps: f64, sound: Option<&Sound>) -> Re
         (_, Some(_)) => fps as i64 + 1,
     };
     job.rehearse(&Vec::from_iter(0..frames))?;
-    job.carried.iter().flat_map(|carried| &carried.dropped).for_each(|what| say!("dropped {what}"));
     Ok(job)
 }
 

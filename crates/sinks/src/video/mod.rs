@@ -20,6 +20,7 @@ use image::imageops::{self, FilterType};
 use super::canvas::Canvas;
 use super::overlay::{Style, draw_frame};
 use super::processed::{Processed, Sink};
+use crate::note::Note;
 pub use destination::Destination;
 use encoder::Encoder;
 use frame_rate::RateConverter;
@@ -56,8 +57,8 @@ pub struct VideoWriter {
 
 impl VideoWriter {
     /// `path` is from a [`Recording`](faceswarm_files::output::Recording).
-    pub fn to_file(path: &Path, format: VideoFormat, sound: Option<&Sound>) -> Result<Self> {
-        let encoder = Encoder::start(path, format.size, format.rate(), sound)?;
+    pub fn to_file(path: &Path, format: VideoFormat, sound: Option<&Sound>, tell: fn(Note)) -> Result<Self> {
+        let encoder = Encoder::start(path, format.size, format.rate(), sound, tell)?;
         let Some(longest_gap) = encoder.longest_gap else { return Ok(Self::new(Box::new(encoder), format)) };
         Ok(Self {
             rate: Some(RateConverter::filling_every_gap(format.rate())),
@@ -67,8 +68,8 @@ impl VideoWriter {
     }
 
     /// With `outlives_reader` a closed pipe is no error, for a command that has other outputs to finish.
-    pub fn to_standard_output(format: VideoFormat, outlives_reader: bool) -> Self {
-        Self::new(Box::new(Y4mOutput::new(format.size, format.rate(), outlives_reader)), format)
+    pub fn to_standard_output(format: VideoFormat, outlives_reader: bool, tell: fn(Note)) -> Self {
+        Self::new(Box::new(Y4mOutput::new(format.size, format.rate(), outlives_reader, tell)), format)
     }
 
     #[cfg(all(feature = "camera", target_os = "linux"))]

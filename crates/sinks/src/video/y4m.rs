@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use faceswarm_ffmpeg::widen_pipe;
-use faceswarm_files::say;
 use faceswarm_pictures::pixels::{Matrix, Picture, Size};
 
 use super::frame_rate::as_fraction;
 use super::output::VideoOutput;
+use crate::note::Note;
 
 pub(super) struct Y4mOutput {
     size: Size,
@@ -17,16 +17,24 @@ pub(super) struct Y4mOutput {
     picture: Picture,
     outlives_reader: bool,
     has_reader: bool,
+    tell: fn(Note),
 }
 
 impl Y4mOutput {
-    pub fn new(size: Size, fps: f64, outlives_reader: bool) -> Self {
+    pub fn new(size: Size, fps: f64, outlives_reader: bool, tell: fn(Note)) -> Self {
         widen_pipe(&io::stdout());
         let (Size { width, height }, [frames, seconds]) = (size, as_fraction(fps));
         let header = format!(
             "YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C420jpeg XCOLORRANGE=LIMITED\n"
         );
-        Self { size, header: Some(header), picture: Picture::default(), outlives_reader, has_reader: true }
+        Self {
+            size,
+            header: Some(header),
+            picture: Picture::default(),
+            outlives_reader,
+            has_reader: true,
+            tell,
+        }
     }
 
     fn send(&mut self) -> io::Result<()> {
@@ -53,7 +61,7 @@ impl VideoOutput for Y4mOutput {
         }
         match self.send() {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.outlives_reader => {
-                say!("the video's reader has gone; finishing the other outputs");
+                (self.tell)(Note::ReaderGone);
                 self.has_reader = false;
                 Ok(())
             }

@@ -10,7 +10,7 @@ pub fn has_display() -> bool {
 /// minifb crashes if `XMODIFIERS` names an input method that is not running. We take no text, so the
 /// program starts itself again without one; changing the variable in place would be unsafe.
 /// Call this before reading any input.
-pub fn avoid_input_method() {
+pub fn avoid_input_method() -> std::io::Result<()> {
     #[cfg(all(unix, not(target_os = "macos")))]
     if std::env::var_os("XMODIFIERS").is_some_and(|value| !value.is_empty() && value != "@im=none")
         && let Ok(program) = std::env::current_exe()
@@ -20,8 +20,7 @@ pub fn avoid_input_method() {
             .args(std::env::args_os().skip(1))
             .env("XMODIFIERS", "@im=none")
             .exec();
-        faceswarm_files::say!(
-            "cannot restart without XMODIFIERS ({error}); if the window fails to open, unset it"
-        );
+        return Err(error);
     }
+    Ok(())
 }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 use faceswarm_files::output::Outputs;
-use faceswarm_files::say;
 use faceswarm_pictures::picture;
 use faceswarm_sources::handoff::Inlet;
 use minifb::{ScaleMode, WindowOptions};
@@ -16,6 +15,7 @@ use super::keys::{self, Action, KeyListener};
 use super::letterbox::Letterbox;
 use crate::canvas::Canvas;
 use crate::controls::Controls;
+use crate::note::Note;
 use crate::overlay::{Style, draw_frame, text_scale};
 use crate::processed::ProcessedCopy;
 
@@ -29,11 +29,12 @@ pub struct PreviewWindow {
     style: Style,
     canvas: Canvas,
     letterbox: Letterbox,
+    tell: fn(Note),
 }
 
 impl PreviewWindow {
     /// `width` and `height` are the frames'. The window starts at a size that suits a laptop's screen.
-    pub fn open(source: &str, width: usize, height: usize, style: Style) -> Result<Self> {
+    pub fn open(source: &str, width: usize, height: usize, style: Style, tell: fn(Note)) -> Result<Self> {
         let fit = (1280.0 / width as f32).min(800.0 / height as f32);
         let zoom = fit.min(if width.max(height) <= 400 { 2.0 } else { 1.0 });
         let [width, height] = [width, height].map(|side| ((side as f32 * zoom) as usize).max(32));
@@ -50,7 +51,7 @@ impl PreviewWindow {
         window.set_target_fps(0);
         let (send, actions) = unbounded();
         window.set_input_callback(Box::new(KeyListener::new(send)));
-        Ok(Self { window, actions, style, canvas: Canvas::default(), letterbox: Letterbox::default() })
+        Ok(Self { window, actions, style, canvas: Canvas::default(), letterbox: Letterbox::default(), tell })
     }
 
     /// Shows frames until they end or the user quits.
@@ -115,8 +116,8 @@ impl PreviewWindow {
         let names = (1..).map(|number| PathBuf::from(format!("faceswarm-{number}.png")));
         let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
         match picture::save(&self.canvas.to_rgb(), &path, &Outputs::default()) {
-            Ok(()) => say!("saved {}", path.display()),
-            Err(error) => say!("{error:#}"),
+            Ok(()) => (self.tell)(Note::Saved(path)),
+            Err(error) => (self.tell)(Note::NotSaved(error)),
         }
     }
 }

@@ -12,6 +12,10 @@ use v4l::{Format, FourCC, Fraction};
 
 use super::device::Device;
 use super::modes::Mode;
+use crate::note::Note;
+
+/// Linux does not ask: a camera that is forbidden fails to open.
+pub(super) fn ask_permission(_tell: fn(Note)) {}
 
 /// By index. A node that cannot be opened is kept, so that the user learns why.
 pub(super) fn devices() -> Vec<Device> {

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use faceswarm_ffmpeg::KillSwitch;
-use faceswarm_files::say;
 
 use super::device::{Device, Grabber, Platform};
 use super::direct::DirectCamera;
@@ -13,7 +12,9 @@ use super::refusal::explain;
 use super::system;
 use super::via_ffmpeg::{self, FfmpegCamera};
 use super::watchdog::Watchdog;
+use crate::error::Error;
 use crate::frame::Frame;
+use crate::note::Note;
 use crate::spec::{CameraChoice, NoCamera, SourceOptions};
 
 /// Past this, the rest of a long list will fail in the same way.
@@ -31,7 +32,8 @@ pub(super) struct OpenCamera {
 }
 
 /// The cameras that are connected.
-pub fn devices() -> Vec<Device> {
+pub fn devices(tell: fn(Note)) -> Vec<Device> {
+    system::ask_permission(tell);
     let mut devices = system::devices();
     if Platform::CURRENT == Platform::MacOs {
         via_ffmpeg::add_mac_cameras(&mut devices);
@@ -44,8 +46,9 @@ pub(super) fn choose(
     wishes: SourceOptions,
     kill_switch: &KillSwitch,
     announce: &dyn Fn(String),
+    tell: fn(Note),
 ) -> Result<OpenCamera> {
-    let mut devices = devices();
+    let mut devices = devices(tell);
     devices.retain(|device| match choice {
         CameraChoice::FirstWorking => true,
         CameraChoice::Index(index) => device.index == *index,
@@ -62,11 +65,11 @@ pub(super) fn choose(
         announce(device.to_string());
         if Platform::CURRENT == Platform::MacOs {
             // Some cameras abort the process there, and this tells the user which.
-            say!("opening {device}");
+            tell(Note::Opening { camera: device.to_string() });
         }
         match OpenCamera::new(device, wishes, kill_switch) {
             Ok(camera) => {
-                refusals.iter().for_each(|refusal| say!("{refusal}"));
+                refusals.into_iter().for_each(|refusal| tell(Note::PassedOver { refusal }));
                 return Ok(camera);
             }
             Err(error) => refusals.push(format!("{error:#}")),
@@ -75,12 +78,8 @@ pub(super) fn choose(
     match (choice, refusals.is_empty()) {
         (CameraChoice::FirstWorking, true) => bail!(NoCamera("none is connected".into())),
         (CameraChoice::FirstWorking, false) => bail!(NoCamera(refusals.join("; "))),
-        (CameraChoice::Index(index), true) => {
-            bail!("there is no camera {index} that can capture; `faceswarm cameras` lists those that can")
-        }
-        (CameraChoice::Named(name), true) => {
-            bail!("there is no file, folder or camera called {name}; `faceswarm cameras` lists the cameras")
-        }
+        (CameraChoice::Index(index), true) => bail!(Error::NoCameraNumbered(*index)),
+        (CameraChoice::Named(name), true) => bail!(Error::NoCameraNamed(name.clone())),
         (_, false) => bail!("{}", refusals.join("; ")),
     }
 }

@@ -10,17 +10,21 @@ use nokhwa::utils::{ApiBackend, CameraIndex, RequestedFormat, RequestedFormatTyp
 use super::device::Device;
 use super::modes::{FORMATS, Mode};
 use super::refusal::PERMISSION_CURE;
+use crate::note::Note;
 
-pub(super) fn devices() -> Vec<Device> {
-    // macOS asks the user for leave, and nothing may be opened until they have answered.
+/// macOS asks the user for leave, and nothing may be opened until they have answered.
+pub(super) fn ask_permission(tell: fn(Note)) {
     static ASKED: Once = Once::new();
     ASKED.call_once(|| {
         let (answer, answered) = crossbeam_channel::bounded(1);
         nokhwa::nokhwa_initialize(move |granted| _ = answer.try_send(granted));
         if answered.recv() == Ok(false) {
-            faceswarm_files::say!("no permission to use the camera; {PERMISSION_CURE}");
+            tell(Note::NoPermission { cure: PERMISSION_CURE });
         }
     });
+}
+
+pub(super) fn devices() -> Vec<Device> {
     let listed = nokhwa::query(ApiBackend::Auto).unwrap_or_default();
     let device = |(position, info): (u32, &nokhwa::utils::CameraInfo)| Device {
         index: info.index().as_index().unwrap_or(position),

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use faceswarm_ffmpeg::KillSwitch;
-use faceswarm_files::say;
 
 use super::device::{Device, Platform};
 use super::open::{self, OpenCamera, devices};
 use super::throttle::Throttle;
 use crate::frame::Frame;
+use crate::note::Note;
 use crate::reader::{Delivery, FrameReader, Gap, SourceInfo, Step};
 use crate::spec::{CameraChoice, SourceOptions};
 
@@ -27,6 +27,7 @@ pub(crate) struct CameraReader {
     kill_switch: KillSwitch,
     throttle: Option<Throttle>,
     first_arrival: Option<Instant>,
+    tell: fn(Note),
 }
 
 enum State {
@@ -48,9 +49,10 @@ impl CameraReader {
         wishes: SourceOptions,
         kill_switch: &KillSwitch,
         announce: &dyn Fn(String),
+        tell: fn(Note),
     ) -> Result<Self> {
-        let camera = open::choose(choice, wishes, kill_switch, announce)?;
-        say!("opened {} {}", camera.device, camera.how);
+        let camera = open::choose(choice, wishes, kill_switch, announce, tell)?;
+        tell(Note::Opened { camera: camera.device.to_string(), how: camera.how.clone() });
         let most_fps = wishes.fps.filter(|_| Platform::CURRENT == Platform::MacOs);
         let fps =
             most_fps.unwrap_or(if camera.fps > 1.0 && camera.fps <= 240.0 { camera.fps } else { USUAL_FPS });
@@ -61,6 +63,7 @@ impl CameraReader {
             kill_switch: kill_switch.clone(),
             throttle: most_fps.map(Throttle::new),
             first_arrival: None,
+            tell,
         })
     }
 }
@@ -82,32 +85,26 @@ impl FrameReader for CameraReader {
                     }
                 }
                 Err(_) if *failures + 1 < FAILURES_IN_A_ROW => *failures += 1,
-                Err(error) => {
+                Err(cause) => {
                     let device = camera.device.clone();
-                    let words = format!(
-                        "{device} was unplugged or has failed ({error:#}); waiting for it to come back"
-                    );
-                    let twins = namesakes(&device)
+                    let note = Note::Unplugged { camera: device.to_string(), cause };
+                    let twins = namesakes(&device, self.tell)
                         .map(|twin| twin.index)
                         .filter(|&index| index != device.index)
                         .collect();
                     self.state = State::Lost { device, twins, since: Instant::now() };
-                    return Ok(Step::Lost(Gap::Unplugged, words));
+                    return Ok(Step::Lost(Gap::Unplugged, note));
                 }
             },
             // It may come back under another index.
             State::Lost { device, twins, since } => {
                 thread::sleep(RECONNECT_EVERY);
-                let reopened = namesakes(device)
+                let reopened = namesakes(device, self.tell)
                     .filter(|found| !twins.contains(&found.index))
                     .find_map(|found| OpenCamera::new(&found, self.wishes, &self.kill_switch).ok());
                 if let Some(camera) = reopened {
-                    say!(
-                        "reopened {} {} after {:.1} s",
-                        camera.device,
-                        camera.how,
-                        since.elapsed().as_secs_f64()
-                    );
+                    let (name, how) = (camera.device.to_string(), camera.how.clone());
+                    (self.tell)(Note::Reopened { camera: name, how, after: since.elapsed() });
                     self.state = State::Open { camera, failures: 0 };
                 }
             }
@@ -116,6 +113,6 @@ impl FrameReader for CameraReader {
     }
 }
 
-fn namesakes(device: &Device) -> impl Iterator<Item = Device> {
-    devices().into_iter().filter(|found| found.name == device.name)
+fn namesakes(device: &Device, tell: fn(Note)) -> impl Iterator<Item = Device> {
+    devices(tell).into_iter().filter(|found| found.name == device.name)
 }
