@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact demo-gif ablation
+.PHONY: run build test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact bench-editor demo-gif ablation fit-tracks bench-tracks
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -84,8 +84,32 @@ target/edited: tests/tools/pan.py | $(VENV)/ready
 	$(VENV)/bin/python $< "$(FACESWARM_DATA)/test/crowds" $@.part
 	mv $@.part $@
 
+# Clips in which heads cross, hide and turn away: target/heads/fit and target/heads/test.
+target/heads/%: tests/tools/heads.py | $(VENV)/ready
+	@test -d "$(FACESWARM_DATA)" || { echo "Set FACESWARM_DATA to the folder of test data." >&2; exit 1; }
+	@.ci/need ffmpeg
+	rm -rf $@ $@.part
+	$(VENV)/bin/python $< "$(FACESWARM_DATA)" $* $@.part
+	mv $@.part $@
+
+fit-tracks: target/heads/fit
+	$(VENV)/bin/python benches/tracks/fit.py $<
+
+bench-tracks: target/heads/test target/tracks-venv/installed
+	target/tracks-venv/bin/python benches/tracks/beside_bytetrack.py $<
+
+target/tracks-venv/installed: benches/tracks/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	touch $@
+
 bench-redact: build target/edited
 	benches/redact/run --data "$(FACESWARM_DATA)" $(ARGS)
+
+bench-editor: build
+	@.ci/need chromium python3 python3-venv
+	python3 -m venv target/editor-venv && target/editor-venv/bin/pip install --quiet 'playwright==1.*'
+	target/editor-venv/bin/python benches/redact/editor.py $(FACESWARM)
 
 bench-peers: build target/turned
 	@.ci/need python3 python3-venv libgl1 libglib2.0-0

@@ -17,7 +17,7 @@ target/python: wheel
 	$(VENV)/bin/pip install --quiet --no-deps --no-index --target $@ target/wheels/*.whl
 
 test-python: target/python
-	$(PYTEST) tests/bindings/test_python.py tests/bindings/test_python_package.py
+	$(PYTEST) tests/bindings/test_python.py tests/bindings/test_python_jobs.py tests/bindings/test_python_package.py
 
 # pip builds the committed tree from nothing.
 test-python-git: $(VENV)/ready

@@ -43,6 +43,9 @@ fn with_cure(cause: &(dyn Error + 'static)) -> Option<String> {
     if cause.is::<AlreadyExists>() {
         return Some(format!("{cause}; choose another name or add --overwrite"));
     }
+    if cause.is::<faceswarm_server::CannotListen>() {
+        return Some(format!("{cause} (leave out --port to take a free one)"));
+    }
     if cause.is::<TooLarge>() {
         return Some(format!("{cause}; scale it down with --size"));
     }
@@ -100,7 +103,6 @@ fn of_gallery(error: &faceswarm_gallery::Error) -> String {
         NotAGallery(_) => format!("{error}; name another file with --gallery"),
         DamagedFace(face) => format!("{error}; remove it with `gallery forget --face {face}`"),
         NoNewClass => format!("{error}; name one with --class to replace it"),
-        CannotListen { .. } => format!("{error} (leave out --port to take a free one)"),
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A [`Detector`] searches still pictures and a [`Tracker`] follows faces through video. Both take
 //! pixels that you own, as an [`ImageView`] or a [`GrayView`], and give [`Face`]s. Neither does any I/O, and the
-//! [`Model`]s are built in.
+//! [`Model`]s are built in. [`Visits`] tells who comes and goes, a [`Framer`] steers a crop, and [`Covers`] finds
+//! what to [`hide`].
 //!
 //! ```
 //! use faceswarm::{Detector, GrayView, Model, Settings};
@@ -24,6 +25,9 @@
 
 #![warn(missing_docs)]
 
-pub use faceswarm_core::{Detector, Error, Face, GrayView, ImageView, Model, Pose, Rect, Settings, Tracker};
+pub use faceswarm_core::{
+    CoverStyle, Covers, Crop, Detector, Error, Event, Face, Framer, FramingSettings, GrayView, ImageView,
+    Model, Pose, Rect, Settings, Tracker, Visits, Who, hide,
+};
 #[cfg(feature = "identity")]
-pub use faceswarm_core::{Embedding, Recogniser};
+pub use faceswarm_core::{Embedding, People, Recogniser};

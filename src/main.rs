@@ -2,12 +2,7 @@
 
 mod cli;
 mod cures;
-mod events;
-mod framing;
 mod messages;
-mod people;
-mod pipeline;
-mod presence;
 mod signals;
 
 fn main() -> std::process::ExitCode {

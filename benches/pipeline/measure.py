@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -46,6 +46,8 @@ class Bench:
     program: Path
     data: Path
     work: Path
+    #: Another build, to compare with.
+    other: Path | None = None
 
     def run(self, *arguments: object, stdin: IO[bytes] | None = None, **environment: str) -> Run:
         log = self.work / "log.jsonl"
@@ -124,6 +126,22 @@ def headless_camera(bench: Bench) -> Iterator[Row]:
         figures += f"; {run.summary()}"
         megabytes = bench.peak_megabytes("run", "--headless", "--frames", 90, **camera)
         yield f"Camera, 640×480 YUYV at 30 fps, headless, {scene}", f"{figures}; {megabytes:.0f} MB"
+
+
+def mjpeg_camera(bench: Bench) -> Iterator[Row]:
+    camera = bench.camera(FACE, "MJPG", "1280x720")
+    builds = [replace(bench, program=program) for program in (bench.program, bench.other) if program]
+
+    def milliseconds(build: Bench) -> float:
+        run = build.run("run", "--headless", "--frames", 150, stdin=None, **camera)
+        return 1e3 * run.cpu_seconds / len(run.frames())
+
+    rounds = [[milliseconds(build) for build in builds] for _ in range(3)]
+    figures = f"{statistics.median(own for own, *_ in rounds):.2f} ms a frame"
+    if bench.other:
+        low, middle, high = sorted(own / other for own, other in rounds)
+        figures += f"; {middle:.2f}× the other build's ({low:.2f} to {high:.2f})"
+    yield "Camera, 1280×720 MJPEG at 30 fps, headless: the whole process's time", figures
 
 
 def window_camera(bench: Bench) -> Iterator[Row]:
@@ -256,6 +274,7 @@ def endurance(bench: Bench) -> Iterator[Row]:
 
 USUAL: list[Callable[[Bench], Iterator[Row]]] = [
     headless_camera,
+    mjpeg_camera,
     window_camera,
     piped_y4m,
     follow,
@@ -274,6 +293,7 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", choices=parts, help="default: all but endurance, which takes minutes"
     )
+    parser.add_argument("--beside", type=Path, help="another build, for mjpeg_camera to compare with")
     arguments = parser.parse_args()
     if not os.environ.get("FACESWARM_DATA"):
         parser.error("set FACESWARM_DATA to the folder of test data")
@@ -281,7 +301,10 @@ def main() -> None:
     for part in [parts[name] for name in arguments.only] if arguments.only else USUAL:
         with tempfile.TemporaryDirectory() as work:
             bench = Bench(
-                arguments.program.resolve(), Path(os.environ["FACESWARM_DATA"]).resolve(), Path(work)
+                arguments.program.resolve(),
+                Path(os.environ["FACESWARM_DATA"]).resolve(),
+                Path(work),
+                arguments.beside,
             )
             for work_done, result in part(bench):
                 print(f"| {work_done} | {result} |", flush=True)

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use faceswarm_core::{Settings, Tracker};
+use anyhow::Result;
+use faceswarm_core::{FramingSettings, People, Tracker, Who};
 use faceswarm_pictures::pixels::Size;
+use faceswarm_pipeline::{Framing, Identity, Search, parse_seconds};
 use faceswarm_sinks::overlay::Style;
 use faceswarm_sinks::video::{Destination, Sound, VideoFormat};
 use faceswarm_sources::{Source, SourceSpec};
@@ -14,18 +15,12 @@ use super::console::ranged;
 use super::portrait::Portraits;
 use super::run::playback::{Playback, say_smallest_face};
 use super::run::playback_flags::PlaybackFlags;
-use super::search_flags::{SearchFlags, flag_error};
+use super::search_flags::SearchFlags;
 use super::usage::UsageError;
-use crate::framing::{Framer, Manner, Who};
 use crate::messages::say;
-use crate::people::{Identifier, OnePerson};
-use crate::pipeline::FaceSource;
 
 /// A camera's usual mode would leave nothing to zoom into.
 const CAMERA_SIZE: Size = Size { width: 1280, height: 720 };
-/// A speaker across a hall is smaller than `run` looks for: down to this share of the shorter side.
-const SMALLEST_FACE_SHARE: f32 = 0.05;
-const SMALLEST_FACE_PIXELS: f32 = 24.0;
 
 /// Crop the picture to follow a face, as a camera operator would
 #[derive(Debug, clap::Args)]
@@ -34,14 +29,13 @@ const SMALLEST_FACE_PIXELS: f32 = 24.0;
   faceswarm follow talk.mp4 --headless --output-size 1080x1920 --output vertical.mp4
   faceswarm follow panel.mp4 --who ann.jpg --output ann.mp4
   faceswarm follow --who all --headless --output - | ffplay -")]
-#[command(mut_arg("min_face", |flag| flag.help("Smallest face to look for [default: 24 or a twentieth of the shorter side]")))]
 pub(crate) struct Follow {
     #[command(flatten)]
     playback: PlaybackFlags,
     /// The size of the video that is made [default: the source's]
     #[arg(long, value_name = "WxH")]
     output_size: Option<Size>,
-    /// Whom to follow: `main`, `all`, or the person in a photo
+    /// Whom to follow: `main`, `all`, the person in a photo, or whoever is at X,Y@SECONDS
     #[arg(long, value_name = "WHO", default_value = "main")]
     who: PathBuf,
     /// Multiplies the speed of every pan and zoom
@@ -57,45 +51,46 @@ pub(crate) struct Follow {
 impl Follow {
     pub fn execute(&self) -> Result<ExitCode> {
         let mut playback = Playback::new(&self.playback)?;
-        let (mut settings, model) = (self.search.settings()?, self.search.load_model()?);
+        let (settings, model) = (self.search.settings()?, self.search.load_model()?);
         let (who, photo) = self.who()?;
         let outputs =
             self.playback.reserve(&playback.spec, self.search.model_file().into_iter().chain(photo))?;
         let person = photo.map(|photo| Portraits::new().embed(photo)).transpose()?;
         let source = playback.open_source(Some(CAMERA_SIZE))?;
-        settings.min_face = Some(smallest_face(&settings, source.current().size()));
-        let tracker = Tracker::new(&model, &settings).map_err(flag_error)?;
+        let mut search = Search::new(Tracker::new(&model, &settings)?);
+        if person.is_some() {
+            search = search.with_people(People::default(), Identity::Shown);
+        }
 
         let size = self.output_size.unwrap_or(source.current().size());
         let format = VideoFormat { size, fps: source.info().fps, style: Style::default() };
         let sound = self.sound(&playback.spec, &source);
-        let mut pipeline =
-            playback.start(source, FaceSource::Tracker(Box::new(tracker)), size, format.style)?;
-        let manner = Manner { output: size, speed: self.speed.into(), max_zoom: self.max_zoom.into() };
-        pipeline.identifier = person.map(|person| Identifier::new(OnePerson::new(person)));
-        pipeline.framer = Some(Framer::new(who, manner, !playback.is_camera()));
+        let mut pipeline = playback.start(source, search, size, format.style)?;
+        let mut operator = FramingSettings::default();
+        (operator.who, operator.speed, operator.max_zoom) = (who, self.speed, self.max_zoom);
+        let framing = pipeline.framing.insert(Framing::new(operator, size)?);
+        (framing.photo, framing.source_has_cuts) = (person, !playback.is_camera());
         let is_sole_output = self.playback.log.is_none();
         if let Some(writer) =
             self.playback.video_writer(format, sound.as_ref(), is_sole_output, &outputs, &mut pipeline)?
         {
             pipeline.sinks.push(Box::new(writer));
         }
-        self.playback.start_log(self.search.describe(), &outputs, &mut pipeline)?;
-        say_smallest_face(pipeline.source.current(), &settings, &model);
+        self.playback.start_log(self.search.describe(), photo.is_some(), &outputs, &mut pipeline)?;
+        say_smallest_face(pipeline.source.current(), &settings, &model, false);
         playback.play(pipeline)
     }
 
     /// With the photo, if it is one.
     fn who(&self) -> Result<(Who, Option<&Path>)> {
+        let (text, name) = (self.who.to_str(), self.who.display());
         let misuse =
-            format!("--who takes `main`, `all` or a photo, and there is no file {}", self.who.display());
-        Ok(match self.who.to_str() {
+            format!("--who takes `main`, `all`, a photo or X,Y@SECONDS, and there is no file {name}");
+        Ok(match text {
             Some("main") => (Who::Main, None),
             Some("all") => (Who::All, None),
-            _ => {
-                ensure!(self.who.exists(), UsageError(misuse));
-                (Who::Person(OnePerson::NUMBER), Some(&self.who))
-            }
+            _ if self.who.exists() => (Who::Chosen, Some(&self.who)),
+            _ => (text.and_then(pointed_at).ok_or(UsageError(misuse))?, None),
         })
     }
 
@@ -116,7 +111,10 @@ impl Follow {
     }
 }
 
-fn smallest_face(settings: &Settings, Size { width, height }: Size) -> f32 {
-    let usual = (SMALLEST_FACE_SHARE * width.min(height) as f32).max(SMALLEST_FACE_PIXELS);
-    settings.min_face.unwrap_or(usual.min(settings.max_face.unwrap_or(usual)))
+/// From `X,Y@SECONDS`, or `X,Y` for the start.
+fn pointed_at(text: &str) -> Option<Who> {
+    let (place, time) = text.split_once('@').unwrap_or((text, "0"));
+    let (x, y) = place.split_once(',')?;
+    let [x, y] = [x, y].map(|number| number.trim().parse().ok().filter(|number: &f32| number.is_finite()));
+    Some(Who::At { x: x?, y: y?, time: parse_seconds(time)? })
 }

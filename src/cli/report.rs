@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use faceswarm_core::Visits;
 use faceswarm_files::output::Outputs;
 use faceswarm_files::walk;
-use faceswarm_log::USUAL_LEAVE_AFTER;
 use faceswarm_log::report::{CropFolder, OPENING, people_table, render};
 
 use super::UsageError;
@@ -38,7 +38,7 @@ pub(crate) struct Report {
     #[arg(long, value_name = "DIR")]
     crops: Option<PathBuf>,
     /// An absence of this long ends a visit
-    #[arg(long, value_name = "SECONDS", default_value_t = USUAL_LEAVE_AFTER)]
+    #[arg(long, value_name = "SECONDS", default_value_t = Visits::LEAVE_AFTER)]
     #[arg(value_parser = ranged(0.0, 86_400.0), allow_negative_numbers = true)]
     leave_after: f32,
     /// Replace the file even if it is not an earlier report

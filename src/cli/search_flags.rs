@@ -17,7 +17,7 @@ pub(crate) struct SearchFlags {
     /// `default`, `paper` (the published SVM), or a model file
     #[arg(long, default_value = "default")]
     pub model: PathBuf,
-    /// Smallest face to look for [default: in video a tenth of the shorter side; in pictures 24 or a fiftieth; much less to hide faces]
+    /// Smallest face to look for [default: 24, or if more a thirtieth of the shorter side in video and a fiftieth in pictures; less to hide faces]
     #[arg(long, value_name = "PX", allow_negative_numbers = true)]
     pub min_face: Option<f32>,
     /// Largest face to look for [default: one that fills the frame]

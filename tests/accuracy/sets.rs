@@ -108,10 +108,21 @@ fn labelled_videos() {
 
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
-fn a_video_without_faces_gives_no_track() {
-    let video = data("video/no-faces.mp4");
-    let frames = frames(&faceswarm().args(["run", "--headless", "--log", "-"]).arg(video).succeeds().stdout);
-    assert!(frames.len() > 1000 && frames.iter().all(|frame| poses(frame).is_empty()));
+fn a_head_that_turns_right_round_keeps_its_id() {
+    let set = data("test/girl");
+    let mut run = faceswarm();
+    run.args(["run", "--headless", "--fps", "25"]).arg(set.join("images"));
+    Scores::of(&mut run, &set.join("truth.jsonl")).within("recall", 0.93..).within("track_ids", 1.0..=1.0);
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn a_video_without_faces_gives_no_track_whatever_the_seed() {
+    for seed in 0..10 {
+        let flags = ["run", "--headless", "--log", "-", "--seed", &seed.to_string()];
+        let frames = frames(&faceswarm().args(flags).arg(data("video/no-faces.mp4")).succeeds().stdout);
+        assert!(frames.len() > 1000 && frames.iter().all(|frame| poses(frame).is_empty()), "seed {seed}");
+    }
 }
 
 #[test]

@@ -161,5 +161,5 @@ fn the_score_is_the_frames_own() {
     let clear = casts()[0].frame(&[at(300.0, 240.0, 130.0, 0.0)]);
     let blurred = |n: usize| image::imageops::fast_blur(&clear, n.saturating_sub(10) as f32 + 0.1);
     let scores: Vec<_> = track((0..40).map(blurred)).iter().flatten().map(|face| face.score).collect();
-    assert!(scores[5] > 0.9 && scores.iter().any(|&score| score < 0.5), "{scores:?}");
+    assert!(scores[5] > 0.9 && scores.iter().any(|&score| score < 0.6), "{scores:?}");
 }

@@ -211,7 +211,7 @@ fn wrong_flags_are_refused_before_any_work() {
         ("--speed 0", 2, "--speed"),
         ("--max-zoom 0.5", 2, "--max-zoom"),
         ("--output-size 0x9", 2, "--output-size"),
-        ("--who everybody", 2, "`main`, `all` or a photo"),
+        ("--who everybody", 2, "`main`, `all`, a photo or X,Y@SECONDS"),
         ("--who nobody.png", 1, "no face was found in nobody.png"),
         ("--who nobody.png --output nobody.png --overwrite", 2, "the input itself"),
     ] {

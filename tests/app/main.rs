@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "cli", unix))]
 
+mod changing_places;
 #[path = "../common/mod.rs"]
 mod common;
 mod events;
@@ -26,5 +27,6 @@ mod usage;
 mod video;
 #[cfg(all(feature = "camera", target_os = "linux"))]
 mod virtual_machine;
+mod watching;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

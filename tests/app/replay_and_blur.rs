@@ -76,7 +76,7 @@ fn yaw_and_pitch_pass_through_both_forms_and_are_drawn_from_the_nose() {
     assert_eq!((face["yaw"].as_f64(), face["pitch"].as_f64()), (Some(45.0), Some(30.0)));
     scratch.run("run clip.y4m --headless --replay b.jsonl --log c.csv").succeeds();
     let csv = scratch.read("c.csv");
-    assert!(csv.contains(",format,yaw,pitch\n") && csv.ends_with(",1,45.0,30.0\n"), "{csv}");
+    assert!(csv.contains(",format,yaw,pitch,followed\n") && csv.ends_with(",1,45.0,30.0,0\n"), "{csv}");
     // The face lies on its side, so its right is down and its up is right.
     let drawn = &scratch.frames_of("out.y4m")[0];
     let lit = [[124, 129], [76, 129], [124, 71]].map(|[x, y]| drawn.get_pixel(x, y)[1] > 60);
@@ -105,7 +105,7 @@ fn a_replay_hides_a_face_too_small_for_its_log_and_shows_one_that_was_taken_out(
     let (scratch, small) = (Scratch::new(), Pose { cx: 500.0, cy: 300.0, size: 28.0, roll: 0.0 });
     let picture = Stage::new(640, 480).picture(&[FACE, small]);
     write_y4m(&scratch.path("clip.y4m"), vec![picture.clone(); 3]);
-    let log = scratch.run("run clip.y4m --headless --log -").succeeds().stdout;
+    let log = scratch.run("run clip.y4m --headless --min-face 48 --log -").succeeds().stdout;
     let emptied = |mut frame: serde_json::Value| {
         assert_holds(&frame, &FACE);
         frame["faces"] = serde_json::json!([]);

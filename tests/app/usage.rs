@@ -87,7 +87,7 @@ fn with_no_camera_run_fails_and_the_bare_command_plays_the_demo() {
 #[test]
 fn a_run_says_how_small_a_face_it_looks_for() {
     for (flags, words) in [
-        ("", "faces of 12 pixels"),
+        ("", "faces of 24 pixels"),
         ("--min-face 30", "faces of 30 pixels"),
         ("--min-face 900", "none is looked for"),
     ] {

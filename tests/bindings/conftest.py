@@ -19,3 +19,8 @@ def video(frames, tmp_path_factory):
     path = tmp_path_factory.mktemp("video") / "frames.rgb"
     frames.tofile(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def fading_frames(frames):
+    return [*frames, *(scene.draw(scene.FRAMES + number) for number in range(scene.FADING_FRAMES))]

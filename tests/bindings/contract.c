@@ -1,15 +1,12 @@
-// contract VIDEO WIDTH HEIGHT MODEL: every function, with good arguments and bad. The first frame has three faces.
+// contract VIDEO WIDTH HEIGHT MODEL: the searches and identity, with good arguments and bad. The first frame has three faces.
 
 #include <math.h>
-#include <string.h>
 
 #include "support.h"
 
-#define FAILS(call, status, words) CHECK((call) == (status) && strstr(faceswarm_last_error(), words))
-#define IS_NULL(call, name) FAILS(call, FACESWARM_BAD_ARGUMENT, name " is NULL")
-
 // Programs that are already built rely on these.
 _Static_assert(sizeof(faceswarm_face) == 128 && offsetof(faceswarm_face, has_landmarks) == 77, "a face's layout");
+_Static_assert(offsetof(faceswarm_face, person) == 80 && offsetof(faceswarm_face, followed) == 88, "its later fields");
 _Static_assert(sizeof(faceswarm_settings) == 96 && offsetof(faceswarm_settings, threads) == 32, "the settings'");
 _Static_assert(sizeof(void *) != 8 || sizeof(faceswarm_image) == 120, "an image's");
 _Static_assert(sizeof(faceswarm_embedding) == 516, "an embedding's");

@@ -8,6 +8,8 @@ import numpy as np
 
 ROOT = Path(__file__).parents[2]
 WIDTH, HEIGHT, FRAMES = 322, 241, 24
+# In so many more, the last face melts into a blur.
+FADING_FRAMES = 16
 
 
 def poses(number):
@@ -23,6 +25,8 @@ def draw(number):
     tiles = np.hsplit(cv2.imread(str(ROOT / "models/demo-faces.png"), cv2.IMREAD_UNCHANGED), 3)
     y, x = np.indices((HEIGHT, WIDTH))
     frame = np.dstack([60 + x / 4, 70 + y / 4, 120 + 20 * np.sin(x / 9)])
+    if number >= FRAMES:
+        tiles[2] = cv2.GaussianBlur(tiles[2], None, len(tiles[2]) * (number - FRAMES + 1) / 160)
     for tile, (cx, cy, size, roll) in zip(tiles, poses(number), strict=True):
         middle = (len(tile) - 1) / 2
         warp = cv2.getRotationMatrix2D((middle, middle), -roll, 2 * size / len(tile))

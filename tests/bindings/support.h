@@ -3,6 +3,7 @@
 #include <faceswarm.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define CHECK(condition)                                                                                    \
   do {                                                                                                      \
@@ -12,6 +13,8 @@
     }                                                                                                       \
   } while (0)
 #define OK(call) CHECK((call) == FACESWARM_OK)
+#define FAILS(call, status, words) CHECK((call) == (status) && strstr(faceswarm_last_error(), words))
+#define IS_NULL(call, name) FAILS(call, FACESWARM_BAD_ARGUMENT, name " is NULL")
 
 static uint8_t *read_file(const char *path, size_t *size) {
   FILE *file = fopen(path, "rb");

@@ -29,9 +29,13 @@ def test_the_example_says_what_is_wrong_with_its_input(tmp_path):
     assert "cut short" in run(program, *SIZE, input="too little", status=1).stderr
 
 
-def test_every_function_keeps_its_contract(video, tmp_path):
+def test_the_searches_keep_their_contracts(video, tmp_path):
     program = compile_c(HERE / "contract.c", tmp_path)
     run(*VALGRIND, program, video, *SIZE, ROOT / "models/default.safetensors")
+
+
+def test_persons_visits_crops_and_covers_keep_theirs(video, tmp_path):
+    run(*VALGRIND, compile_c(HERE / "jobs.c", tmp_path), video, *SIZE)
 
 
 def test_the_library_exports_just_what_the_header_declares():

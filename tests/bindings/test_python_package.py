@@ -8,11 +8,12 @@ from unittest.mock import Mock
 
 import cv2
 import faceswarm
+import numpy as np
 import pytest
 
 from . import installed
 from .programs import run
-from .scene import ROOT, shows_every_face
+from .scene import HEIGHT, ROOT, WIDTH, shows_every_face
 
 EXAMPLES = ROOT / "bindings/python/examples"
 
@@ -49,16 +50,38 @@ def test_everything_public_has_a_docstring():
     assert [item for item in items if not item.__doc__] == []
 
 
-def test_the_webcam_example_draws_each_face_until_the_camera_ends(frames, monkeypatch):
+def shown_by(example, frames, monkeypatch):
+    """What an example shows of a camera that gives these frames and then ends."""
     reads = [(True, frame[..., ::-1].copy()) for frame in frames] + [(False, None)]
     monkeypatch.setattr(cv2, "VideoCapture", lambda index: Mock(read=Mock(side_effect=reads)))
     monkeypatch.setattr("time.monotonic", Mock(side_effect=[n / 30 for n in range(999)]))
     monkeypatch.setattr(cv2, "waitKey", lambda delay: -1)
     monkeypatch.setattr(cv2, "imshow", shown := Mock())
-    runpy.run_path(str(EXAMPLES / "webcam.py"))
+    runpy.run_path(str(EXAMPLES / example))
     assert shown.call_count == len(frames)
-    lines = cv2.inRange(shown.call_args.args[1], (0, 255, 0), (0, 255, 0))
+    return [call.args[1] for call in shown.call_args_list]
+
+
+def test_the_webcam_example_draws_each_face_until_the_camera_ends(frames, monkeypatch):
+    lines = cv2.inRange(shown_by("webcam.py", frames, monkeypatch)[-1], (0, 255, 0), (0, 255, 0))
     assert len(cv2.findContours(lines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]) == 3
+
+
+def test_the_blur_example_shows_no_face_and_leaves_the_rest(frames, monkeypatch):
+    for frame, shown in zip(frames, shown_by("blur_webcam.py", frames, monkeypatch), strict=True):
+        assert faceswarm.Detector().detect(shown, order="bgr") == []
+        assert np.array_equal(shown[-20:, -20:, ::-1], frame[-20:, -20:])
+
+
+def test_the_visits_example_counts_those_who_return_after_a_while_twice(frames, tmp_path):
+    path, example = tmp_path / "clip.avi", EXAMPLES / "count_visits.py"
+    clip = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 15, (WIDTH, HEIGHT - 1))
+    empty = np.full_like(frames[0], 90)
+    for frame in [*frames, *[empty] * 15, *frames[::-1], *[empty] * 60, *frames]:
+        clip.write(frame[:-1, :, ::-1].copy())
+    clip.release()
+    assert run(sys.executable, example, path).stdout == "visits: 6\n"
+    assert "count_visits.py VIDEO" in run(sys.executable, example, tmp_path / "absent", status=1).stderr
 
 
 def test_the_folder_example_gives_a_row_for_each_face_and_names_what_it_skips(

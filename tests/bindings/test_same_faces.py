@@ -7,8 +7,13 @@ Each has a program that reads raw RGB frames and prints lines of a label and num
     crop BYTES       its upright crop, 8 pixels a side; the web module has no crops
     track FACE       each face of each frame, with every setting changed
     again FACE       the same after a reset
+    person FACE      each face of each frame with the default settings, once People has seen it
+    event EVENT      what Visits makes of those: its type from 1 to 4, id, person and seconds
+    aim CROP         what a Framer does: left, top, width and height
+    cover FACE       each place that Covers finds in each frame
+    hidden SUM       the bytes of that frame once they are blurred, added up modulo 65521
 
-FACE is frame, id, cx, cy, size, roll, score, yaw, pitch and the landmarks.
+FACE is frame, id, cx, cy, size, roll, score, yaw, pitch, the landmarks, person and followed.
 """
 
 import os
@@ -41,6 +46,13 @@ COMMANDS = {
 
 
 @pytest.fixture(scope="module")
+def video(fading_frames, tmp_path_factory):
+    path = tmp_path_factory.mktemp("fading") / "frames.rgb"
+    np.stack(fading_frames).tofile(path)
+    return path
+
+
+@pytest.fixture(scope="module")
 def from_rust(video):
     return printed([ROOT / "target/release/print-faces"], video)
 
@@ -53,6 +65,12 @@ def test_rust_finds_the_true_faces_and_the_same_after_a_reset(from_rust):
     assert shows_every_face([row[2:6] for row in detected], 0) and len(embedded) == 3
     assert shows_every_face([row[2:6] for row in tracked if row[0] == FRAMES - 1], FRAMES - 1)
     assert again == tracked
+
+
+def test_the_video_has_persons_visits_and_a_followed_head(from_rust):
+    persons, followed = zip(*(row[-2:] for label, row in from_rust if label == "person"), strict=True)
+    assert set(persons) == {0, 1, 2, 3} and set(followed) == {0, 1}
+    assert [row[0] for label, row in from_rust if label == "event"] == [1, 2, 2, 2, 3, 3, 3, 4]
 
 
 @pytest.mark.parametrize("name", COMMANDS)

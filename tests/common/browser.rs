@@ -94,6 +94,12 @@ impl Browser {
         self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 
+    pub fn resize(&mut self, [width, height]: [f64; 2]) {
+        let screen =
+            json!({"width": width as u32, "height": height as u32, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", screen);
+    }
+
     /// The left, top, right and bottom of each visible element that `selector` matches.
     pub fn boxes(&mut self, selector: &str) -> Vec<[f64; 4]> {
         let boxes = self.value(&format!(
@@ -140,7 +146,11 @@ impl Browser {
     }
 
     pub fn value(&mut self, expression: &str) -> Value {
-        self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}))["result"]["value"].take()
+        self.call(
+            "Runtime.evaluate",
+            json!({"expression": expression, "returnByValue": true, "awaitPromise": true}),
+        )["result"]["value"]
+            .take()
     }
 
     /// What a user can read on the page.
@@ -195,6 +205,16 @@ impl Browser {
         }
     }
 
+    /// Between two points of the window.
+    pub fn drag(&mut self, from: [f64; 2], to: [f64; 2]) {
+        for (kind, [x, y]) in [("mousePressed", from), ("mouseMoved", to), ("mouseReleased", to)] {
+            self.call(
+                "Input.dispatchMouseEvent",
+                json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}),
+            );
+        }
+    }
+
     /// Clicks `selector`, and picks `file` in the dialogue that must open.
     #[track_caller]
     pub fn choose_file(&mut self, selector: &str, file: &Path) {
@@ -222,21 +242,30 @@ impl Browser {
     }
 
     pub fn press(&mut self, keys: &[&str]) {
-        for &key in keys {
-            let (code, text) = match key {
-                "Tab" => (9, ""),
-                "Enter" => (13, "\r"),
-                "Escape" => (27, ""),
-                "ArrowLeft" => (37, ""),
-                "ArrowRight" => (39, ""),
-                "ArrowDown" => (40, ""),
-                letter => (letter.as_bytes()[0].to_ascii_uppercase(), letter),
-            };
-            for kind in ["keyDown", "keyUp"] {
-                let event = json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
-                self.call("Input.dispatchKeyEvent", event);
-            }
+        for key in keys {
+            self.hold(key, true);
+            self.hold(key, false);
         }
+    }
+
+    pub fn hold(&mut self, key: &str, is_down: bool) {
+        let (code, text) = match key {
+            "Tab" => (9, ""),
+            "Enter" => (13, "\r"),
+            "Escape" => (27, ""),
+            "End" => (35, ""),
+            "Home" => (36, ""),
+            "ArrowLeft" => (37, ""),
+            "ArrowRight" => (39, ""),
+            "ArrowDown" => (40, ""),
+            "Delete" => (46, ""),
+            letter => (letter.as_bytes()[0].to_ascii_uppercase(), letter),
+        };
+        let kind = if is_down { "keyDown" } else { "keyUp" };
+        self.call(
+            "Input.dispatchKeyEvent",
+            json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text}),
+        );
     }
 
     /// Asserts that the page raised no error and asked for nothing outside `address`.

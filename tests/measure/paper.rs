@@ -61,12 +61,12 @@ fn a_warm_swarm_follows_a_face_under_one_id_for_a_few_hundred_evaluations() {
 fn a_face_keeps_its_id_through_a_short_absence_but_not_a_long_one() {
     let mut tracker = Tracker::new(&Model::paper(), &settings()).unwrap();
     let (face, blank) = (staged(&[wandering(0)]), GrayImage::new(320, 240));
-    let steps = [(0, &face), (1, &blank), (20, &face), (21, &blank), (60, &blank), (61, &face)];
+    let steps = [(0, &face), (1, &blank), (20, &face), (21, &blank), (70, &blank), (71, &face)];
     let seen = steps.map(|(frame, picture)| {
         let id = track(&mut tracker, picture, frame).first().and_then(|face| face.id);
         (id, tracker.unreported().count())
     });
-    assert_eq!(seen, [(Some(1), 0), (None, 1), (Some(1), 0), (None, 1), (None, 0), (Some(2), 0)]);
+    assert_eq!(seen, [(Some(1), 0), (None, 1), (Some(1), 0), (None, 1), (None, 1), (Some(2), 0)]);
 }
 
 #[test]

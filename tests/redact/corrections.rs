@@ -1,9 +1,8 @@
-//! Sparing someone, reviewing, and covering what was missed.
+//! Sparing someone and covering what was missed, by flags.
 
 use faceswarm::Pose;
 use serde_json::{Value, json};
 
-use crate::browser::Browser;
 use crate::looking::*;
 use crate::support::*;
 
@@ -55,7 +54,7 @@ fn a_log_fits_its_file_under_any_name_and_no_other_file_of_that_name_and_size() 
     assert!(scratch.names_in("out") == ["b.bmp", "copy.bmp"] && !scratch.path("out.bmp").exists());
     assert_hidden(&portrait(), &scratch.picture("out/copy.bmp"), &FACE);
     // Of two copies, each has the number that its own lines give it.
-    scratch.run("redact in/b.bmp --output spared.bmp --replay all.jsonl --keep-id 2").succeeds();
+    scratch.run("redact ./in/b.bmp --output spared.bmp --replay all.jsonl --keep-id 2").succeeds();
     assert_shown(&portrait(), &scratch.picture("spared.bmp"), &FACE);
 }
 
@@ -113,7 +112,7 @@ fn a_replay_knows_the_cuts_and_takes_no_face_for_lost_at_one() {
         assert_eq!(cuts.map(|frame| frame["frame"].clone()).collect::<Vec<_>>(), [8]);
         let page = scratch.read(&format!("{name}.html"));
         assert!(
-            page.contains("Doubtful spans (0)") && page.contains("--replay a.jsonl --keep-id N"),
+            !page.contains("A cover has ended") && page.contains("--replay a.jsonl --keep-id N"),
             "{name}"
         );
     }
@@ -153,7 +152,7 @@ fn a_correction_that_would_do_nothing_or_the_wrong_thing_is_refused() {
         ("in.mp4 --replay a.jsonl --min-face 20", 2, "not made with --min-face 20"),
         ("in.mp4 --replay a.jsonl --effort 2", 2, "not made with --effort 2"),
         ("in.mp4 --replay a.jsonl --model paper", 2, "not made with --model"),
-        ("in.mp4 --replay cut.jsonl", 1, "ends before frame 4"),
+        ("in.mp4 --replay cut.jsonl", 1, "frame 4 is missing"),
         ("other.mp4 --replay a.jsonl", 1, "not the log of other.mp4"),
         ("in.mp4 --replay a.jsonl --hide 0,0,9,9@60-61", 1, "covers nothing"),
         ("in.mp4 --replay a.jsonl --keep-id 99", 1, "names no track"),
@@ -163,37 +162,4 @@ fn a_correction_that_would_do_nothing_or_the_wrong_thing_is_refused() {
         scratch.run(&format!("redact {flags} --output out.mp4")).fails(status, words);
         assert!(!scratch.path("out.mp4").exists());
     }
-}
-
-#[test]
-fn the_review_page_warns_puts_a_lost_face_first_and_needs_no_network() {
-    let (scratch, stage, name) = (Scratch::new(), Stage::new(320, 240), "<img src=x>.y4m");
-    let shown = |frame: usize| if frame < 6 { &PAIR[..] } else { &PAIR[..1] };
-    write_y4m(&scratch.path(name), (0..75).map(|frame| stage.picture(shown(frame))));
-    let said = scratch.run("redact --output out.y4m --review page.html").arg(name).succeeds().stderr;
-    assert!(said.contains("do not publish"), "{said}");
-    let (alone, copies) = (stage.picture(&PAIR[..1]), scratch.frames_of("out.y4m"));
-    copies[6..].iter().for_each(|copy| assert_hidden(&alone, copy, &PAIR[0]));
-    let address = format!("file://{}", scratch.path("page.html").display());
-    let mut browser = Browser::open(&address);
-    browser.wait_for("Was anyone missed?");
-    let text = browser.text();
-    let order = ["shows the faces", name, "was lost", "\n--hide ", "Hidden (", "Was anyone missed?"];
-    let places = order.map(|words| text.find(words).unwrap_or_else(|| panic!("no {words:?} in {text}")));
-    assert!(places.is_sorted(), "{text}");
-    let offered = text[places[3] + order[3].len()..].split([',', '@']).take(4);
-    let offered: Vec<f32> = offered.map(|number| number.parse().unwrap()).collect();
-    for (axis, centre) in [PAIR[1].cx, PAIR[1].cy].into_iter().enumerate() {
-        let margin = (centre - offered[axis]).min(offered[axis] + offered[axis + 2] - centre);
-        assert!(margin >= PAIR[1].size / 2.0, "{offered:?} does not cover the lost face");
-    }
-    assert_eq!(
-        browser.value(
-            "[...document.images].every(image => image.naturalWidth == 96) && document.images.length > 1"
-        ),
-        true
-    );
-    browser.become_phone();
-    browser.assert_fits_phone();
-    browser.assert_quiet(&address);
 }

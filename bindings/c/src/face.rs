@@ -2,6 +2,10 @@
 
 use faceswarm_core::{Face, Pose};
 
+use crate::pointer::check_array;
+use crate::status::Failure;
+use crate::status::faceswarm_status::FACESWARM_BAD_ARGUMENT;
+
 /// A rotated square, in pixels from the centre of the top-left pixel, with y pointing down.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -27,10 +31,16 @@ pub struct faceswarm_face {
     /// Whether `yaw` and `pitch` are known. The paper model gives neither these nor landmarks.
     pub has_direction: bool,
     pub has_landmarks: bool,
-    pub reserved: [u32; 12],
+    /// A number that the tracks of one person share, from 1. It is 0 until `faceswarm_people_identify` knows it.
+    pub person: u64,
+    /// No face was detected in this frame, and the head was followed by its look. The score is then 0, and the
+    /// landmarks, yaw and pitch are the last detection's, moved with the square.
+    pub followed: bool,
+    pub reserved: [u32; 9],
 }
 
-/// Faces that belong to a detector or a tracker, and are valid until it searches again, is reset or is freed.
+/// Faces that the library gives belong to the object that gave them, and are valid until it gives others, is reset or
+/// is freed. Those that it takes may be anyone's, and `items` may be NULL if `count` is 0.
 #[repr(C)]
 pub struct faceswarm_faces {
     pub items: *const faceswarm_face,
@@ -50,10 +60,36 @@ impl faceswarm_faces {
         store.extend(faces.into_iter().map(faceswarm_face::from));
         Self { items: store.as_ptr(), count: store.len() }
     }
+
+    /// # Safety
+    /// `items` is null, or points to `count` faces.
+    pub unsafe fn read(&self) -> Result<Vec<Face>, Failure> {
+        if self.count == 0 {
+            return Ok(Vec::new());
+        }
+        check_array(self.items, self.count, "faces.items", "faces")?;
+        // SAFETY: it is not null, and the caller vouches for the rest.
+        Ok(unsafe { std::slice::from_raw_parts(self.items, self.count) }.iter().map(Face::from).collect())
+    }
+
+    /// The core passes over a face without an id, which would hide the mistake of giving it a detector's.
+    ///
+    /// # Safety
+    /// As for [`Self::read`].
+    pub unsafe fn read_tracked(&self) -> Result<Vec<Face>, Failure> {
+        // SAFETY: the caller vouches for the faces.
+        let faces = unsafe { self.read() }?;
+        let Some(index) = faces.iter().position(|face| face.id.is_none()) else { return Ok(faces) };
+        Err(Failure(
+            FACESWARM_BAD_ARGUMENT,
+            format!("faces.items[{index}] has no id; pass a tracker's faces"),
+        ))
+    }
 }
 
 impl From<Face> for faceswarm_face {
-    fn from(Face { pose: Pose { cx, cy, size, roll }, score, landmarks, id, yaw, pitch, .. }: Face) -> Self {
+    fn from(face: Face) -> Self {
+        let Face { pose: Pose { cx, cy, size, roll }, score, landmarks, id, yaw, pitch, .. } = face;
         Self {
             id: id.unwrap_or(0),
             cx,
@@ -66,7 +102,9 @@ impl From<Face> for faceswarm_face {
             landmarks: landmarks.unwrap_or_default(),
             has_direction: yaw.is_some() && pitch.is_some(),
             has_landmarks: landmarks.is_some(),
-            reserved: [0; 12],
+            person: face.person.unwrap_or(0),
+            followed: face.followed,
+            reserved: [0; 9],
         }
     }
 }
@@ -75,7 +113,8 @@ impl From<&faceswarm_face> for Face {
     fn from(given: &faceswarm_face) -> Self {
         let mut face =
             Face::new(Pose { cx: given.cx, cy: given.cy, size: given.size, roll: given.roll }, given.score);
-        face.id = (given.id != 0).then_some(given.id);
+        [face.id, face.person] = [given.id, given.person].map(|number| (number != 0).then_some(number));
+        face.followed = given.followed;
         face.landmarks = given.has_landmarks.then_some(given.landmarks);
         [face.yaw, face.pitch] = [given.yaw, given.pitch].map(|angle| given.has_direction.then_some(angle));
         face

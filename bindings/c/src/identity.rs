@@ -7,7 +7,7 @@ use faceswarm_core::{Embedding, Recogniser};
 use crate::face::faceswarm_face;
 use crate::image::{faceswarm_image, view};
 use crate::pointer::{bytes, cleared, create, free, given};
-use crate::status::{faceswarm_status, guard};
+use crate::status::{Failure, faceswarm_status, guard};
 
 pub const FACESWARM_EMBEDDING_LEN: usize = 128;
 
@@ -37,15 +37,18 @@ pub unsafe extern "C" fn faceswarm_recogniser_new(
     size: usize,
     recogniser: Option<&mut MaybeUninit<*mut faceswarm_recogniser>>,
 ) -> faceswarm_status {
-    guard(|| {
-        create(recogniser, "recogniser", || {
-            if data.is_null() && size == 0 {
-                return Ok(faceswarm_recogniser(Recogniser::default()));
-            }
-            // SAFETY: the header asks for that many bytes.
-            Ok(faceswarm_recogniser(Recogniser::from_bytes(unsafe { bytes(data, size, "data") }?)?))
-        })
-    })
+    // SAFETY: the header asks for that many bytes.
+    guard(|| create(recogniser, "recogniser", || unsafe { load(data, size) }.map(faceswarm_recogniser)))
+}
+
+/// # Safety
+/// `data` is null, or points to `size` bytes.
+pub unsafe fn load(data: *const u8, size: usize) -> Result<Recogniser, Failure> {
+    if data.is_null() && size == 0 {
+        return Ok(Recogniser::default());
+    }
+    // SAFETY: the caller vouches for the bytes.
+    Ok(Recogniser::from_bytes(unsafe { bytes(data, size, "data") }?)?)
 }
 
 /// The embedding of `face` in `image`, at any roll.

@@ -7,6 +7,7 @@
 mod pointer;
 mod status;
 
+mod event;
 mod face;
 mod image;
 mod model;
@@ -15,6 +16,13 @@ mod settings;
 mod detector;
 mod identity;
 mod tracker;
+
+mod covers;
+mod framer;
+mod framing_settings;
+mod hide;
+mod people;
+mod visits;
 
 #[cfg(test)]
 mod header;

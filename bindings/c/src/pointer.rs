@@ -1,5 +1,6 @@
 //! C's pointers as references. A single value arrives as an `Option` of a reference, which is laid out as a pointer.
 
+use std::alloc::Layout;
 use std::mem::MaybeUninit;
 
 use crate::status::faceswarm_status::FACESWARM_BAD_ARGUMENT;
@@ -38,10 +39,24 @@ pub fn free<T>(object: Option<Box<T>>) {
 /// # Safety
 /// `data` is null, or points to `size` bytes that stay unchanged for `'a`.
 pub unsafe fn bytes<'a>(data: *const u8, size: usize, name: &str) -> Result<&'a [u8], Failure> {
-    given((!data.is_null()).then_some(()), name)?;
-    if isize::try_from(size).is_err() {
-        return Err(Failure(FACESWARM_BAD_ARGUMENT, format!("{name} cannot have {size} bytes")));
-    }
+    check_array(data, size, name, "bytes")?;
     // SAFETY: it is not null, and the caller vouches for the rest.
     Ok(unsafe { std::slice::from_raw_parts(data, size) })
+}
+
+/// # Safety
+/// `data` is null, or points to `size` bytes that nothing else uses for `'a`.
+pub unsafe fn bytes_mut<'a>(data: *mut u8, size: usize, name: &str) -> Result<&'a mut [u8], Failure> {
+    check_array(data, size, name, "bytes")?;
+    // SAFETY: it is not null, and the caller vouches for the rest.
+    Ok(unsafe { std::slice::from_raw_parts_mut(data, size) })
+}
+
+/// Refuses what no slice can be.
+pub fn check_array<T>(data: *const T, count: usize, name: &str, unit: &str) -> Result<(), Failure> {
+    given((!data.is_null()).then_some(()), name)?;
+    if Layout::array::<T>(count).is_err() {
+        return Err(Failure(FACESWARM_BAD_ARGUMENT, format!("{name} cannot have {count} {unit}")));
+    }
+    Ok(())
 }

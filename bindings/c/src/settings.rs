@@ -7,13 +7,17 @@ use crate::status::{Failure, check_reserved};
 /// Leaves a setting to the library.
 pub const FACESWARM_AUTO: f32 = -1.0;
 
+pub fn unless_auto(value: f32) -> Option<f32> {
+    (value != FACESWARM_AUTO).then_some(value)
+}
+
 /// How to search. Start from faceswarm_default_settings().
 #[repr(C)]
 pub struct faceswarm_settings {
     /// The same pixels, settings and seed give the same faces.
     pub seed: u64,
-    /// The smallest face to look for, in pixels; at least 8. With FACESWARM_AUTO a tracker takes a tenth of the
-    /// shorter side, and a detector 24 or a fiftieth of the shorter side if that is more.
+    /// The smallest face to look for, in pixels; at least 8. With FACESWARM_AUTO it is 24 or, if that is more, a
+    /// thirtieth of the shorter side for a tracker and a fiftieth for a detector.
     pub min_face: f32,
     /// The largest. With FACESWARM_AUTO, one that fills the picture.
     pub max_face: f32,
@@ -44,8 +48,7 @@ pub fn or_default(given: Option<&faceswarm_settings>) -> Result<Settings, Failur
     if let Some(given) = given {
         check_reserved(&given.reserved, "settings")?;
         [settings.min_face, settings.max_face, settings.max_roll, settings.threshold] =
-            [given.min_face, given.max_face, given.max_roll, given.threshold]
-                .map(|value| (value != FACESWARM_AUTO).then_some(value));
+            [given.min_face, given.max_face, given.max_roll, given.threshold].map(unless_auto);
         (settings.effort, settings.smoothing) = (given.effort, given.smoothing);
         (settings.seed, settings.threads) = (given.seed, given.threads as usize);
     }

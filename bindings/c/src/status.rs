@@ -11,7 +11,7 @@ use faceswarm_core::Error;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum faceswarm_status {
     FACESWARM_OK = 0,
-    /// A NULL pointer, a buffer that is too small, or a reserved field that is not zero.
+    /// A NULL pointer, a buffer that is too small, a face without the id that it needs, or a reserved field that is not zero.
     FACESWARM_BAD_ARGUMENT = 1,
     /// An unknown format, planes that do not hold the picture, or one past 400 megapixels or 65535 a side.
     FACESWARM_BAD_IMAGE = 2,
@@ -56,6 +56,13 @@ pub fn guard(body: impl FnOnce() -> Result<(), Failure>) -> faceswarm_status {
     // The slot is gone if the thread is ending.
     let _ = LAST_ERROR.try_with(|last| last.replace(message));
     status
+}
+
+pub fn finite<T: Copy + Into<f64>>(name: &str, value: T) -> Result<T, Failure> {
+    match value.into() {
+        number if number.is_finite() => Ok(value),
+        number => Err(Failure(FACESWARM_BAD_SETTING, format!("{name} is {number}, but must be finite"))),
+    }
 }
 
 /// A program that was built with a later header may have set a field that this release would ignore.

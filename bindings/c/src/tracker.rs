@@ -9,8 +9,7 @@ use crate::image::{faceswarm_image, view};
 use crate::model::{self, faceswarm_model};
 use crate::pointer::{cleared, create, free, given};
 use crate::settings::{self, faceswarm_settings};
-use crate::status::faceswarm_status::{self, FACESWARM_BAD_SETTING};
-use crate::status::{Failure, guard};
+use crate::status::{faceswarm_status, finite, guard};
 
 /// Follows the faces in one video, giving each a lasting id.
 pub struct faceswarm_tracker {
@@ -44,9 +43,7 @@ pub unsafe extern "C" fn faceswarm_track(
 ) -> faceswarm_status {
     guard(|| {
         let (faces, own) = (cleared(faces, "faces")?, given(tracker, "tracker")?);
-        if !time.is_finite() {
-            return Err(Failure(FACESWARM_BAD_SETTING, format!("time is {time}, but must be finite")));
-        }
+        let time = finite("time", time)?;
         // SAFETY: the header asks for valid planes.
         let found = own.tracker.track_image(unsafe { view(image) }?, time);
         *faces = faceswarm_faces::lend(&mut own.faces, found.iter().copied());
@@ -55,7 +52,7 @@ pub unsafe extern "C" fn faceswarm_track(
 }
 
 /// Where faces may be that the last frame did not report: tracks hidden for the moment, and new ones awaiting
-/// confirmation. Cover these too when hiding faces. Only the squares are set, and asking again replaces them.
+/// confirmation. Only the squares are set, and asking again replaces them. To hide faces, use `faceswarm_covers`.
 #[unsafe(no_mangle)]
 pub extern "C" fn faceswarm_tracker_unreported(
     tracker: Option<&mut faceswarm_tracker>,
@@ -69,6 +66,13 @@ pub extern "C" fn faceswarm_tracker_unreported(
         );
         Ok(())
     })
+}
+
+/// Whether the last frame began a shot: it was the first, changed size, or came after a cut, dissolve or wipe. It is
+/// false for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn faceswarm_tracker_is_new_shot(tracker: Option<&faceswarm_tracker>) -> bool {
+    tracker.is_some_and(|own| own.tracker.is_new_shot())
 }
 
 /// Forgets every face, as before a new video or after a seek. Ids start again at 1.

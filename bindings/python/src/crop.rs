@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use crate::array;
 use crate::error::value_error;
 use crate::face::Face;
-use crate::settings::whole;
+use crate::numbers::whole;
 
 /// The face's square, turned upright and scaled to `side` pixels, which may be 1 to 4096.
 ///

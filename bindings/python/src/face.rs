@@ -1,8 +1,11 @@
 //! `faceswarm.Face`.
 
 use faceswarm_core::Pose;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
+
+use crate::fields;
 
 /// One face: a rotated square, in pixels from the centre of the top-left pixel, with y pointing down.
 ///
@@ -15,10 +18,23 @@ pub fn list(faces: &[faceswarm_core::Face]) -> Vec<Face> {
     faces.iter().copied().map(Face).collect()
 }
 
+/// The core passes over a face without an id, which would hide the mistake of giving it a detector's.
+pub fn tracked(faces: &[PyRef<'_, Face>]) -> PyResult<Vec<faceswarm_core::Face>> {
+    match faces.iter().position(|face| face.0.id.is_none()) {
+        Some(index) => {
+            Err(PyValueError::new_err(format!("faces[{index}] has no id; pass a Tracker's faces")))
+        }
+        None => Ok(faces.iter().map(|face| face.0).collect()),
+    }
+}
+
 #[pymethods]
 impl Face {
     #[new]
-    #[pyo3(signature = (cx, cy, size, roll=0.0, *, score=1.0, id=None, yaw=None, pitch=None, landmarks=None))]
+    #[pyo3(signature = (
+        cx, cy, size, roll=0.0, *, score=1.0, id=None, person=None, followed=false, yaw=None, pitch=None,
+        landmarks=None
+    ))]
     #[allow(clippy::too_many_arguments, reason = "Python's keywords")]
     fn new(
         cx: f32,
@@ -27,12 +43,15 @@ impl Face {
         roll: f32,
         score: f32,
         id: Option<u64>,
+        person: Option<u64>,
+        followed: bool,
         yaw: Option<f32>,
         pitch: Option<f32>,
         landmarks: Option<[[f32; 2]; 5]>,
     ) -> Self {
         let mut face = faceswarm_core::Face::new(Pose { cx, cy, size, roll }, score);
         (face.id, face.yaw, face.pitch, face.landmarks) = (id, yaw, pitch, landmarks);
+        (face.person, face.followed) = (person, followed);
         Self(face)
     }
 
@@ -40,6 +59,19 @@ impl Face {
     #[getter]
     fn id(&self) -> Option<u64> {
         self.0.id
+    }
+
+    /// A number that the tracks of one person share. None until People.identify knows it.
+    #[getter]
+    fn person(&self) -> Option<u64> {
+        self.0.person
+    }
+
+    /// Whether the head was followed by its look, with no face detected in this frame. The score is then 0, and
+    /// the landmarks, yaw and pitch are the last detection's, moved with the square.
+    #[getter]
+    fn followed(&self) -> bool {
+        self.0.followed
     }
 
     /// The x of the point halfway between the midpoint of the eyes and the centre of the mouth.
@@ -104,16 +136,11 @@ impl Face {
         self.0.pose.clipped_bounds(width, height).map(|rect| (rect.x, rect.y, rect.width, rect.height))
     }
 
-    /// The fields as the log has them, for pandas or JSON. Those that are None are left out.
+    /// The fields as the log has them, for pandas or JSON. Those that are None or False are left out.
     fn to_dict<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyDict>> {
-        let fields = PyDict::new(this.py());
-        for name in ["id", "cx", "cy", "size", "roll", "yaw", "pitch", "score", "landmarks"] {
-            let value = this.getattr(name)?;
-            if !value.is_none() {
-                fields.set_item(name, value)?;
-            }
-        }
-        Ok(fields)
+        let names =
+            ["id", "person", "cx", "cy", "size", "roll", "yaw", "pitch", "score", "followed", "landmarks"];
+        fields::present(this.as_any(), &names)
     }
 
     /// For pickle and copy.
@@ -124,12 +151,14 @@ impl Face {
     }
 
     fn __repr__(&self) -> String {
-        let faceswarm_core::Face { pose: Pose { cx, cy, size, roll }, score, id, yaw, pitch, .. } = self.0;
-        let id = id.map(|id| format!("id={id}, ")).unwrap_or_default();
+        let faceswarm_core::Face { pose: Pose { cx, cy, size, roll }, score, yaw, pitch, .. } = self.0;
+        let [id, person] = [("id", self.0.id), ("person", self.0.person)]
+            .map(|(name, number)| number.map(|number| format!("{name}={number}, ")).unwrap_or_default());
+        let followed = if self.0.followed { ", followed=True" } else { "" };
         let [yaw, pitch] = [("yaw", yaw), ("pitch", pitch)]
             .map(|(name, angle)| angle.map(|angle| format!("{name}={angle:.1}, ")).unwrap_or_default());
         format!(
-            "Face({id}cx={cx:.1}, cy={cy:.1}, size={size:.1}, roll={roll:.1}, {yaw}{pitch}score={score:.3})"
+            "Face({id}{person}cx={cx:.1}, cy={cy:.1}, size={size:.1}, roll={roll:.1}, {yaw}{pitch}score={score:.3}{followed})"
         )
     }
 }

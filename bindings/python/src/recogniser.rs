@@ -22,15 +22,19 @@ pub struct Recogniser {
     threshold: f32,
 }
 
+pub fn load(model: Option<&Bound<'_, PyAny>>) -> PyResult<faceswarm_core::Recogniser> {
+    match model.map(model::file_bytes).transpose()? {
+        Some(bytes) => faceswarm_core::Recogniser::from_bytes(bytes.as_bytes()).map_err(value_error),
+        None => Ok(faceswarm_core::Recogniser::default()),
+    }
+}
+
 #[pymethods]
 impl Recogniser {
     #[new]
     #[pyo3(signature = (*, model=None))]
     fn new(model: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
-        let engine = match model.map(model::file_bytes).transpose()? {
-            Some(bytes) => faceswarm_core::Recogniser::from_bytes(bytes.as_bytes()).map_err(value_error)?,
-            None => faceswarm_core::Recogniser::default(),
-        };
+        let engine = load(model)?;
         Ok(Self { threshold: engine.threshold(), engine: Shared::new(engine) })
     }
 

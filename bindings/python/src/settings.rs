@@ -1,8 +1,9 @@
-//! The keywords that a detector and a tracker share.
+//! The keywords that a detector, a tracker and covers share.
 
 use faceswarm_core::Settings;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+
+use crate::numbers::whole;
 
 /// `limits` are `min_face`, `max_face`, `max_roll` and `threshold`.
 pub fn new(limits: [Option<f32>; 4], effort: f32, seed: i128, threads: i128) -> PyResult<Settings> {
@@ -11,12 +12,6 @@ pub fn new(limits: [Option<f32>; 4], effort: f32, seed: i128, threads: i128) -> 
     (settings.effort, settings.seed, settings.threads) =
         (effort, whole("seed", seed)?, whole("threads", threads)?);
     Ok(settings)
-}
-
-/// PyO3 alone would raise an `OverflowError` that does not name the argument.
-pub fn whole<T: TryFrom<i128>>(name: &str, value: i128) -> PyResult<T> {
-    let fault = if value < 0 { "must not be negative" } else { "must be smaller" };
-    value.try_into().map_err(|_| PyValueError::new_err(format!("{name} is {value}, but {fault}")))
 }
 
 /// The call that makes a `class` like this one, with only what differs from the defaults.

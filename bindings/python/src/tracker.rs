@@ -1,20 +1,17 @@
 //! `faceswarm.Tracker`.
 
-use faceswarm_core::Pose;
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::value_error;
 use crate::face::{self, Face};
+use crate::numbers::finite;
+use crate::poses::{Poses, rows};
 use crate::shared::Shared;
 use crate::{array, model, settings};
 
-type Poses<'py> = Bound<'py, PyArray2<f32>>;
-
 /// Follows the faces in one video, giving each a lasting id.
 ///
-/// It takes Detector's keywords, but min_face is by default a tenth of the shorter side.
+/// It takes Detector's keywords, but min_face is by default 24, or a thirtieth of the shorter side if that is more.
 /// smoothing: how strongly slow faces are steadied, 0 (off) to 100.
 #[pyclass(module = "faceswarm", frozen)]
 pub struct Tracker {
@@ -53,10 +50,7 @@ impl Tracker {
     /// time: seconds from any fixed moment, such as time.monotonic() or the frame's number over the rate.
     #[pyo3(signature = (frame, time, order="rgb"))]
     fn track(&self, frame: &Bound<'_, PyAny>, time: f64, order: &str) -> PyResult<Vec<Face>> {
-        if !time.is_finite() {
-            return Err(PyValueError::new_err(format!("time is {time}, but must be finite")));
-        }
-        let (view, _) = array::view(frame, order)?;
+        let (time, (view, _)) = (finite("time", time)?, array::view(frame, order)?);
         Ok(self.engine.with(frame.py(), |tracker| face::list(tracker.track_image(view, time))))
     }
 
@@ -66,7 +60,7 @@ impl Tracker {
     }
 
     /// Where faces may be that the last frame did not report, as rows of cx, cy, size and roll: tracks hidden
-    /// for the moment, and new ones awaiting confirmation. Cover these too when hiding faces.
+    /// for the moment, and new ones awaiting confirmation. To hide faces, use Covers.
     #[getter]
     fn unreported<'py>(&self, py: Python<'py>) -> PyResult<Poses<'py>> {
         rows(py, self.engine.with(py, |tracker| tracker.unreported().collect()))
@@ -78,13 +72,13 @@ impl Tracker {
         rows(py, self.engine.with(py, |tracker| tracker.particles().to_vec()))
     }
 
-    /// Whether the last frame was the first, changed size, or came after a hard cut.
+    /// Whether the last frame began a shot: it was the first, changed size, or came after a cut, dissolve or wipe.
     #[getter]
     fn is_new_shot(&self, py: Python<'_>) -> bool {
         self.engine.with(py, |tracker| tracker.is_new_shot())
     }
 
-    /// How many classifier calls the last frame took.
+    /// How many places the last frame had scored, by a classifier or by a head's look.
     #[getter]
     fn evaluations(&self, py: Python<'_>) -> u64 {
         self.engine.with(py, |tracker| tracker.evaluations())
@@ -93,9 +87,4 @@ impl Tracker {
     fn __repr__(&self) -> &str {
         &self.repr
     }
-}
-
-fn rows(py: Python<'_>, poses: Vec<Pose>) -> PyResult<Poses<'_>> {
-    let values = poses.iter().flat_map(|pose| [pose.cx, pose.cy, pose.size, pose.roll]);
-    PyArray1::from_iter(py, values).reshape([poses.len(), 4])
 }

@@ -27,7 +27,30 @@ export function whole(name: string, value: unknown, least: number, most: number)
   throw new RangeError(`${name} is ${number}, but must be a whole number from ${least} to ${most}`);
 }
 
-/** The WebAssembly object behind a detector, tracker or recogniser. */
+/** A track's or a person's number. `null` is nobody. */
+export function optionalId(name: string, value: unknown): number | undefined {
+  return value === undefined || value === null ? undefined : whole(name, value, 0, Number.MAX_SAFE_INTEGER);
+}
+
+export function flag(name: string, value: unknown = false): boolean {
+  if (typeof value !== "boolean") throw wrongType(name, value, "true or false");
+  return value;
+}
+
+export function embedding(name: string, value: Float32Array): Float32Array {
+  if (classOf(value) !== "Float32Array") throw wrongType(name, value, "a Float32Array");
+  return value;
+}
+
+/** A misspelt setting would otherwise be passed over. */
+export function checkNames(settings: object, names: string[]): void {
+  if (classOf(settings) !== "Object") throw wrongType("settings", settings, "an object");
+  const unknown = Object.keys(settings).find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new TypeError(`there is no setting "${unknown}"; there are ${names.join(", ")}`);
+}
+
+/** The WebAssembly object behind one of the module's own. */
 export function live<Inner>(inner: Inner | undefined): Inner {
   if (inner === undefined) throw new TypeError("it cannot be used after free()");
   return inner;

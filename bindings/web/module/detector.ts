@@ -1,7 +1,8 @@
 import { live, made } from "./checks.js";
 import * as core from "./core.js";
-import { facesFrom, type Face } from "./face.js";
+import type { Face } from "./face.js";
 import type { Picture } from "./pixels.js";
+import { facesFrom } from "./rows.js";
 import { setUp, type Settings } from "./settings.js";
 import { upload } from "./upload.js";
 

@@ -1,4 +1,4 @@
-// Faces as plain objects, from the rows that `src/rows.rs` writes.
+// Faces as plain objects, with the log's fields.
 
 /** `[x, y]` in pixels. The origin is the centre of the top-left pixel, and y points down. */
 export type Point = [x: number, y: number];
@@ -29,33 +29,11 @@ export interface Face extends Pose {
 export interface TrackedFace extends Face {
   /** The track's number, from 1. */
   id: number;
-}
-
-const POSE_ROW = 4;
-const FACE_ROW = 18;
-
-/** @internal */
-export function posesFrom(rows: Float32Array): Pose[] {
-  return Array.from({ length: rows.length / POSE_ROW }, (_, index) => poseAt(rows, index * POSE_ROW));
-}
-
-/** @internal */
-export function facesFrom(rows: Float64Array): Face[] {
-  return Array.from({ length: rows.length / FACE_ROW }, (_, index) => faceAt(rows, index * FACE_ROW));
-}
-
-function poseAt(rows: Float32Array | Float64Array, at: number): Pose {
-  return { cx: rows[at], cy: rows[at + 1], size: rows[at + 2], roll: rows[at + 3] };
-}
-
-function faceAt(rows: Float64Array, at: number): Face {
-  const face = poseAt(rows, at) as Face & { id?: number };
-  const has = (field: number) => !Number.isNaN(rows[at + field]);
-  const point = (field: number): Point => [rows[at + field], rows[at + field + 1]];
-  face.score = rows[at + 4];
-  if (has(5)) face.yaw = rows[at + 5];
-  if (has(6)) face.pitch = rows[at + 6];
-  if (has(7)) face.landmarks = [point(7), point(9), point(11), point(13), point(15)];
-  if (has(17)) face.id = rows[at + 17];
-  return face;
+  /** A number that the tracks of one person share, from `People` only. Absent until it is known. */
+  person?: number;
+  /**
+   * Present when no face was detected in this frame, and the head was followed by its look. `score` is then 0, and
+   * the landmarks, yaw and pitch are the last detection's, moved with the square.
+   */
+  followed?: boolean;
 }

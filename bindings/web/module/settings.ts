@@ -1,17 +1,16 @@
 // What a search may be told. The core checks the ranges.
 
-import { optionalFinite, whole, wrongType } from "./checks.js";
+import { checkNames, optionalFinite, whole, wrongType } from "./checks.js";
 import { Setup } from "./core.js";
 import type { FileSource } from "./files.js";
-import { classOf } from "./platform.js";
 import { load, readModel } from "./runtime.js";
 
 export interface Settings {
   /** The built-in networks (`default`), the published linear SVM (`paper`), or a model's file. */
   model?: "default" | "paper" | FileSource;
   /**
-   * The smallest face to look for, in pixels; at least 8. By default a tracker takes a tenth of the shorter
-   * side, and a detector 24 or a fiftieth of the shorter side if that is more.
+   * The smallest face to look for, in pixels; at least 8. By default it is 24 or, if that is more, a thirtieth
+   * of the shorter side for a tracker and a fiftieth for a detector. `Covers` look for smaller ones.
    */
   minFace?: number;
   /** The largest face to look for, in pixels. By default, one that fills the picture. */
@@ -35,10 +34,7 @@ const NAMES = ["model", "minFace", "maxFace", "maxRoll", "threshold", "effort", 
 
 /** @internal */
 export async function setUp(settings: TrackerSettings): Promise<Setup> {
-  if (classOf(settings) !== "Object") throw wrongType("settings", settings, "an object");
-  const unknown = Object.keys(settings).find((name) => !NAMES.includes(name));
-  if (unknown !== undefined)
-    throw new TypeError(`there is no setting "${unknown}"; there are ${NAMES.join(", ")}`);
+  checkNames(settings, NAMES);
   const [minFace, maxFace, maxRoll, threshold, effort, smoothing] = (
     ["minFace", "maxFace", "maxRoll", "threshold", "effort", "smoothing"] as const
   ).map((name) => optionalFinite(name, settings[name]));

@@ -1,7 +1,8 @@
 import { finite, live, made } from "./checks.js";
 import * as core from "./core.js";
-import { facesFrom, posesFrom, type Pose, type TrackedFace } from "./face.js";
+import type { Pose, TrackedFace } from "./face.js";
 import type { Picture } from "./pixels.js";
+import { facesFrom, posesFrom } from "./rows.js";
 import { setUp, type TrackerSettings } from "./settings.js";
 import { upload } from "./upload.js";
 
@@ -36,17 +37,17 @@ export class Tracker {
     return posesFrom(live(this.#inner).particles());
   }
 
-  /** Where faces may be that the last frame did not report. Cover these too when hiding faces. */
+  /** Where faces may be that the last frame did not report. To hide faces, use `Covers`. */
   unreported(): Pose[] {
     return posesFrom(live(this.#inner).unreported());
   }
 
-  /** Whether the last frame was the first, changed size, or came after a hard cut. */
+  /** Whether the last frame began a shot: it was the first, changed size, or came after a cut, dissolve or wipe. */
   get isNewShot(): boolean {
     return live(this.#inner).isNewShot();
   }
 
-  /** How many classifier calls the last frame took. */
+  /** How many places the last frame had scored, by a classifier or by a head's look. */
   get evaluations(): number {
     return live(this.#inner).evaluations();
   }

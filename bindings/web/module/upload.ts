@@ -19,7 +19,12 @@ const FORMATS = new Map<PixelFormat, { code: core.Format; pixelBytes: number; ha
 
 /** The result is good until the next call. */
 export function upload(picture: Picture): core.Picture {
-  const { data, width, height, format = "rgba", stride } = pixelsOf(picture);
+  copyIn(pixelsOf(picture));
+  return shared.picture;
+}
+
+/** Fills the shared picture, and tells where and how its bytes lie. */
+export function copyIn({ data, width, height, format = "rgba", stride }: Pixels) {
   if (!["Uint8Array", "Uint8ClampedArray"].includes(classOf(data))) {
     throw wrongType("data", data, "a Uint8Array or a Uint8ClampedArray");
   }
@@ -45,7 +50,7 @@ export function upload(picture: Picture): core.Picture {
   new Uint8Array(shared.memory.buffer, address, length).set(
     new Uint8Array(data.buffer, data.byteOffset, length),
   );
-  return shared.picture;
+  return { address, length, ...layout };
 }
 
 function pixelsOf(picture: Picture): Pixels {

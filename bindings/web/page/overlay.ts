@@ -14,6 +14,8 @@ const OUTLINE: Point[] = [
   [-0.5, 0.5],
   [-0.5, -0.5],
 ];
+/** A stroke and a gap, in pen widths. */
+const DASH = [3, 4];
 const STICK_LENGTH = 0.6;
 const PARTICLE_COLOUR = "#9ff5ff";
 /** A frame has few particles, so those of the last frames fade out. */
@@ -90,16 +92,20 @@ export class Overlay {
     const [colour, side] = [colourOf(face.id), face.size * this.#fit.scale];
     const pen = Math.min(Math.max(side / 45, 1.25), 3);
     const lines = [OUTLINE.map((point) => this.#onFace(face, point))];
-    if (face.landmarks && face.yaw !== undefined && face.pitch !== undefined) {
-      const [[cx, cy], yaw, pitch] = [face.landmarks[2], face.yaw * RADIANS, face.pitch * RADIANS];
+    // A followed head's landmarks and direction are only the last detection's.
+    const landmarks = face.followed ? undefined : face.landmarks;
+    if (landmarks && face.yaw !== undefined && face.pitch !== undefined) {
+      const [[cx, cy], yaw, pitch] = [landmarks[2], face.yaw * RADIANS, face.pitch * RADIANS];
       const tip: Point = [STICK_LENGTH * Math.sin(yaw) * Math.cos(pitch), -STICK_LENGTH * Math.sin(pitch)];
       lines.push([this.#onScreen([cx, cy]), this.#onFace({ ...face, cx, cy }, tip)]);
     }
+    this.#context.setLineDash(face.followed ? DASH.map((length) => length * pen) : []);
     // A dark edge keeps the line visible on any background.
     this.#stroke(lines, pen + 2, "#0005");
     this.#stroke(lines, pen, colour);
+    this.#context.setLineDash([]);
     this.#stroke(
-      (face.landmarks ?? []).map((point) => dot(this.#onScreen(point))),
+      (landmarks ?? []).map((point) => dot(this.#onScreen(point))),
       Math.min(side / 24, 2 * pen),
       colour,
     );

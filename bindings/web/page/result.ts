@@ -1,13 +1,13 @@
 // What a search of one picture gave.
 
-import type { Face, Pose } from "./faceswarm/index.js";
+import type { Pose, TrackedFace } from "./faceswarm/index.js";
 
 export interface Result {
   width: number;
   height: number;
   isMirrored: boolean;
   /** In a photo, the ids count the faces from the surest. */
-  faces: (Face & { id: number })[];
+  faces: TrackedFace[];
   particles: Pose[];
   evaluations: number;
   /** For getting the pixels from the browser. */

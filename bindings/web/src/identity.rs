@@ -1,10 +1,11 @@
-//! The recogniser. Its weights come as bytes, so that the module does not hold them.
+//! The recogniser and people. Their weights come as bytes, so that the module does not hold them.
 
 use faceswarm_core::{self as core, Embedding, Face, Pose};
 use wasm_bindgen::prelude::*;
 
 use crate::error::RangeError;
 use crate::picture::Picture;
+use crate::rows;
 
 #[wasm_bindgen]
 pub struct Recogniser(core::Recogniser);
@@ -36,6 +37,31 @@ impl Recogniser {
 
     pub fn threshold(&self) -> f32 {
         self.0.threshold()
+    }
+}
+
+#[wasm_bindgen]
+pub struct People(core::People);
+
+#[wasm_bindgen]
+impl People {
+    #[wasm_bindgen(constructor)]
+    pub fn new(weights: &[u8]) -> Result<Self, RangeError> {
+        Ok(Self(core::People::new(core::Recogniser::from_bytes(weights)?)))
+    }
+
+    pub fn identify(&mut self, frame: &Picture, time: f64, faces: &[f64]) -> Result<Vec<f64>, RangeError> {
+        let mut faces = rows::to_faces(faces);
+        self.0.identify(frame.view()?, time, &mut faces);
+        Ok(rows::of_faces(&faces))
+    }
+
+    pub fn find(&self, photo: &[f32], last: Option<f64>) -> Result<Option<f64>, RangeError> {
+        Ok(self.0.find(&embedding(photo)?, last.map(|id| id as u64)).map(|id| id as f64))
+    }
+
+    pub fn count(&self) -> f64 {
+        self.0.count() as f64
     }
 }
 

@@ -2,8 +2,11 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod covers;
 mod error;
+mod framer;
 mod identity;
 mod picture;
 mod rows;
 mod search;
+mod visits;

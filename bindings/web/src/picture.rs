@@ -21,11 +21,11 @@ pub enum Format {
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Picture {
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     format: Format,
-    width: usize,
-    height: usize,
-    stride: usize,
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) stride: usize,
 }
 
 #[wasm_bindgen]

@@ -10,8 +10,8 @@ use crate::rows;
 /// A model and settings. A setting that is not given keeps the core's default.
 #[wasm_bindgen]
 pub struct Setup {
-    model: Model,
-    settings: Settings,
+    pub(crate) model: Model,
+    pub(crate) settings: Settings,
 }
 
 #[wasm_bindgen]

@@ -82,6 +82,22 @@ test("an image, canvases, ImageData, a bitmap and a frame give the very same fac
   for (const faces of others) assert.deepEqual(faces, first);
 });
 
+test("faces are hidden in a canvas's ImageData, and a canvas itself is refused", async () => {
+  const [counts, message] = await page.evaluate(async () => {
+    const context = new OffscreenCanvas(640, 480).getContext("2d");
+    context.drawImage(await loadImage("scene.png"), 0, 0);
+    const [pixels, before] = [context.getImageData(0, 0, 640, 480), detector.detect(context.canvas)];
+    hide(pixels, (await Covers.create()).findInPicture(pixels));
+    context.putImageData(pixels, 0, 0);
+    const refused = await Promise.resolve()
+      .then(() => hide(context.canvas, before))
+      .catch(String);
+    return [[before.length, detector.detect(context.canvas).length], refused];
+  });
+  assert.deepEqual(counts, [3, 0]);
+  assert.match(message, /^TypeError: the picture must be ImageData/);
+});
+
 test("a transparent picture does not show the one before it", async () => {
   const counts = await page.evaluate(async () => {
     const clear = new OffscreenCanvas(640, 480).getContext("2d").canvas;

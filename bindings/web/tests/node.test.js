@@ -5,9 +5,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Recogniser } from "../../../target/npm/faceswarm/identity.js";
-import { Detector, readFrame, Tracker } from "../../../target/npm/faceswarm/index.js";
-import { assertScene, ffmpeg, FPS, fromTheTop, ROOT, sceneFrames } from "./scene.js";
+import { People, Recogniser } from "../../../target/npm/faceswarm/identity.js";
+import { Covers, Detector, Framer, readFrame, Tracker, Visits } from "../../../target/npm/faceswarm/index.js";
+import { assertScene, FAR_AWAY, ffmpeg, FPS, fromTheTop, ROOT, sceneFrames } from "./scene.js";
 
 const DATA = process.env.FACESWARM_DATA;
 const detector = await Detector.create();
@@ -83,6 +83,14 @@ test("a tracker tells where it looked, and where a hidden face was", async () =>
   assert.ok(!tracker.track({ ...picture, data }, video.length / FPS).some(isOnFace));
   assert.ok(tracker.unreported().some(isOnFace));
   assert.ok(tracker.particles().some(isOnFace));
+});
+
+test("by default a tracker finds faces of 36 pixels in 1920×1080", async () => {
+  const tracker = await Tracker.create();
+  const frames = sceneFrames(30, "i420", [1920, 1080], FAR_AWAY);
+  const faces = frames.map((frame, number) => tracker.track(frame, number / FPS)).at(-1);
+  assert.equal(faces.length, 3);
+  assert.ok(Math.abs(fromTheTop(faces)[2].size - 36) < 5, JSON.stringify(faces));
 });
 
 test("each setting reaches the search", async () => {
@@ -187,6 +195,10 @@ test("an object that was not created, or was freed, says so", async () => {
     [Detector, "detect"],
     [Tracker, "track"],
     [Recogniser, "embed"],
+    [People, "identify"],
+    [Visits, "finish"],
+    [Framer, "aim"],
+    [Covers, "find"],
   ]) {
     assert.throws(() => new Class(), { name: "TypeError", message: /write "await \w+\.create\(\)"/ });
     const object = await Class.create();

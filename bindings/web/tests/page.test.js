@@ -7,7 +7,7 @@ import { after, test } from "node:test";
 import axe from "axe-core";
 import { serve } from "../serve.js";
 import { launch } from "./chromium.js";
-import { assertScene, ffmpeg, fromTheTop, ROOT, sceneFile, scratch } from "./scene.js";
+import { assertScene, FAR_AWAY, ffmpeg, fromTheTop, ROOT, sceneFile, scratch } from "./scene.js";
 import { Visit } from "./visit.js";
 
 const DATA = process.env.FACESWARM_DATA;
@@ -39,7 +39,9 @@ async function assertFollowsScene(visit, options) {
   const first = await visit.faces();
   const later = await visit.movedFrom(first);
   for (const faces of [first, later]) assertScene(faces, { isMoving: true });
-  for (const still of fromTheTop(later).slice(0, 2)) await visit.assertBoxed(still, options);
+  // The table trails the boxes while it plays, and a video that loops meanwhile numbers its faces afresh.
+  await visit.press("Pause");
+  for (const still of fromTheTop(await visit.faces()).slice(0, 2)) await visit.assertBoxed(still, options);
   return [first, later].map((faces) => fromTheTop(faces).map((face) => face.id));
 }
 
@@ -135,6 +137,25 @@ test("the stick points where the head does, and turns with it", async (t) => {
   assert.ok(Math.hypot(tipX - (320 + 82), tipY - (240 + 113)) < 5, `${tipX}, ${tipY}`);
 });
 
+test("a followed head's box is dashed", async (t) => {
+  const visit = await visitRefusing(t);
+  await visit.drop(photo);
+  await visit.shows("scene.jpg");
+  await visit.faces();
+  const shareOfSide = async (followed) => {
+    await visit.page.evaluate(async (followed) => {
+      const { Overlay } = await import("./overlay.js");
+      const faces = [{ id: 1, cx: 320, cy: 240, size: 300, roll: 0, followed }];
+      new Overlay(document.getElementById("overlay")).show({ width: 640, height: 480, faces, particles: [] });
+    }, followed);
+    const side = (await visit.marks("rgb(61, 220, 132)")).filter(([x]) => x < 175);
+    // In pieces that are larger than the screen's pixels.
+    return new Set(side.map(([, y]) => Math.floor(y / 2))).size / 150;
+  };
+  const [dashed, solid] = [await shareOfSide(true), await shareOfSide(false)];
+  assert.ok(dashed > 0.3 && dashed < 0.8 && solid > 0.95, `${dashed}, ${solid}`);
+});
+
 test("a photo can be chosen with the keyboard", async (t) => {
   const visit = await visitRefusing(t);
   const chooser = visit.page.waitForEvent("filechooser");
@@ -153,6 +174,15 @@ test("a dropped video is followed", async (t) => {
   await visit.drop(sceneFile("clip.mp4", CLIP));
   await visit.shows("clip.mp4");
   await assertFollowsScene(visit);
+});
+
+test("faces of 36 pixels are found in a dropped video of 1920×1080", async (t) => {
+  const visit = await visitRefusing(t);
+  const options = [...CLIP.options, "-preset", "ultrafast"];
+  await visit.drop(sceneFile("far.mp4", { ...CLIP, options, filter: FAR_AWAY }));
+  await visit.shows("far.mp4");
+  const { cx, size } = fromTheTop(await visit.faces())[2];
+  assert.ok(cx > 1500 && Math.abs(size - 36) < 5, `${cx}, ${size}`);
 });
 
 test("a file that is neither is named, and the demo plays on", async (t) => {

@@ -45,9 +45,9 @@ export function sceneFile(name, { frames = 1, filter = "null", options = [] } = 
 
 const FFMPEG_FORMATS = { rgb: "rgb24", bgr: "bgr24", i420: "yuv420p" };
 
-export function sceneFrames(count, format = "rgba", [width, height] = [WIDTH, HEIGHT]) {
+export function sceneFrames(count, format = "rgba", [width, height] = [WIDTH, HEIGHT], first = "null") {
   // By way of RGB, so that all the RGB formats hold the same values.
-  const filter = `format=rgb24,crop=${width}:${height}:0:0,format=${FFMPEG_FORMATS[format] ?? format}`;
+  const filter = `${first},format=rgb24,crop=${width}:${height}:0:0,format=${FFMPEG_FORMATS[format] ?? format}`;
   const bytes = draw(count, filter, "-f", "rawvideo", "-");
   const length = bytes.length / count;
   const frame = (_, index) => ({
@@ -58,6 +58,9 @@ export function sceneFrames(count, format = "rgba", [width, height] = [WIDTH, HE
   });
   return Array.from({ length: count }, frame);
 }
+
+/** A filter that shrinks the scene until its last face has 36 pixels, and sets it in a 1920×1080 frame. */
+export const FAR_AWAY = "scale=230:172:flags=area,pad=1920:1080:1500:800:0x506080";
 
 export const fromTheTop = (faces) => faces.toSorted((a, b) => a.cy - b.cy);
 

@@ -8,68 +8,66 @@
     reason = "it varies private settings, so the library is compiled in"
 )]
 
+#[path = "support/clip.rs"]
+mod clip;
 #[path = "../src/lib.rs"]
 mod library;
+#[path = "support/optimisers.rs"]
+mod optimisers;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Instant;
 
-use library::search::tuning::Tuning;
+use clip::Clip;
+use library::tracks::settings::TrackSettings;
 use library::*;
 use serde_json::Value;
 
 /// Name, then inertia, cognitive, social and guidance.
 const RULES: [(&str, [f32; 4]); 4] = [
-    ("Particles that stay put", [0.0, 0.0, 0.0, 0.0]),
+    ("They stay put", [0.0, 0.0, 0.0, 0.0]),
     ("Plain PSO", [0.72, 1.49, 1.49, 0.0]),
     ("Hint alone", [0.0, 0.0, 0.0, 1.0]),
     ("Hint with swarm", [0.0, 0.0, 0.2, 1.0]),
 ];
-const SEEDS: u64 = 3;
+const SEEDS: u64 = 8;
 
-/// Frames in I420, each with its one labelled face as `[cx, cy, size]`.
-struct Clip {
-    extent: [usize; 2],
-    frames: Vec<(Vec<u8>, [f32; 3])>,
-}
+/// With the one face of each labelled frame.
+struct Labelled(Clip, BTreeMap<usize, Pose>);
 
 fn main() {
     let data = PathBuf::from(std::env::var_os("FACESWARM_DATA").expect("FACESWARM_DATA names the test data"));
-    let turned = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/turned");
-    let turned = Clip::read(
-        &["-pattern_type", "glob"],
-        &turned.join("images/*.jpg"),
-        &turned.join("truth.jsonl"),
-        [640, 480],
-    );
-    println!("| From cold | `--effort 0.5` | `--effort 1` |\n|---|---|---|");
-    for (name, pulls) in RULES {
-        print_row(name, [0.5, 1.0].map(|effort| cold(&turned, &with_rule(pulls, Tuning::default()), effort)));
-    }
-
+    let girl = [Labelled::pictures(&data.join("test/girl"), [128, 96])];
     let videos = ["david", "faceocc2"].map(|name| {
         let [video, truth] = ["mp4", "truth.jsonl"].map(|ending| data.join(format!("video/{name}.{ending}")));
-        Clip::read(&[], &video, &truth, [320, 240])
+        Labelled::read(&video, &truth, [320, 240])
     });
     println!(
-        "\n| For a doubtful track | Every frame | Every 8th | Every 8th, `--effort 0.5` | After a gap |\n|---|---|---|---|---|"
+        "| How a head's look is searched for | `girl` | `david` and `faceocc2`, every 8th frame |\n|---|---|---|"
     );
-    let alone =
-        |warm_particles, proposes_nearby| Tuning { warm_particles, proposes_nearby, ..Tuning::default() };
-    let rules = RULES.map(|(name, pulls)| (name, with_rule(pulls, alone(8, false))));
-    let others = [("Nearby proposals alone", alone(0, true)), ("As shipped", Tuning::default())];
-    for (name, tuning) in [("Nothing", alone(0, false))].into_iter().chain(rules).chain(others) {
-        let every = |step, effort| tracking(&videos, &tuning, effort, |n| (n % step == 0).then_some(true));
-        // Of each 24 frames, half are cut out, and only the three that follow count.
-        let after_a_gap = tracking(&videos, &tuning, 1.0, |n| (n % 24 < 12).then_some(n % 24 < 3));
-        print_row(name, [every(1, 1.0), every(8, 1.0), every(8, 0.5), after_a_gap]);
+    let unfollowed = TrackSettings { least_correlation: 2.0, ..TrackSettings::default() };
+    let not_at_all = ("Not at all", (|_, _, _| ()) as optimisers::Optimiser, unfollowed);
+    let others = optimisers::ALL.map(|(name, optimiser)| (name, optimiser, TrackSettings::default()));
+    for (name, optimiser, settings) in [not_at_all].into_iter().chain(others) {
+        let tracker = |seed| {
+            let mut tracker = Tracker::tuned(
+                &Model::default(),
+                &Settings { seed, ..Settings::default() },
+                settings.clone(),
+            );
+            tracker.follower.optimise = optimiser;
+            tracker
+        };
+        print_row(name, [tracking(&girl, 1, tracker), tracking(&videos, 8, tracker)]);
     }
-}
 
-fn with_rule(pulls: [f32; 4], mut tuning: Tuning) -> Tuning {
-    [tuning.rule.inertia, tuning.rule.cognitive, tuning.rule.social, tuning.rule.guidance] = pulls;
-    tuning
+    let turned =
+        Labelled::pictures(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/turned"), [640, 480]);
+    println!("\n| How particles move | `--effort 0.5` | `--effort 1` |\n|---|---|---|");
+    for (name, pulls) in RULES {
+        print_row(name, [0.5, 1.0].map(|effort| cold(&turned, pulls, effort)));
+    }
 }
 
 fn print_row<const N: usize>(name: &str, tallies: [Tally; N]) {
@@ -79,36 +77,28 @@ fn print_row<const N: usize>(name: &str, tallies: [Tally; N]) {
     println!("| {name} | {} |", tallies.map(cell).join(" | "));
 }
 
-fn cold(clip: &Clip, tuning: &Tuning, effort: f32) -> Tally {
+fn cold(Labelled(clip, truth): &Labelled, pulls: [f32; 4], effort: f32) -> Tally {
     let settings = Settings { min_face: Some(56.0), effort, ..Settings::default() };
     let (mut detector, mut tally) = (Detector::new(&Model::default(), &settings).unwrap(), Tally::default());
-    detector.tuning = tuning.clone();
-    for (pixels, truth) in &clip.frames {
-        tally.add(Instant::now(), detector.detect_image(clip.view(pixels)), truth);
+    let rule = &mut detector.tuning.rule;
+    [rule.inertia, rule.cognitive, rule.social, rule.guidance] = pulls;
+    for (picture, truth) in clip.frames().zip(truth.values()) {
+        tally.add(Instant::now(), detector.detect_image(picture), truth);
     }
     tally
 }
 
-/// `counts` says whether a frame is shown, and if so whether it is scored. Those shown are 40 ms apart, so
-/// leaving frames out makes the faces move faster.
-fn tracking(videos: &[Clip], tuning: &Tuning, effort: f32, counts: impl Fn(usize) -> Option<bool>) -> Tally {
+/// The frames that are shown are 40 ms apart, so a longer `step` makes the faces move faster. Each seed starts at
+/// another frame.
+fn tracking(clips: &[Labelled], step: usize, new_tracker: impl Fn(u64) -> Tracker) -> Tally {
     let mut tally = Tally::default();
-    for (clip, seed) in videos.iter().flat_map(|clip| (0..SEEDS).map(move |seed| (clip, seed))) {
-        let mut tracker =
-            Tracker::new(&Model::default(), &Settings { effort, seed, ..Settings::default() }).unwrap();
-        tracker.tuning = tuning.clone();
-        let shown = clip
-            .frames
-            .iter()
-            .skip(seed as usize)
-            .enumerate()
-            .filter_map(|(n, frame)| Some((frame, counts(n)?)));
-        for (((pixels, truth), is_scored), n) in shown.zip(0..) {
-            let (start, faces) =
-                (Instant::now(), tracker.track_image(clip.view(pixels), 0.04 * f64::from(n)));
-            if is_scored {
-                tally.add(start, faces, truth);
-            }
+    for (Labelled(clip, truth), seed) in
+        clips.iter().flat_map(|clip| (0..SEEDS).map(move |seed| (clip, seed)))
+    {
+        let mut tracker = new_tracker(seed);
+        let labelled = clip.frames().zip(0..).filter_map(|(frame, n)| Some((frame, truth.get(&n)?)));
+        for ((frame, truth), n) in labelled.skip(seed as usize % step).step_by(step).zip(0..) {
+            tally.add(Instant::now(), tracker.track_image(frame, 0.04 * f64::from(n)), truth);
         }
     }
     tally
@@ -122,39 +112,30 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, start: Instant, faces: &[Face], &[cx, cy, size]: &[f32; 3]) {
+    fn add(&mut self, start: Instant, faces: &[Face], truth: &Pose) {
         self.seconds += start.elapsed().as_secs_f32();
         let matches = |Face { pose, .. }: &Face| {
-            libm::hypotf(pose.cx - cx, pose.cy - cy) <= 0.4 * size
-                && (0.5..=2.0).contains(&(pose.size / size))
+            pose.distance(truth) <= 0.4 * truth.size && (0.5..=2.0).contains(&(pose.size / truth.size))
         };
         (self.faces, self.found) = (self.faces + 1.0, self.found + f32::from(faces.iter().any(matches)));
     }
 }
 
-impl Clip {
-    /// The labelled frames of what ffmpeg reads. Pictures come in the order of their names.
-    fn read(options: &[&str], input: &Path, truth: &Path, extent: [usize; 2]) -> Self {
-        let mut ffmpeg = Command::new("ffmpeg");
-        ffmpeg.args(options).arg("-i").arg(input).args(["-f", "rawvideo", "-pix_fmt", "yuvj420p", "-"]);
-        let pixels = ffmpeg.output().expect("ffmpeg is installed").stdout;
+impl Labelled {
+    fn pictures(set: &Path, extent: [usize; 2]) -> Self {
+        Self::read(&set.join("images/*.jpg"), &set.join("truth.jsonl"), extent)
+    }
+
+    fn read(input: &Path, truth: &Path, extent: [usize; 2]) -> Self {
         let text =
             std::fs::read_to_string(truth).unwrap_or_else(|error| panic!("{}: {error}", truth.display()));
         let mut records: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         records.sort_by_key(|record| record["file"].to_string());
-        let frame = |(record, index): (&Value, u64)| {
-            let number = record["frame"].as_u64().unwrap_or(index) as usize;
-            let face = ["cx", "cy", "size"].map(|key| record["faces"][0][key].as_f64().unwrap() as f32);
-            (pixels.chunks(extent[0] * extent[1] * 3 / 2).nth(number).unwrap().to_vec(), face)
+        let label = |(record, index): (&Value, u64)| {
+            let [cx, cy, size] =
+                ["cx", "cy", "size"].map(|key| record["faces"][0][key].as_f64().unwrap() as f32);
+            (record["frame"].as_u64().unwrap_or(index) as usize, Pose { cx, cy, size, roll: 0.0 })
         };
-        Self { extent, frames: records.iter().zip(0..).map(frame).collect() }
-    }
-
-    fn view<'a>(&self, pixels: &'a [u8]) -> ImageView<'a> {
-        let ([width, height], area) = (self.extent, self.extent[0] * self.extent[1]);
-        let plane = |start: usize, shift: usize| {
-            GrayView::new(&pixels[start..], width >> shift, height >> shift, width >> shift).unwrap()
-        };
-        ImageView::planar(plane(0, 0), plane(area, 1), plane(area * 5 / 4, 1)).unwrap()
+        Self(Clip::read(input, extent), records.iter().zip(0..).map(label).collect())
     }
 }

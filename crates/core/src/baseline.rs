@@ -12,6 +12,7 @@ use crate::pose::Pose;
 use crate::scorer::{FrameScorer, Scorer};
 use crate::search::cascade::CascadeSearch;
 use crate::search::context::SearchContext;
+use crate::search::detection::Detection;
 use crate::search::exhaustive::{Lattice, Steps};
 use crate::search::published::{SCAN_STEPS, accept, better, fitness};
 use crate::search::space::Space;
@@ -92,7 +93,7 @@ impl<'a> Scan<'a> {
                 }
                 search.verify(context, context.threshold, VERIFIER_BUDGET);
                 search.finish(context);
-                search.verified.detections.iter().map(|detection| detection.face(None)).collect()
+                search.verified.detections.iter().map(Detection::face).collect()
             }
             Kind::Paper(svm) => {
                 let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };

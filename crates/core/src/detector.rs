@@ -4,14 +4,14 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
 use crate::error::Error;
-use crate::face::Face;
+use crate::face::{Face, RESERVED_FACES};
 use crate::gray_view::GrayView;
 use crate::image_view::ImageView;
 use crate::model::{Kind, Model};
 use crate::scorer::Scorer;
 use crate::search::cascade::{CascadeSearch, RECTANGLES_AT_ONCE};
 use crate::search::context::SearchContext;
-use crate::search::detection::RESERVED_FACES;
+use crate::search::detection::Detection;
 use crate::search::grid::ProposalGrid;
 use crate::search::published::{PublishedSearch, SvmContext, accept};
 use crate::search::space::Space;
@@ -35,7 +35,11 @@ impl Detector {
     /// Fails if a setting is out of range.
     pub fn new(model: &Model, settings: &Settings) -> Result<Self, Error> {
         settings.check()?;
-        Ok(Self {
+        Ok(Self::unchecked(model, settings))
+    }
+
+    pub(crate) fn unchecked(model: &Model, settings: &Settings) -> Self {
+        Self {
             model: model.clone(),
             settings: settings.clone(),
             tuning: Tuning::default(),
@@ -44,7 +48,7 @@ impl Detector {
             cascade: CascadeSearch::default(),
             published: PublishedSearch::default(),
             faces: Vec::with_capacity(RESERVED_FACES),
-        })
+        }
     }
 
     /// The faces in a grey `picture`, surest first. Earlier pictures have no effect on the result.
@@ -66,7 +70,7 @@ impl Detector {
             Kind::Cascade(model) => {
                 let context = &mut SearchContext::new(frame, model, space, tuning, settings);
                 search_picture(cascade, grid, context, rng);
-                faces.extend(cascade.verified.detections.iter().map(|detection| detection.face(None)));
+                faces.extend(cascade.verified.detections.iter().map(Detection::face));
             }
             Kind::Paper(svm) => {
                 let threshold = settings.threshold.unwrap_or(svm.threshold);
@@ -76,6 +80,10 @@ impl Detector {
             }
         }
         faces
+    }
+
+    pub(crate) fn near_misses(&self) -> impl Iterator<Item = Face> {
+        self.cascade.verified.near_misses.iter().map(Detection::face)
     }
 
     /// How many classifier calls the last picture took.
@@ -91,7 +99,7 @@ fn search_picture(
     context: &mut SearchContext<'_>,
     rng: &mut Pcg32,
 ) {
-    search.verified.detections.clear();
+    search.verified.clear();
     grid.spread(context, rng);
     for rectangles in grid.rectangles.chunks(RECTANGLES_AT_ONCE) {
         search.propose(context, rectangles, rng);

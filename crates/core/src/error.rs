@@ -32,3 +32,15 @@ pub enum Error {
     #[error("not a usable faceswarm model: {0}")]
     Model(String),
 }
+
+impl Error {
+    /// Each rule is a setting's name, its value if it has one, its range, and that range in words.
+    pub(crate) fn check_ranges<const N: usize>(
+        rules: [(&'static str, Option<f32>, std::ops::RangeInclusive<f32>, &'static str); N],
+    ) -> Result<(), Self> {
+        rules.into_iter().try_for_each(|(name, value, range, allowed)| match value {
+            Some(value) if !range.contains(&value) => Err(Self::Setting { name, value, allowed }),
+            _ => Ok(()),
+        })
+    }
+}

@@ -68,6 +68,22 @@ impl Pose {
         let (dx, dy) = (self.cx - other.cx, self.cy - other.cy);
         (dx * dx + dy * dy).sqrt()
     }
+
+    /// How far apart two faces are, in sizes. Being twice as large counts as much as two thirds of a size.
+    pub(crate) fn separation(&self, other: &Pose) -> f32 {
+        let (distance, growth) = (self.distance(other), self.size - other.size);
+        (distance * distance + growth * growth).sqrt() / self.size.midpoint(other.size)
+    }
+
+    /// Whether it is finite and has a size, as one from a caller or a log may not.
+    pub(crate) fn is_a_place(&self) -> bool {
+        [self.cx, self.cy, self.size, self.roll].iter().all(|value| value.is_finite()) && self.size > 0.0
+    }
+
+    /// Whether the two are taken for one face.
+    pub fn is_same_place(&self, other: &Pose) -> bool {
+        self.separation(other) < 0.5
+    }
 }
 
 /// The same angle in (−180, 180].

@@ -13,8 +13,8 @@ use crate::error::Error;
 )]
 #[non_exhaustive]
 pub struct Settings {
-    /// The smallest face to look for, in pixels; at least 8. By default a tracker takes a tenth of
-    /// the shorter side, and a detector 24 or a fiftieth of the shorter side if that is more.
+    /// The smallest face to look for, in pixels; at least 8. By default it is 24 or, if that is more, a
+    /// thirtieth of the shorter side for a tracker and a fiftieth for a detector.
     pub min_face: Option<f32>,
     /// The largest face to look for, in pixels. By default, one that fills the frame.
     pub max_face: Option<f32>,
@@ -33,7 +33,8 @@ pub struct Settings {
     pub smoothing: f32,
     /// For hiding faces, where a miss costs more than time. Clutter cannot use up the search for clear faces,
     /// and a tracker searches whatever has changed in the very frame that it changes.
-    pub thorough: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) thorough: bool,
 }
 
 impl Default for Settings {
@@ -57,7 +58,7 @@ impl Settings {
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), Error> {
         let least_face = self.min_face.unwrap_or(8.0);
-        let rules = [
+        Error::check_ranges([
             ("min_face", self.min_face, 8.0..=1e6, "from 8 to 1000000 pixels"),
             (
                 "max_face",
@@ -70,13 +71,7 @@ impl Settings {
             ("effort", Some(self.effort), 0.05..=100.0, "from 0.05 to 100"),
             ("threads", Some(self.threads as f32), 1.0..=4096.0, "from 1 to 4096"),
             ("smoothing", Some(self.smoothing), 0.0..=100.0, "from 0 to 100"),
-        ];
-        for (name, value, range, allowed) in rules {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                return Err(Error::Setting { name, value, allowed });
-            }
-        }
-        Ok(())
+        ])
     }
 }
 

@@ -5,8 +5,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use faceswarm_core::Tracker;
+use faceswarm_core::{People, Tracker};
 use faceswarm_pictures::picture::Pages;
+use faceswarm_pipeline::{Identity, Pipeline, Search};
+use faceswarm_sinks::controls::Controls;
 use faceswarm_sinks::{Processed, Sink};
 use faceswarm_sources::{Source, SourceOptions, SourceSpec};
 use indicatif::ProgressBar;
@@ -95,23 +97,15 @@ impl fmt::Display for AddCounts {
     }
 }
 
-/// Takes a source through a tracker into a sink, and finishes the sink. It is the loop of `faceswarm run`.
-pub type TrackVideo = fn(Source, Tracker, Box<dyn Sink + '_>) -> Result<()>;
-
 /// A file that cannot be read is named and counted; only trouble with the gallery itself is an error.
-pub fn add(
-    store: &Store,
-    paths: &[PathBuf],
-    detection: &DetectorConfig,
-    track: TrackVideo,
-) -> Result<AddCounts> {
+pub fn add(store: &Store, paths: &[PathBuf], detection: &DetectorConfig) -> Result<AddCounts> {
     let mut counts = AddCounts::default();
     let unknown = unknown_by_name(store, paths, &mut counts)?;
     let (photos, videos): (Vec<_>, Vec<_>) =
         unknown_by_content(store, &unknown, &mut counts)?.into_iter().partition(|(path, _)| is_photo(path));
     add_photos(store, &photos, detection, &mut counts)?;
     for (path, key) in &videos {
-        add_video(store, path, key, detection, track, &mut counts)?;
+        add_video(store, path, key, detection, &mut counts)?;
     }
     Ok(counts)
 }
@@ -228,7 +222,6 @@ fn add_video(
     path: &Path,
     key: &SourceKey,
     detection: &DetectorConfig,
-    track: TrackVideo,
     counts: &mut AddCounts,
 ) -> Result<()> {
     if store.has(key)? {
@@ -244,11 +237,12 @@ fn add_video(
         }
     };
     let mut recorder = Recorder::start(Store::open(store.path(), store.listener)?, key)?;
-    let tracker = Tracker::new(&detection.model, &detection.settings)?;
+    let search = Search::new(Tracker::new(&detection.model, &detection.settings)?);
     let bar = progress(source.info().frames, &format!("frames of {}", path.display()));
     let mut stored = Ok(());
-    let ending =
-        track(source, tracker, Box::new(VideoSink { recorder: &mut recorder, stored: &mut stored, bar }));
+    let mut pipeline = Pipeline::new(source, search.with_people(People::default(), Identity::Checked));
+    pipeline.sinks.push(Box::new(VideoSink { recorder: &mut recorder, stored: &mut stored, bar }));
+    let ending = pipeline.run(&Controls::default(), None);
     stored?;
     if let Err(error) = ending {
         counts.note_unreadable(tell, error);

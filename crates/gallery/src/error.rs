@@ -1,6 +1,5 @@
 //! The failures that a caller can name a cure for.
 
-use std::io;
 use std::path::PathBuf;
 
 /// It travels in an [`anyhow::Error`], as the other failures do.
@@ -14,6 +13,4 @@ pub enum Error {
     DamagedFace(i64),
     #[error("every class in the labels comes with faceswarm")]
     NoNewClass,
-    #[error("cannot listen on port {port}")]
-    CannotListen { port: u16, source: io::Error },
 }

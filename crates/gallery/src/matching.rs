@@ -6,13 +6,11 @@ use anyhow::Result;
 use faceswarm_core::identity::Measurement;
 use serde::Serialize;
 
-use super::sighting::pair_threshold;
+use super::sighting::threshold_among;
 use super::store::{Neighbour, Ranking, Store};
 
 /// Up to this many faces, the threshold for one pair lets few strangers through.
 const FEW_FACES: f32 = 100.0;
-/// What makes a stranger's match ten times rarer, as measured on validation people.
-const THRESHOLD_PER_DECADE: f32 = 0.08;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Match {
@@ -27,7 +25,7 @@ pub struct Match {
 
 /// Every face in a gallery is one more chance of a wrong match, so a larger one asks for more.
 fn threshold(faces: usize) -> f32 {
-    pair_threshold() + THRESHOLD_PER_DECADE * (faces as f32 / FEW_FACES).max(1.0).log10()
+    threshold_among(faces as f32 / FEW_FACES)
 }
 
 /// A face to look for.
@@ -75,6 +73,7 @@ pub(super) fn best_matches(store: &Store, queries: &[Query<'_>], count: usize) -
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sighting::pair_threshold;
 
     #[test]
     fn a_small_gallery_has_the_threshold_of_a_pair_and_a_large_one_can_still_be_matched() {

@@ -12,7 +12,7 @@ use faceswarm_sources::{Frame, Source, SourceSpec};
 
 use super::note::Note;
 use super::place::{PictureKey, Place};
-use super::sighting::{Sighting, identify};
+use super::sighting::{Sighting, identify, pair_threshold};
 use super::store::{Forgotten, NewFace, Recognition, SourceKey, Store};
 
 /// A track that goes on for longer than this is stored early, so that a kill cannot lose it.
@@ -193,10 +193,19 @@ impl Recorder {
                 track.places.push(place(face));
             }
         }
-        let ended = self.best.update(frame, faces, |face| BestFrame {
-            track: face.id,
-            face: Sighting::new(&colours, face, identify(frame.view(), face)),
-            place: place(face),
+        let ended = self.best.update_unless(frame, faces, |face, kept| {
+            let identity = identify(frame.view(), face);
+            // The track may have passed to someone else, and not yet be split.
+            let is_other = |kept: &BestFrame| {
+                let known = &kept.face.identity;
+                known.is_reliable && known.embedding.similarity(&identity.embedding) < pair_threshold()
+            };
+            let best = |identity| BestFrame {
+                track: face.id,
+                face: Sighting::new(&colours, face, identity),
+                place: place(face),
+            };
+            (!kept.is_some_and(is_other)).then(|| best(identity.clone()))
         });
         self.keep(ended)?;
         if frame.time - self.last_checkpoint >= CHECKPOINT_SECONDS {
@@ -208,8 +217,8 @@ impl Recorder {
 }
 
 impl Sink for Recorder {
-    fn accept(&mut self, Processed { frame, faces, .. }: Processed<'_>) -> Result<()> {
-        if self.is_cancelled { Ok(()) } else { self.record(frame, faces) }
+    fn accept(&mut self, Processed { frame, found, .. }: Processed<'_>) -> Result<()> {
+        if self.is_cancelled { Ok(()) } else { self.record(frame, found.faces()) }
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -27,6 +27,10 @@ pub(super) fn pair_threshold() -> f32 {
     RECOGNISER.with_borrow(Recogniser::threshold)
 }
 
+pub(super) fn threshold_among(faces: f32) -> f32 {
+    RECOGNISER.with_borrow(|recogniser| recogniser.threshold_among(faces))
+}
+
 pub(super) fn identify(picture: ImageView<'_>, face: &Face) -> Measurement {
     RECOGNISER.with_borrow_mut(|recogniser| identity::measure(recogniser, picture, face))
 }

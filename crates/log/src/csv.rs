@@ -9,11 +9,12 @@ use super::note::Note;
 use super::record::{FORMAT, FaceRecord, FrameRecord, check_format};
 
 #[rustfmt::skip]
-const COLUMNS: [&str; 30] = [
+const COLUMNS: [&str; 31] = [
     "file", "frame", "time", "width", "height", "id", "cx", "cy", "size", "roll", "score",
     "left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y", "nose_x", "nose_y",
     "left_mouth_x", "left_mouth_y", "right_mouth_x", "right_mouth_y",
     "evaluations", "search_ms", "latency_ms", "window_latency_ms", "format", "yaw", "pitch", "page", "person",
+    "followed",
 ];
 /// The columns that only `detect` writes.
 const OF_FILES: [&str; 2] = ["file", "page"];
@@ -47,10 +48,11 @@ pub(super) fn write_rows(frame: &FrameRecord, extras: Extras, out: &mut Vec<u8>)
             (frame.evaluations, frame.search_ms, frame.latency_ms, frame.window_latency_ms, FORMAT),
             (face.yaw, face.pitch),
         );
+        let followed = u8::from(face.followed);
         match &frame.file {
-            Some(file) => writer.serialize((as_text(file), cells, frame.page))?,
-            None if extras.person => writer.serialize((cells, face.person))?,
-            None => writer.serialize(cells)?,
+            Some(file) => writer.serialize((as_text(file), cells, frame.page, followed))?,
+            None if extras.person => writer.serialize((cells, face.person, followed))?,
+            None => writer.serialize((cells, followed))?,
         }
     }
     Ok(writer.flush()?)
@@ -119,6 +121,7 @@ impl Frames {
             pitch,
             page,
             person,
+            followed,
         ] = rest;
         check_format(format.unwrap_or(1.0) as u32, || self.table.place())?;
         let needed = |number: Option<f64>, name| {
@@ -144,6 +147,7 @@ impl Frames {
             yaw: yaw.map(|yaw| yaw as f32),
             pitch: pitch.map(|pitch| pitch as f32),
             score: single(score),
+            followed: followed.is_some_and(|flag| flag != 0.0),
             landmarks: landmarks
                 .then(|| std::array::from_fn(|n| [single(points[2 * n]), single(points[2 * n + 1])])),
         };

@@ -4,33 +4,13 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
+use faceswarm_core::Event;
 use faceswarm_files::output::Outputs;
 use serde::Serialize;
 
 use super::note::Note;
 use super::record::logged_time;
 use super::target::Target;
-
-/// An absence of this many seconds ends a visit, unless the user says otherwise.
-pub const USUAL_LEAVE_AFTER: f32 = 3.0;
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
-pub enum Event {
-    Occupied,
-    Arrive {
-        id: u64,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        person: Option<u64>,
-    },
-    Leave {
-        id: u64,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        person: Option<u64>,
-        seconds: f64,
-    },
-    Vacant,
-}
 
 #[derive(Serialize)]
 struct Line<'a> {

@@ -10,16 +10,20 @@ mod event;
 mod note;
 mod reader;
 mod record;
+mod replay;
 pub mod report;
+mod spool;
 mod target;
 mod writer;
 
 pub use error::Error;
-pub use event::{Event, EventWriter, USUAL_LEAVE_AFTER};
+pub use event::EventWriter;
 pub use note::Note;
 pub use reader::LogReader;
 pub use record::{
-    CropRecord, EndRecord, FaceRecord, FrameRecord, GapRecord, PlaceRecord, Record, RunRecord, logged_time,
-    milliseconds,
+    CropRecord, EndRecord, FaceRecord, FrameRecord, GapRecord, Record, RunRecord, logged_milliseconds,
+    logged_time, milliseconds,
 };
+pub use replay::Replay;
+pub use spool::Spool;
 pub use writer::LogWriter;

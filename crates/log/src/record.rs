@@ -2,8 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use faceswarm_core::{Face, Pose, wrap_degrees};
-use faceswarm_pictures::pixels::Region;
+use faceswarm_core::{Crop, Face, Pose, wrap_degrees};
 use serde::{Deserialize, Serialize};
 
 /// The format that this release writes, and the newest that it reads.
@@ -70,13 +69,16 @@ pub struct FrameRecord {
     pub width: u32,
     #[serde(default)]
     pub height: u32,
-    /// Whether a cut comes before this frame. From `redact` only.
+    /// Whether a cut comes before this frame.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut: bool,
     pub faces: Vec<FaceRecord>,
-    /// Where the tracker suspected faces that it did not report. From `run --blur` only.
+    /// The other places that were hidden. From `run --blur` only.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unreported: Option<Vec<PlaceRecord>>,
+    pub unreported: Option<Vec<FaceRecord>>,
+    /// Places that were nearly hidden. From `redact` only.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub near_misses: Vec<FaceRecord>,
     /// The part of the frame that was shown. From `follow` only.
     #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
     pub crop: Option<CropRecord>,
@@ -110,6 +112,8 @@ pub struct FaceRecord {
     pub pitch: Option<f32>,
     #[serde(default)]
     pub score: f32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub followed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub landmarks: Option<[[f32; 2]; 5]>,
 }
@@ -121,7 +125,8 @@ impl FaceRecord {
 
     pub fn face(&self) -> Face {
         let mut face = Face::new(self.pose(), self.score);
-        (face.landmarks, face.id) = (self.landmarks, self.id);
+        (face.landmarks, face.id, face.person, face.followed) =
+            (self.landmarks, self.id, self.person, self.followed);
         (face.yaw, face.pitch) = (self.yaw, self.pitch);
         face
     }
@@ -129,10 +134,11 @@ impl FaceRecord {
 
 impl From<&Face> for FaceRecord {
     fn from(face: &Face) -> Self {
-        let PlaceRecord { cx, cy, size } = (&face.pose).into();
+        let [cx, cy, size] = [face.pose.cx, face.pose.cy, face.pose.size].map(fine);
         Self {
             id: face.id,
-            person: None,
+            person: face.person,
+            followed: face.followed,
             cx,
             cy,
             size,
@@ -145,26 +151,6 @@ impl From<&Face> for FaceRecord {
     }
 }
 
-/// A square whose tilt does not matter.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct PlaceRecord {
-    pub cx: f32,
-    pub cy: f32,
-    pub size: f32,
-}
-
-impl PlaceRecord {
-    pub fn pose(&self) -> Pose {
-        Pose { cx: self.cx, cy: self.cy, size: self.size, roll: 0.0 }
-    }
-}
-
-impl From<&Pose> for PlaceRecord {
-    fn from(pose: &Pose) -> Self {
-        Self { cx: fine(pose.cx), cy: fine(pose.cy), size: fine(pose.size) }
-    }
-}
-
 /// An upright rectangle, by its centre as a face is.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct CropRecord {
@@ -174,8 +160,8 @@ pub struct CropRecord {
     pub height: f32,
 }
 
-impl From<Region> for CropRecord {
-    fn from(Region { left, top, width, height }: Region) -> Self {
+impl From<Crop> for CropRecord {
+    fn from(Crop { left, top, width, height }: Crop) -> Self {
         let [cx, cy, width, height] = [left + (width - 1.0) / 2.0, top + (height - 1.0) / 2.0, width, height]
             .map(|value| fine(value as f32));
         Self { cx, cy, width, height }
@@ -213,7 +199,11 @@ pub fn logged_time(seconds: f64) -> f64 {
 
 /// A duration as the log gives it.
 pub fn milliseconds(duration: Duration) -> f32 {
-    rounded(duration.as_secs_f32() * 1e3, 1e4)
+    logged_milliseconds(duration.as_secs_f32() * 1e3)
+}
+
+pub fn logged_milliseconds(milliseconds: f32) -> f32 {
+    rounded(milliseconds, 1e4)
 }
 
 /// To a hundredth of a pixel or degree, which keeps lines short.

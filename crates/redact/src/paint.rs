@@ -1,11 +1,10 @@
 //! Painting one frame: the faces that are hidden, around those that are spared, and then the regions.
 
-use faceswarm_core::{Face, Pose};
+use faceswarm_core::covers::{Cover, Plane, Sample};
+use faceswarm_core::{CoverStyle, Face, Pose};
 use faceswarm_ffmpeg::rewrite::{PlaneShape, RawFrame, Samples};
-use faceswarm_sinks::hiding::{Cover, Plane, Sample};
 use image::DynamicImage;
 
-use crate::sighting::{cover_of, is_sure};
 use crate::transparency;
 
 /// Half the width and height of the oval that other covers keep off a spared face, in its sizes.
@@ -13,10 +12,10 @@ const SPARED_OVAL: [f32; 2] = [0.46, 0.58];
 /// The share of the oval's radius over which they fade in.
 const SPARED_FADE: f32 = 0.15;
 /// A sure face is hidden within this many sizes of its centre even where a spared one overlaps it.
-const ALWAYS_HIDDEN: f32 = 0.45;
+const ALWAYS_HIDDEN: f32 = 0.46;
 
 pub(crate) struct Painting {
-    pub cover: Cover,
+    pub style: CoverStyle,
     /// Of the picture that was searched, whose pixels everything here is in.
     pub size: [u32; 2],
     pub hidden: Vec<Face>,
@@ -80,17 +79,18 @@ impl Painting {
         step: usize,
     ) {
         let scale = [width as f32 / self.size[0] as f32, height as f32 / self.size[1] as f32];
-        let mut plane = Plane { samples, width, height, step, scale, black };
+        let mut plane = Plane { samples, width, height, step, stride: width * step, scale, black };
         for face in &self.hidden {
-            let head = cover_of(face);
-            let is_near = |spared: &&Face| spared.pose.distance(&face.pose) < spared.pose.size + head.size;
+            let head = Cover::of(face);
+            let is_near =
+                |spared: &&Face| spared.pose.distance(&face.pose) < spared.pose.size + 2.0 * head.radius();
             let near: Vec<_> = self.spared.iter().filter(is_near).map(|spared| spared.pose).collect();
             if near.is_empty() {
-                plane.cover(head.bounds(), self.cover, |point| head.share(point));
+                plane.cover(head.bounds(), self.style, |point| head.share(point));
             } else {
-                let core = if is_sure(face) { ALWAYS_HIDDEN * head.size } else { 0.0 };
-                plane.cover(head.bounds(), self.cover, |point @ [x, y]| {
-                    let is_in_core = (x - head.centre[0]).hypot(y - head.centre[1]) < core;
+                let core = if face.is_sure() { ALWAYS_HIDDEN * face.pose.size } else { 0.0 };
+                plane.cover(head.bounds(), self.style, |point @ [x, y]| {
+                    let is_in_core = (x - face.pose.cx).hypot(y - face.pose.cy) < core;
                     let allowed = near.iter().map(|spared| outside(spared, point)).fold(1.0, f32::min);
                     if is_in_core { 1.0 } else { head.share(point) * allowed }
                 });
@@ -99,7 +99,7 @@ impl Painting {
         for &[left, top, right, bottom] in &self.regions {
             // A sample of a coarser plane that is partly inside is covered too.
             let [across, down] = scale.map(|scale| (0.5 / scale - 0.5).max(0.0));
-            plane.cover([left - across, top - down, right + across, bottom + down], self.cover, |_| 1.0);
+            plane.cover([left - across, top - down, right + across, bottom + down], self.style, |_| 1.0);
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use faceswarm_pipeline::{Area, parse_seconds};
+
 /// Written `X,Y,W,H`, and then `@START-END` unless it lasts throughout.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Region {
@@ -29,19 +31,7 @@ impl FromStr for Region {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (place, times) = text.split_once('@').unwrap_or((text, "-"));
-        let numbers: Option<Vec<f32>> = place.split(',').map(|number| number.trim().parse().ok()).collect();
-        let bounds = match numbers.as_deref() {
-            Some(&[x, y, width, height])
-                if width >= 1.0 && height >= 1.0 && (x + y + width + height).is_finite() =>
-            {
-                [x, y, x + width, y + height].map(|edge| edge - 0.5)
-            }
-            _ => {
-                return Err(
-                    "give the left, top, width and height in pixels, as in 40,60,100,120@3.5-7".into()
-                );
-            }
-        };
+        let Area(bounds) = place.parse()?;
         let span = times
             .split_once('-')
             .and_then(|(start, end)| Some([seconds(start, 0.0)?, seconds(end, f64::INFINITY)?]))
@@ -57,14 +47,8 @@ impl fmt::Display for Region {
     }
 }
 
-/// From `65.5`, `1:05.5` or `0:01:05.5`.
 fn seconds(text: &str, if_empty: f64) -> Option<f64> {
-    if text.trim().is_empty() {
-        return Some(if_empty);
-    }
-    let mut parts =
-        text.split(':').map(|part| part.trim().parse::<f64>().ok().filter(|part| part.is_finite()));
-    parts.try_fold(0.0, |sum, part| Some(60.0 * sum + part?)).filter(|_| text.matches(':').count() <= 2)
+    if text.trim().is_empty() { Some(if_empty) } else { parse_seconds(text) }
 }
 
 #[cfg(test)]

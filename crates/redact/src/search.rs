@@ -1,157 +1,140 @@
-//! The first pass's loop: each frame of a file, with its faces from a search or from a log.
+//! The first pass over a file: each frame, with its faces from a search or from a log.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
-use faceswarm_core::{Detector, Face, Model, Settings};
+use faceswarm_core::{Covers, Face, Model, People, Settings, Space};
 use faceswarm_ffmpeg::rewrite::Plan;
-use faceswarm_log::milliseconds;
+use faceswarm_log::Replay;
 use faceswarm_pictures::picture::Pages;
-use faceswarm_sinks::hiding;
+use faceswarm_pipeline::{Delay, Finder, Identity, Pipeline, Search};
+use faceswarm_sinks::controls::Controls;
+use faceswarm_sinks::{Findings, Processed, Sink};
 use faceswarm_sources::{Frame, Source, SourceOptions, SourceSpec};
 use image::DynamicImage;
 use image::imageops::Triangle;
-use indicatif::ProgressBar;
 
-use crate::find::{Finder, Searched};
 use crate::first_pass::FirstPass;
 use crate::photo::Photo;
-use crate::replay::{Playback, Replay};
+use crate::replay::Playback;
 use crate::{still, transparency};
 
-pub(crate) struct Search<'a> {
+pub(crate) struct Searcher<'a> {
     pub model: &'a Model,
     pub settings: &'a Settings,
     pub replay: Option<Replay>,
-    pub last_id: u64,
     /// That the latest search looked for.
     pub smallest_face: Option<f32>,
     pub stop: Arc<AtomicBool>,
-    pub progress: ProgressBar,
 }
 
-impl Search<'_> {
+impl Searcher<'_> {
     pub fn video(&mut self, path: &Path, plan: &Plan, pass: &mut FirstPass<'_>) -> Result<()> {
-        let playback = self.playback(path, pass)?;
         // Always through ffmpeg, so that both passes see the same frames.
-        let mut source = Source::open(&SourceSpec::Video(path.into()), SourceOptions::default(), drop)?;
-        self.progress.reset();
-        self.progress.set_length(source.info().frames.unwrap_or(0));
-        self.progress.set_message("finding");
-        if let Some(mut playback) = playback {
-            let mut searched = Searched::default();
-            while let Some(frame) = self.next_frame(&mut source)? {
-                searched.frame.copy_from(frame);
-                playback.fill_in(&mut searched)?;
-                pass.take(&searched)?;
+        let source = Source::open(&SourceSpec::Video(path.into()), SourceOptions::default(), drop)?;
+        pass.progress.reset();
+        pass.progress.set_length(source.info().frames.unwrap_or(0));
+        pass.progress.set_message(if self.replay.is_some() { "reading" } else { "finding" });
+        let (model, settings, controls) =
+            (self.model, self.settings, Controls::stopped_by(self.stop.clone()));
+        let (search, sink): (_, Box<dyn Sink>) = match &mut self.replay {
+            Some(replay) => {
+                let playback = Playback::new(replay, path, pass.digest.as_deref().unwrap_or_default())?;
+                pass.input = playback.input;
+                (Search::new(playback), Box::new(pass))
             }
-            return playback.finish();
-        }
-        let extent = [source.current().width(), source.current().height()];
-        let mut in_alpha = self.in_alpha(plan, extent)?;
-        let mut take = |searched: &mut Searched| {
-            searched.faces.extend(in_alpha.remove(&searched.frame.number).unwrap_or_default());
-            pass.take(searched)
-        };
-        let mut finder = Finder::new(self.model, self.settings, extent, self.last_id)?;
-        self.smallest_face = hiding::frame_settings(self.settings, extent).min_face;
-        while let Some(frame) = self.next_frame(&mut source)? {
-            finder.search(frame, &mut take)?;
-            self.last_id = finder.last_id;
-        }
-        let mut rest = finder.finish()?;
-        self.last_id = finder.last_id;
-        rest.try_for_each(|mut searched| take(&mut searched))
-    }
-
-    /// The faces in a video's alpha, as light ink and as dark, by the numbers of their frames.
-    fn in_alpha(&mut self, plan: &Plan, extent: [usize; 2]) -> Result<BTreeMap<u64, Vec<Face>>> {
-        let mut faces = BTreeMap::<_, Vec<_>>::new();
-        let mut take = |searched: &Searched| {
-            searched
-                .faces
-                .iter()
-                .for_each(|&face| faces.entry(searched.frame.number).or_default().push(face));
-        };
-        for is_dark in [false, true] {
-            let (mut finder, mut frame) =
-                (Finder::new(self.model, self.settings, extent, self.last_id)?, Frame::default());
-            plan.read_alpha(|alpha, time| {
-                ensure!(!self.stop.load(Relaxed), "stopped");
-                let mut picture =
-                    DynamicImage::from(alpha).resize_exact(extent[0] as u32, extent[1] as u32, Triangle);
-                if is_dark {
-                    picture.invert();
-                }
-                (frame.picture, frame.time) = (picture.into_rgb8().into(), time);
-                finder.search(&frame, |searched| {
-                    take(searched);
-                    Ok(())
-                })?;
-                frame.number += 1;
-                Ok(())
-            })?;
-            finder.finish()?.for_each(|searched| take(&searched));
-            self.last_id = finder.last_id;
-        }
-        Ok(faces)
-    }
-
-    pub fn pages(&mut self, path: &Path, photo: &Photo, pass: &mut FirstPass<'_>) -> Result<()> {
-        let mut playback = self.playback(path, pass)?;
-        let mut as_detect_reads = Pages::open(path)?;
-        for (number, page) in (0..).zip(&photo.pages) {
-            let (started, mut searched) =
-                (Instant::now(), Searched { is_new_shot: true, ..Searched::default() });
-            (searched.frame.number, searched.frame.picture) = (number, transparency::on_grey(page).into());
-            if let Some(playback) = &mut playback {
-                playback.fill_in(&mut searched)?;
-            } else {
-                let settings = hiding::picture_settings(
-                    self.settings,
-                    [searched.frame.width(), searched.frame.height()],
-                );
-                (searched.faces, searched.evaluations) =
-                    still::search(page, photo.wraps(page), self.model, self.settings, &mut self.last_id)?;
-                // Whatever `detect` reports is hidden, though another search of the same place may not agree.
-                if let Some(picture) = as_detect_reads.next().transpose()? {
-                    let mut plain = Detector::new(self.model, self.settings)?;
-                    plain.detect_image(picture.view()).clone_into(&mut searched.glimpses);
-                    searched.settle(&mut self.last_id).evaluations += plain.evaluations();
-                }
-                (searched.search_ms, self.smallest_face) =
-                    (milliseconds(started.elapsed()), settings.min_face);
+            None => {
+                let extent = [source.current().width(), source.current().height()];
+                self.smallest_face = Space::of_covers(extent, settings, model).map(|space| space.size[0]);
+                self.search_alpha(plan, extent, pass)?;
+                let search = Search::new(Covers::new(model, settings)?)
+                    .with_people(People::default(), Identity::Checked);
+                (search, Box::new(Delay::offline(pass, model, settings)))
             }
-            pass.take(&searched)?;
-        }
-        playback.map_or(Ok(()), Playback::finish)
-    }
-
-    /// Counts a frame, and fails if the user has asked to stop.
-    pub fn step(&self) -> Result<()> {
-        self.progress.inc(1);
-        ensure!(!self.stop.load(Relaxed), "stopped");
-        Ok(())
-    }
-
-    fn playback(&mut self, path: &Path, pass: &FirstPass<'_>) -> Result<Option<Playback>> {
-        let digest = pass.digest.as_deref().unwrap_or_default();
-        self.replay.as_mut().map(|replay| replay.play(path, digest)).transpose()
-    }
-
-    fn next_frame<'s>(&self, source: &'s mut Source) -> Result<Option<&'s Frame>> {
-        let frame = source.next_frame();
-        self.step()?;
+        };
+        let mut pipeline = Pipeline::new(source, search);
+        pipeline.sinks.push(sink);
+        let ended = pipeline.run(&controls, None);
+        ensure!(!controls.is_stopping(), "stopped");
         // A source says of a damaged video that its other frames were used, which here they are not.
-        frame.map_err(|error| match error.downcast_ref() {
+        ended.map(drop).map_err(|error| match error.downcast_ref() {
             Some(faceswarm_sources::Error::DamagedVideo { name, cause, .. }) => {
                 anyhow!("{name} is damaged ({cause}); repair it, or cut out the part that plays")
             }
             _ => error,
         })
+    }
+
+    /// As light ink and as dark.
+    fn search_alpha(&self, plan: &Plan, [width, height]: [usize; 2], pass: &mut FirstPass<'_>) -> Result<()> {
+        for is_dark in [false, true] {
+            let (mut search, mut frame) =
+                (Search::new(Covers::new(self.model, self.settings)?), Frame::default());
+            let mut collected = Collected::default();
+            let mut delay = Delay::offline(&mut collected, self.model, self.settings);
+            plan.read_alpha(|alpha, time| {
+                ensure!(!self.stop.load(Relaxed), "stopped");
+                let mut picture =
+                    DynamicImage::from(alpha).resize_exact(width as u32, height as u32, Triangle);
+                if is_dark {
+                    picture.invert();
+                }
+                (frame.picture, frame.time) = (picture.into_rgb8().into(), time);
+                search.next(&frame)?;
+                delay.accept(Processed::of(&frame, &search.found))?;
+                frame.number += 1;
+                Ok(())
+            })?;
+            delay.finish()?;
+            let Some(numbering) = &mut pass.numbering else { continue };
+            for (number, mut faces) in collected.0 {
+                numbering.apply(&mut faces);
+                pass.in_alpha.entry(number).or_default().append(&mut faces);
+            }
+            numbering.next_search();
+        }
+        Ok(())
+    }
+
+    pub fn pages(&mut self, path: &Path, photo: &Photo, mut pass: &mut FirstPass<'_>) -> Result<()> {
+        let digest = pass.digest.as_deref().unwrap_or_default();
+        let mut playback =
+            self.replay.as_mut().map(|replay| Playback::new(replay, path, digest)).transpose()?;
+        pass.input = playback.as_ref().map_or(0, |playback| playback.input);
+        let mut as_detect_reads =
+            playback.is_none().then(|| Pages::open(path)).transpose()?.into_iter().flatten();
+        for (number, page) in (0..).zip(&photo.pages) {
+            let (mut frame, mut found) =
+                (Frame::default(), Findings { is_new_shot: true, ..Findings::default() });
+            (frame.number, frame.picture) = (number, transparency::on_grey(page).into());
+            if let Some(playback) = &mut playback {
+                playback.find(&frame, &mut found)?;
+            } else {
+                let space =
+                    Space::of_covers_in_picture([frame.width(), frame.height()], self.settings, self.model);
+                self.smallest_face = space.map(|space| space.size[0]);
+                let plain = as_detect_reads.next().transpose()?;
+                found.timing(|found| {
+                    still::search(page, photo.wraps(page), plain.as_ref(), self.model, self.settings, found)
+                });
+                pass.numbering.iter_mut().for_each(|numbering| numbering.next_search());
+            }
+            pass.accept(Processed::of(&frame, &found))?;
+        }
+        playback.map_or(Ok(()), |mut playback| playback.finish())
+    }
+}
+
+/// The places to hide, by the numbers of the frames that have any.
+#[derive(Default)]
+struct Collected(BTreeMap<u64, Vec<Face>>);
+
+impl Sink for &mut Collected {
+    fn accept(&mut self, Processed { frame, found, .. }: Processed<'_>) -> Result<()> {
+        self.0.extend((!found.places.is_empty()).then(|| (frame.number, found.places.clone())));
+        Ok(())
     }
 }

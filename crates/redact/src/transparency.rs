@@ -1,7 +1,7 @@
 //! What transparency can hide from a search, and from the user who checks the copy.
 
+use faceswarm_core::covers::Sample;
 use faceswarm_ffmpeg::rewrite::PlaneShape;
-use faceswarm_sinks::hiding::Sample;
 use image::{DynamicImage, ImageBuffer, Pixel, Rgb, RgbImage, RgbaImage};
 
 /// Every way in which a viewer may show a picture: its colours alone and, unless it is opaque, on black, on

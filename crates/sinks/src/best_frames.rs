@@ -13,10 +13,10 @@ const WORTH_REPLACING: f32 = 1.02;
 
 /// Keeps a `T`, such as a crop, from the best frame of each track so far.
 pub struct BestFrames<T> {
-    tracks: BTreeMap<u64, Track<T>>,
+    tracks: BTreeMap<u64, Best<T>>,
 }
 
-struct Track<T> {
+struct Best<T> {
     kept: T,
     quality: f32,
     last_seen: (u64, f64),
@@ -32,15 +32,28 @@ impl<T> BestFrames<T> {
     /// Call it for every frame. `keep` is called for each face that is the best of its track so far.
     /// Returns what was kept of the tracks that are now over.
     pub fn update(&mut self, frame: &Frame, faces: &[Face], mut keep: impl FnMut(&Face) -> T) -> Vec<T> {
+        self.update_unless(frame, faces, |face, _| Some(keep(face)))
+    }
+
+    /// The same, but `keep` also sees what is kept so far, and may turn the face down.
+    pub fn update_unless(
+        &mut self,
+        frame: &Frame,
+        faces: &[Face],
+        mut keep: impl FnMut(&Face, Option<&T>) -> Option<T>,
+    ) -> Vec<T> {
         let last_seen = (frame.number, frame.time);
         for face in faces {
             let (id, quality) = (face.id.unwrap_or(0), quality(face, frame));
-            match self.tracks.get_mut(&id) {
-                Some(track) if quality <= track.quality * WORTH_REPLACING => track.last_seen = last_seen,
-                _ => drop(self.tracks.insert(id, Track { kept: keep(face), quality, last_seen })),
+            self.tracks.entry(id).and_modify(|best| best.last_seen = last_seen);
+            let best = self.tracks.get(&id);
+            if best.is_none_or(|best| quality > best.quality * WORTH_REPLACING)
+                && let Some(kept) = keep(face, best.map(|best| &best.kept))
+            {
+                self.tracks.insert(id, Best { kept, quality, last_seen });
             }
         }
-        let is_over = |_: &u64, track: &mut Track<T>| {
+        let is_over = |_: &u64, track: &mut Best<T>| {
             let (number, time) = track.last_seen;
             frame.number.saturating_sub(number) > OVER_AFTER_FRAMES && frame.time - time > OVER_AFTER_SECONDS
         };

@@ -1,7 +1,6 @@
 //! Anti-aliased lines, dots and text on screen pixels.
 
-use std::ops::Range;
-
+use faceswarm_core::covers::span;
 use faceswarm_pictures::pixels::{pack, unpack};
 use faceswarm_sources::Frame;
 use image::RgbImage;
@@ -98,11 +97,6 @@ impl Canvas {
         let mix = |mask: u32| (((*pixel & mask) * (256 - share) + (colour & mask) * share) >> 8) & mask;
         *pixel = mix(0xff00ff) | mix(0x00ff00);
     }
-}
-
-/// The whole coordinates from `low` to `high` that are below `limit`.
-pub(super) fn span(low: f32, high: f32, limit: usize) -> Range<usize> {
-    low.ceil() as usize..((high + 1.0) as usize).min(limit)
 }
 
 #[cfg(test)]

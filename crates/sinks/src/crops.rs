@@ -59,9 +59,9 @@ impl<'a> TrackCrops<'a> {
 }
 
 impl Sink for TrackCrops<'_> {
-    fn accept(&mut self, Processed { frame, faces, .. }: Processed<'_>) -> Result<()> {
+    fn accept(&mut self, Processed { frame, found, .. }: Processed<'_>) -> Result<()> {
         let mut picture = None;
-        let over = self.best.update(frame, faces, |face| {
+        let over = self.best.update(frame, found.faces(), |face| {
             let name = track_crop_name(face.id.unwrap_or(0), frame.number);
             (name, portrait(picture.get_or_insert_with(|| frame.to_rgb()), face.pose))
         });

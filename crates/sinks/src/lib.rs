@@ -3,12 +3,11 @@
 //! It never searches for faces. It is a part of the `faceswarm` program, with no stable interface.
 
 pub mod best_frames;
-mod blur;
 mod canvas;
 pub mod controls;
 pub mod crop;
 pub mod crops;
-pub mod hiding;
+mod findings;
 mod note;
 pub mod overlay;
 mod processed;
@@ -17,5 +16,6 @@ pub mod video;
 pub mod window;
 
 pub use canvas::Canvas;
+pub use findings::Findings;
 pub use note::Note;
 pub use processed::{Processed, ProcessedCopy, Sink};

@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use faceswarm_core::{Face, Pose};
+use faceswarm_core::{CoverStyle, Face, Pose, hide};
 
-use super::{Canvas, Processed, blur, hiding};
+use super::{Canvas, Processed};
 
 /// By person, or else by track id. They differ in lightness as well as hue.
 const COLOURS: [u32; 6] = [0x3ddc84, 0xffc53d, 0x56b4ff, 0xff7ab6, 0xf2f2f2, 0xff8a4c];
@@ -47,29 +47,19 @@ pub fn track_colour(id: Option<u64>) -> u32 {
 /// Fills the canvas with a frame, and draws over it.
 pub(super) fn draw_frame(canvas: &mut Canvas, processed: Processed<'_>, style: Style) {
     canvas.load_frame(processed.frame, style.mirror);
-    let Processed { faces, persons, unreported, particles, .. } = processed;
-    draw_with_persons(canvas, faces, persons, unreported, particles, style);
+    draw(canvas, processed.found.faces(), processed.found.unreported(), processed.particles, style);
 }
 
 /// Draws on a canvas that holds the bare picture, already mirrored if `style.mirror`.
 /// With `style.blur`, `unreported` places are hidden too.
-pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Pose], particles: &[Pose], style: Style) {
-    draw_with_persons(canvas, faces, &[], unreported, particles, style);
-}
-
-fn draw_with_persons(
-    canvas: &mut Canvas,
-    faces: &[Face],
-    persons: &[Option<u64>],
-    unreported: &[Pose],
-    particles: &[Pose],
-    style: Style,
-) {
+pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Face], particles: &[Pose], style: Style) {
     let last_x = canvas.width as f32 - 1.0;
     let shown = |[x, y]: [f32; 2]| [if style.mirror { last_x - x } else { x }, y];
-    for pose in hiding::places(faces, unreported).filter(|_| style.blur) {
-        let [cx, cy] = shown([pose.cx, pose.cy]);
-        blur::hide(canvas, [cx, cy], pose.size);
+    for mut face in faces.iter().chain(unreported).copied().filter(|_| style.blur) {
+        [face.pose.cx, face.pose.cy] = shown([face.pose.cx, face.pose.cy]);
+        let (shape, stride) = ([canvas.width, canvas.height, 4], 4 * canvas.width);
+        // An edited log may give a face no size, and then there is nothing to hide.
+        let _ = hide(bytemuck::cast_slice_mut(&mut canvas.pixels), shape, stride, &[face], CoverStyle::Blur);
     }
     let pen = (canvas.width.min(canvas.height) as f32 / 240.0).max(1.5);
     for particle in particles.iter().filter(|_| style.particles) {
@@ -78,9 +68,8 @@ fn draw_with_persons(
         canvas.line(centre, shown(particle.to_picture([0.0, -0.12])), 0.5 * pen, PARTICLE_COLOUR, 0.45);
         canvas.line(centre, centre, 1.7 * pen, PARTICLE_COLOUR, 0.9);
     }
-    for (index, face) in faces.iter().enumerate().filter(|_| style.draw == Draw::All) {
-        let person = persons.get(index).copied().flatten();
-        let colour = track_colour(person.or(face.id));
+    for face in faces.iter().filter(|_| style.draw == Draw::All) {
+        let colour = track_colour(face.person.or(face.id));
         let pen = pen.min(face.pose.size / 30.0).max(1.0);
         let outline = [
             [-0.1, -0.5],
@@ -97,17 +86,18 @@ fn draw_with_persons(
         for (thickness, colour, opacity) in [(pen + 2.0, 0, 0.35), (pen, colour, 1.0)] {
             outline.windows(2).for_each(|ends| canvas.line(ends[0], ends[1], thickness, colour, opacity));
         }
-        // Landmarks would give away some of what the blur hides.
-        for point in face.landmarks.into_iter().flatten().filter(|_| !style.blur).map(shown) {
+        // Landmarks would give away some of what the blur hides, and a followed head has none to show.
+        let has_marks = !style.blur && !face.followed;
+        for point in face.landmarks.into_iter().flatten().filter(|_| has_marks).map(shown) {
             canvas.line(point, point, 2.0 * pen, colour, 1.0);
         }
-        if let Some([from, to]) = nose_line(face).filter(|_| !style.blur).map(|ends| ends.map(shown)) {
+        if let Some([from, to]) = nose_line(face).filter(|_| has_marks).map(|ends| ends.map(shown)) {
             canvas.line(from, to, pen + 2.0, 0, 0.35);
             canvas.line(from, to, pen, colour, 1.0);
         }
         if let Some(id) = face.id {
             let place = shown(face.pose.to_picture([0.0, 0.5]));
-            let name = person.map_or(format!("#{id}"), |person| format!("P{person} #{id}"));
+            let name = face.person.map_or(format!("#{id}"), |person| format!("P{person} #{id}"));
             canvas.label(&name, place, [0.5, 0.5], text_scale(canvas), colour);
         }
     }
@@ -160,7 +150,7 @@ mod tests {
         for (mirror, cx) in [(false, 20.0), (true, 179.0)] {
             let (mut canvas, pose) =
                 (Canvas::from_rgb(&stripes), Pose { cx, cy: 60.0, size: 60.0, roll: 0.0 });
-            draw(&mut canvas, &[], &[pose], &[], Style { blur: true, mirror, ..Style::default() });
+            draw(&mut canvas, &[], &[face(pose)], &[], Style { blur: true, mirror, ..Style::default() });
             let drawn = canvas.to_rgb();
             for (x, y, pixel) in drawn.enumerate_pixels() {
                 // The stripes stepped by 255. What is left is the slope from one 25-pixel cell to the next.
@@ -181,7 +171,7 @@ mod tests {
             (width, height, mirror) in (1..40u32, 1..40u32, any::<bool>()),
         ) {
             let (mut canvas, pose) = (Canvas::from_rgb(&RgbImage::new(width, height)), Pose { cx, cy, size, roll });
-            draw(&mut canvas, &[face(pose)], &[pose], &[pose], Style { blur: mirror, particles: true, mirror, ..Style::default() });
+            draw(&mut canvas, &[face(pose)], &[face(pose)], &[pose], Style { blur: mirror, particles: true, mirror, ..Style::default() });
             prop_assert!(canvas.pixels.iter().all(|pixel| pixel >> 24 == 0));
         }
     }

@@ -57,11 +57,6 @@ impl Frame {
         Size { width: self.width() as u32, height: self.height() as u32 }
     }
 
-    /// Since the last frame, at `last_time`. Nothing was watched during a gap.
-    pub fn seconds_watched_since(&self, last_time: f64) -> f64 {
-        if self.follows_gap { 0.0 } else { self.time - last_time }
-    }
-
     /// The pixels to search.
     pub fn view(&self) -> ImageView<'_> {
         self.picture.view()

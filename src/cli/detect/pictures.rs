@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use faceswarm_core::{Detector, Face, ImageView, Model, Pose, Settings};
+use faceswarm_core::{Face, ImageView, Model, Settings, covers};
 use faceswarm_files::output::{self, Outputs};
 use faceswarm_pictures::picture;
 use faceswarm_sinks::overlay::{self, Style};
-use faceswarm_sinks::{Canvas, crops, hiding};
+use faceswarm_sinks::{Canvas, crops};
 use image::RgbImage;
 
 use super::jobs::{Job, with_ending};
@@ -49,16 +49,13 @@ impl PictureWriter<'_> {
     }
 
     /// The small and faint faces, which are hidden but not logged.
-    fn unreported(&self, picture: &RgbImage) -> Result<Vec<Pose>> {
+    fn unreported(&self, picture: &RgbImage) -> Result<Vec<Face>> {
         if !self.style.blur {
             return Ok(Vec::new());
         }
         let (width, height) = (picture.width() as usize, picture.height() as usize);
-        let mut detector =
-            Detector::new(self.model, &hiding::picture_settings(self.settings, [width, height]))?;
-        let found = detector.detect_image(ImageView::rgb(picture, width, height, 3 * width)?);
-        let is_hidden = |face: &&Face| hiding::is_worth_hiding(face, self.settings, [width, height]);
-        Ok(found.iter().filter(is_hidden).map(|face| face.pose).collect())
+        Ok(covers::in_picture(self.model, self.settings, ImageView::rgb(picture, width, height, 3 * width)?)
+            .faces)
     }
 
     fn copy_path(&self, job: &Job) -> Option<PathBuf> {

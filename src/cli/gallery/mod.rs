@@ -8,14 +8,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use faceswarm_core::Tracker;
 use faceswarm_files::output::Outputs;
 use faceswarm_gallery::{
     self as gallery, BenchOptions, EngineKind, ForgetList, IndexOptions, Labels, Method, Store,
 };
-use faceswarm_sinks::Sink;
-use faceswarm_sinks::controls::Controls;
-use faceswarm_sources::Source;
 
 use self::find::Find;
 use self::list::List;
@@ -25,7 +21,6 @@ use super::console::print;
 use super::search_flags::SearchFlags;
 use crate::cures::describe;
 use crate::messages::say;
-use crate::pipeline::{FaceSource, Pipeline};
 
 const DEFAULT_GALLERY: &str = "faceswarm.gallery";
 const EXAMPLES: &str = "Examples:
@@ -132,19 +127,13 @@ fn class_name(typed: &str) -> Result<String, std::convert::Infallible> {
     Ok(typed.trim().to_lowercase())
 }
 
-fn track_video(source: Source, tracker: Tracker, sink: Box<dyn Sink + '_>) -> Result<()> {
-    let mut pipeline = Pipeline::new(source, FaceSource::Tracker(Box::new(tracker)));
-    pipeline.sinks.push(sink);
-    pipeline.run_headless(&Controls::default()).map(drop)
-}
-
 impl Gallery {
     pub fn execute(self) -> Result<ExitCode> {
         let path = self.gallery.clone().unwrap_or_else(|| DEFAULT_GALLERY.into());
         match self.command {
             Command::Add { paths, search } => {
                 let (detection, store) = (detection(&search)?, Store::create(&path, LISTENER)?);
-                let counts = gallery::add(&store, &paths, &detection, track_video)?;
+                let counts = gallery::add(&store, &paths, &detection)?;
                 say!("{counts}; {} now holds {}", path.display(), store.face_count()?);
                 return Ok(ExitCode::from(u8::from(!counts.is_complete())));
             }

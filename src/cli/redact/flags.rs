@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use faceswarm_core::CoverStyle;
 use faceswarm_redact::Region;
-use faceswarm_sinks::hiding::Cover;
 
 use super::typed::Typed;
 use crate::cli::console::ranged;
@@ -13,8 +13,9 @@ const EXAMPLES: &str = "\
 Examples:
   faceswarm redact clip.mp4 --output safe.mp4
   faceswarm redact photos/ --output safe/ --style mosaic
-  faceswarm redact clip.mp4 --output safe.mp4 --keep reporter.jpg --review check.html --log faces.jsonl
-  faceswarm redact clip.mp4 --output safe.mp4 --overwrite --replay faces.jsonl --hide 40,60,100,120@3.5-7";
+  faceswarm redact clip.mp4 --output safe.mp4 --edit
+  faceswarm redact clip.mp4 --output safe.mp4 --keep reporter.jpg --review check.html
+  faceswarm redact clip.mp4 --output safe.mp4 --hide 40,60,100,120@3.5-7";
 
 /// Hide the faces in videos and pictures, and change nothing else
 #[derive(Debug, clap::Args)]
@@ -26,6 +27,15 @@ pub(crate) struct Redact {
     /// The copy to write, or a folder for the copies
     #[arg(long, value_name = "PATH")]
     pub(super) output: PathBuf,
+    /// Check and correct the result in a browser, and export it from there
+    #[arg(long, conflicts_with_all = ["log", "review"])]
+    pub(super) edit: bool,
+    /// The file in which --edit keeps the search and your corrections; alone, it applies them [default: beside the output]
+    #[arg(long, value_name = "FILE")]
+    pub(super) edits: Option<PathBuf>,
+    /// The editor's port [default: a free one]
+    #[arg(long, default_value_t = 0, hide_default_value = true, requires = "edit")]
+    pub(super) port: u16,
     /// What covers a face
     #[arg(long, value_enum, default_value_t = Style::Blur)]
     pub(super) style: Style,
@@ -38,7 +48,7 @@ pub(crate) struct Redact {
     /// Also cover this rectangle, from its top left corner, between these times; may be repeated
     #[arg(long, value_name = "X,Y,W,H@START-END", allow_hyphen_values = true)]
     pub(super) hide: Vec<Region>,
-    /// Write an HTML page on which to check the result; it shows the faces
+    /// Write a short HTML record of the result and its doubts; it shows the faces
     #[arg(long, value_name = "PAGE")]
     pub(super) review: Option<PathBuf>,
     /// Write every place that was found as JSON Lines, for --replay; `-` is standard output
@@ -67,7 +77,7 @@ pub(super) enum Style {
     Solid,
 }
 
-impl From<Style> for Cover {
+impl From<Style> for CoverStyle {
     fn from(style: Style) -> Self {
         match style {
             Style::Blur => Self::Blur,

@@ -1,11 +1,14 @@
-//! Which file becomes which.
+//! Which file becomes which, and going through them.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow};
 use faceswarm_ffmpeg::rewrite::is_video_name;
 use faceswarm_files::walk;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::cures::describe;
 use crate::messages::say;
 
 /// How many of a folder's skipped files are named.
@@ -14,6 +17,36 @@ const NAMED: usize = 5;
 pub(super) struct Job {
     pub source: PathBuf,
     pub target: PathBuf,
+}
+
+/// One that fails is named, and the rest are still done. Gives the failures.
+pub(super) fn do_each(
+    jobs: Vec<Result<Job>>,
+    stop: &AtomicBool,
+    progress: &ProgressBar,
+    mut work: impl FnMut(&Job) -> Result<()>,
+) -> Vec<String> {
+    let (count, mut failures) = (jobs.len(), Vec::new());
+    for (done, job) in jobs.into_iter().enumerate().take_while(|_| !stop.load(Relaxed)) {
+        if count > 1 {
+            progress.set_prefix(format!("{} of {count} ", done + 1));
+            progress.set_message("");
+            progress.set_length(count as u64);
+            progress.set_position(done as u64);
+        }
+        if let (Err(error), false) = (job.and_then(|job| work(&job)), stop.load(Relaxed)) {
+            failures.push(describe(&error));
+            say!("{}", describe(&error));
+        }
+    }
+    failures
+}
+
+/// It shows only on a terminal.
+pub(super) fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix}{msg} {wide_bar} {percent:>3}%, {eta} left")
+        .expect("a valid template");
+    ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// Each file goes into `output` under its own name, and a folder's files under their paths within it.

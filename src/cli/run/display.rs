@@ -7,7 +7,7 @@ use faceswarm_sinks::overlay::Style;
 use faceswarm_sinks::window::{self, PreviewWindow};
 
 use crate::messages::{say, tell};
-use crate::pipeline::{Pipeline, Summary};
+use faceswarm_pipeline::{Pipeline, Summary};
 
 pub type Window = PreviewWindow;
 
@@ -32,8 +32,13 @@ pub fn open(source: &str, size: Size, style: Style, wanted: bool, headless: bool
 }
 
 pub fn run(pipeline: Pipeline<'_>, window: Option<Window>, controls: &Controls) -> Result<Summary> {
-    match window {
-        Some(mut window) => pipeline.run_in(&mut window, controls),
-        None => pipeline.run_headless(controls),
-    }
+    let Some(mut window) = window else { return pipeline.run(controls, None) };
+    let (outlet, copies) = faceswarm_sources::handoff::channel(1);
+    std::thread::scope(|scope| {
+        let worker = scope.spawn(move || pipeline.run(controls, Some(outlet)));
+        let shown = window.show(&copies, controls);
+        controls.stop();
+        let summary = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        shown.and(summary)
+    })
 }

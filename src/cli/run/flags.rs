@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use faceswarm_core::Settings;
-use faceswarm_log::USUAL_LEAVE_AFTER;
+use faceswarm_core::{Settings, Visits};
 use faceswarm_sinks::overlay::{Draw, Style};
 
 use super::playback_flags::PlaybackFlags;
@@ -35,7 +34,7 @@ pub(crate) struct Run {
     #[arg(long, value_name = "FILE")]
     pub(super) events: Option<PathBuf>,
     /// Someone has left once they have been out of view for this long
-    #[arg(long, value_name = "SECONDS", default_value_t = USUAL_LEAVE_AFTER, requires = "events")]
+    #[arg(long, value_name = "SECONDS", default_value_t = Visits::LEAVE_AFTER, requires = "events")]
     #[arg(value_parser = ranged(0.0, 86_400.0), allow_negative_numbers = true)]
     pub(super) leave_after: f32,
     /// Save the best frame of each track here, upright

@@ -10,16 +10,18 @@ mod playback_outputs;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
-use faceswarm_core::Tracker;
-use faceswarm_sinks::hiding;
+use faceswarm_core::{Covers, People, Tracker};
+use faceswarm_log::Replay;
+use faceswarm_pipeline::{Identity, Replayer, Search};
 
 pub(crate) use self::flags::Run;
 use self::playback::{Playback, say_smallest_face};
+use super::redact::IS_EDITS;
 use super::search_flags::flag_error;
-use crate::people::{Everyone, Identifier};
-use crate::pipeline::{Backup, FaceSource, Replay};
+use super::usage::UsageError;
+use crate::messages::tell;
 
 impl Run {
     pub fn execute(&self) -> Result<ExitCode> {
@@ -38,27 +40,33 @@ impl Run {
         settings.smoothing = self.smoothing;
         settings.check().map_err(flag_error)?;
         let outputs = outputs::reserve(self, &playback.spec)?;
-        let replay = self.replay.as_deref().map(Replay::open).transpose()?;
+        let replay = self.replay.as_deref().map(|log| Replay::open(log, tell)).transpose()?;
+        let misuse =
+            "that log holds corrections, which --replay would leave out; give it to `redact --edits`";
+        ensure!(
+            !replay.as_ref().is_some_and(|log| log.settings.contains_key(IS_EDITS)),
+            UsageError(misuse.into())
+        );
+        let has_persons = self.people || replay.as_ref().is_some_and(|replay| replay.has_persons);
         let source = playback.open_source(None)?;
-        let size = source.current().size();
-        let plain = Tracker::new(&model, &settings).map_err(flag_error)?;
-        if self.blur {
-            settings =
-                hiding::tracker_settings(&settings, [size.width, size.height].map(|side| side as usize));
-        }
-        let tracker = Tracker::new(&model, &settings).map_err(flag_error)?;
-        let faces = match replay {
-            Some(mut replay) => {
-                replay.backup = self.blur.then_some(Backup { hiding: tracker, plain });
-                FaceSource::Replay(Box::new(replay))
-            }
-            None => FaceSource::Tracker(Box::new(tracker)),
+        let mut search = match (replay.map(|replay| Replayer::new(replay, tell)), self.blur) {
+            (Some(replayer), true) => Search::new(replayer.hiding(&model, &settings, source.current())?),
+            (Some(replayer), false) => Search::new(replayer),
+            (None, true) => Search::new(Covers::new(&model, &settings)?),
+            (None, false) => Search::new(Tracker::new(&model, &settings)?),
         };
-        let mut pipeline = playback.start(source, faces, size, self.style())?;
-        pipeline.identifier = self.people.then(|| Identifier::new(Everyone::default()));
-        outputs::attach(self, &playback.spec, &outputs, &mut pipeline)?;
+        // A replay's tracks keep their numbers and persons, unless they are asked for afresh.
+        if self.people || self.gallery().is_some() && self.replay.is_none() {
+            search = search.with_people(
+                People::default(),
+                if self.people { Identity::Shown } else { Identity::Checked },
+            );
+        }
+        let size = source.current().size();
+        let mut pipeline = playback.start(source, search, size, self.style())?;
+        outputs::attach(self, &playback.spec, has_persons, &outputs, &mut pipeline)?;
         if self.replay.is_none() || self.blur {
-            say_smallest_face(pipeline.source.current(), &settings, &model);
+            say_smallest_face(pipeline.source.current(), &settings, &model, self.blur);
         }
         playback.play(pipeline)
     }

@@ -8,7 +8,7 @@ use faceswarm_sinks::controls::Controls;
 use faceswarm_sinks::overlay::Style;
 
 use crate::messages::say;
-use crate::pipeline::{Pipeline, Summary};
+use faceswarm_pipeline::{Pipeline, Summary};
 
 pub type Window = Infallible;
 
@@ -24,5 +24,5 @@ pub fn open(_source: &str, _size: Size, _style: Style, _wanted: bool, headless: 
 }
 
 pub fn run(pipeline: Pipeline<'_>, _window: Option<Window>, controls: &Controls) -> Result<Summary> {
-    pipeline.run_headless(controls)
+    pipeline.run(controls, None)
 }

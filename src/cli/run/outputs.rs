@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use faceswarm_files::output::Outputs;
 use faceswarm_log::EventWriter;
 use faceswarm_sinks::crops::TrackCrops;
-use faceswarm_sinks::hiding::Hindsight;
 use faceswarm_sinks::video::VideoFormat;
 use faceswarm_sources::SourceSpec;
 use serde_json::{Map, Value};
@@ -13,10 +12,9 @@ use super::flags::Run;
 use super::playback_outputs::is_standard_output;
 use crate::cli::search_flags::as_typed;
 use crate::cli::usage::UsageError;
-use crate::events::EventSink;
 use crate::messages::tell;
-use crate::pipeline::Pipeline;
-use crate::presence::Presence;
+use faceswarm_core::Visits;
+use faceswarm_pipeline::{Delay, EventSink, Pipeline};
 
 /// Before anything is opened, so that a refusal leaves nothing behind.
 pub(super) fn reserve(run: &Run, spec: &SourceSpec) -> Result<Outputs> {
@@ -43,6 +41,7 @@ pub(super) fn reserve(run: &Run, spec: &SourceSpec) -> Result<Outputs> {
 pub(super) fn attach<'a>(
     run: &Run,
     spec: &SourceSpec,
+    has_persons: bool,
     outputs: &'a Outputs,
     pipeline: &mut Pipeline<'a>,
 ) -> Result<()> {
@@ -59,19 +58,19 @@ pub(super) fn attach<'a>(
     if let Some(writer) =
         run.playback.video_writer(format, None, run.output_count() == 1, outputs, pipeline)?
     {
-        pipeline.sinks.push(if run.blur { Box::new(Hindsight::new(writer)) } else { Box::new(writer) });
+        pipeline.sinks.push(if run.blur { Box::new(Delay::live(writer)) } else { Box::new(writer) });
     }
     if let Some(path) = &run.events {
         let mut writer = EventWriter::create(path, outputs, tell)?;
         if run.output_count() > 1 {
             writer.outlive_reader();
         }
-        let presence = Presence::new(run.leave_after.into(), pipeline.has_persons());
+        let visits = Visits::new(run.leave_after, has_persons)?;
         // First, so that a slow video cannot hold an event back.
-        pipeline.sinks.insert(0, Box::new(EventSink::new(presence, writer)));
+        pipeline.sinks.insert(0, Box::new(EventSink::new(visits, writer)));
     }
     pipeline.logs_unreported = run.blur;
-    run.playback.start_log(logged_settings(run), outputs, pipeline)
+    run.playback.start_log(logged_settings(run), has_persons, outputs, pipeline)
 }
 
 fn logged_settings(run: &Run) -> Map<String, Value> {

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use faceswarm_core::{Model, Settings, Space};
 use faceswarm_pictures::pixels::Size;
 use faceswarm_sinks::controls::Controls;
@@ -16,10 +16,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::display::{self, Window};
 use super::playback_flags::PlaybackFlags;
-use crate::cures::tell_of_source;
-use crate::messages::say;
-use crate::pipeline::{FaceSource, Pipeline, Summary};
+use crate::cli::usage::UsageError;
+use crate::cures::{describe, tell_of_source};
+use crate::messages::{say, tell};
 use crate::signals;
+use faceswarm_pipeline::{Area, Pipeline, Search, Summary};
 
 pub(crate) struct Playback<'a> {
     flags: &'a PlaybackFlags,
@@ -77,7 +78,7 @@ impl<'a> Playback<'a> {
     pub fn start<'o>(
         &mut self,
         source: Source,
-        faces: FaceSource,
+        mut search: Search<'o>,
         size: Size,
         style: Style,
     ) -> Result<Pipeline<'o>> {
@@ -98,7 +99,15 @@ impl<'a> Playback<'a> {
             let hint = if self.demo_will_do { "; `faceswarm run --log FILE` records the faces" } else { "" };
             say!("Ctrl-C stops{hint}");
         }
-        let mut pipeline = Pipeline::new(source, faces);
+        let (width, height) = (source.current().width(), source.current().height());
+        let is_outside = |&Area([left, top, right, bottom]): &Area| {
+            right <= -0.5 || bottom <= -0.5 || left >= width as f32 - 0.5 || top >= height as f32 - 0.5
+        };
+        let misuse = format!("--ignore names a rectangle outside the picture, which is {width}x{height}");
+        ensure!(!flags.ignore.iter().any(is_outside), UsageError(misuse));
+        search.ignored.clone_from(&flags.ignore);
+        let mut pipeline = Pipeline::new(source, search);
+        (pipeline.tell, pipeline.describe) = (tell, describe);
         (pipeline.most_frames, pipeline.is_live) = (flags.frames.map(NonZeroU64::get), self.spec.is_live());
         if self.window.is_none() {
             pipeline.progress = self.progress_bar(&pipeline.source);
@@ -128,8 +137,9 @@ impl<'a> Playback<'a> {
     }
 }
 
-pub(crate) fn say_smallest_face(frame: &Frame, settings: &Settings, model: &Model) {
-    match Space::of_frame([frame.width(), frame.height()], settings, model) {
+pub(crate) fn say_smallest_face(frame: &Frame, settings: &Settings, model: &Model, is_hiding: bool) {
+    let space = if is_hiding { Space::of_covers } else { Space::of_frame };
+    match space([frame.width(), frame.height()], settings, model) {
         Some(space) => {
             say!("looking for faces of {:.0} pixels and more; --min-face changes that", space.size[0])
         }

@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use faceswarm_pictures::pixels::Size;
+use faceswarm_pipeline::Area;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct PlaybackFlags {
@@ -33,6 +34,9 @@ pub(crate) struct PlaybackFlags {
     /// The rate to ask a camera for, or the rate of a folder or the demo [default: 30]
     #[arg(long, value_name = "N", value_parser = frame_rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
+    /// Pass over faces whose centre is in this rectangle, such as a poster or a television; may be repeated
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    pub ignore: Vec<Area>,
 }
 
 fn frame_rate(text: &str) -> Result<f64, &'static str> {

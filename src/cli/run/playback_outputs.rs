@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 use super::playback_flags::PlaybackFlags;
 use crate::cli::usage::UsageError;
 use crate::messages::tell;
-use crate::pipeline::Pipeline;
+use faceswarm_pipeline::{Area, Pipeline};
 
 pub(super) fn is_standard_output(path: &Path) -> bool {
     path == Path::new("-")
@@ -89,15 +89,22 @@ impl PlaybackFlags {
     /// Call it last, so that a run that cannot start leaves no log.
     pub fn start_log(
         &self,
-        settings: Map<String, Value>,
+        mut settings: Map<String, Value>,
+        has_persons: bool,
         outputs: &Outputs,
         pipeline: &mut Pipeline<'_>,
     ) -> Result<()> {
         let Some(path) = &self.log else { return Ok(()) };
-        let log = match pipeline.has_persons() {
+        let log = match has_persons {
             true => LogWriter::with_persons(path, outputs, tell)?,
             false => LogWriter::create(path, outputs, false, tell)?,
         };
+        let typed = |&Area([left, top, right, bottom]): &Area| {
+            format!("{},{},{},{}", left + 0.5, top + 0.5, right - left, bottom - top)
+        };
+        settings.extend(
+            (!self.ignore.is_empty()).then(|| ("ignore".into(), self.ignore.iter().map(typed).collect())),
+        );
         let log = pipeline.log.insert(log);
         if !pipeline.sinks.is_empty() {
             log.outlive_reader();

@@ -5,13 +5,29 @@ from typing import Any, ClassVar, Literal, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Detector", "Face", "Recogniser", "Tracker", "__version__", "upright_crop"]
+__all__ = [
+    "Covers",
+    "Crop",
+    "Detector",
+    "Event",
+    "Face",
+    "Framer",
+    "People",
+    "Recogniser",
+    "Tracker",
+    "Visits",
+    "__version__",
+    "hide",
+    "upright_crop",
+]
 __version__: str
 
 # Only uint8 is accepted, but OpenCV's own types do not say which dtype a picture has.
 _Picture: TypeAlias = NDArray[Any]
 _Order: TypeAlias = Literal["rgb", "bgr", "rgba", "bgra"]
 _Model: TypeAlias = str | PathLike[str] | bytes
+_Who: TypeAlias = Literal["main", "all", "chosen"] | tuple[float, float, float]
+_Style: TypeAlias = Literal["blur", "mosaic", "solid"]
 
 @final
 class Face:
@@ -24,12 +40,18 @@ class Face:
         *,
         score: float = 1.0,
         id: int | None = None,
+        person: int | None = None,
+        followed: bool = False,
         yaw: float | None = None,
         pitch: float | None = None,
         landmarks: Sequence[Sequence[float]] | None = None,
     ) -> Face: ...
     @property
     def id(self) -> int | None: ...
+    @property
+    def person(self) -> int | None: ...
+    @property
+    def followed(self) -> bool: ...
     @property
     def cx(self) -> float: ...
     @property
@@ -105,4 +127,92 @@ class Recogniser:
     @property
     def threshold(self) -> float: ...
 
+@final
+class People:
+    def __new__(cls, *, model: _Model | None = None) -> People: ...
+    def identify(
+        self, frame: _Picture, time: float, faces: Sequence[Face], order: _Order = "rgb"
+    ) -> list[Face]: ...
+    def find(
+        self, photo: NDArray[np.floating[Any]] | Sequence[float], last: int | None = None
+    ) -> int | None: ...
+    @property
+    def count(self) -> int: ...
+
+@final
+class Event:
+    @property
+    def type(self) -> Literal["occupied", "arrive", "leave", "vacant"]: ...
+    @property
+    def id(self) -> int | None: ...
+    @property
+    def person(self) -> int | None: ...
+    @property
+    def seconds(self) -> float | None: ...
+    def to_dict(self) -> dict[str, Any]: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+
+@final
+class Visits:
+    def __new__(cls, *, leave_after: float = ..., expects_persons: bool = False) -> Visits: ...
+    def update(self, faces: Sequence[Face], time: float) -> list[Event]: ...
+    def finish(self) -> list[Event]: ...
+    def note_gap(self) -> None: ...
+
+@final
+class Crop:
+    @property
+    def left(self) -> float: ...
+    @property
+    def top(self) -> float: ...
+    @property
+    def width(self) -> float: ...
+    @property
+    def height(self) -> float: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+
+@final
+class Framer:
+    def __new__(
+        cls,
+        *,
+        who: _Who | None = None,
+        aspect: float | None = None,
+        speed: float = 1.0,
+        max_zoom: float = 3.0,
+    ) -> Framer: ...
+    def aim(
+        self, faces: Sequence[Face], width: int, height: int, time: float, is_new_shot: bool = False
+    ) -> Crop: ...
+    def choose(self, track: int | None) -> None: ...
+    def note_gap(self) -> None: ...
+    @property
+    def shown(self) -> int | None: ...
+
+@final
+class Covers:
+    def __new__(
+        cls,
+        *,
+        model: _Model | None = None,
+        min_face: float | None = None,
+        max_face: float | None = None,
+        max_roll: float | None = None,
+        threshold: float | None = None,
+        effort: float = 1.0,
+        seed: int = 0,
+        threads: int = 1,
+    ) -> Covers: ...
+    def find(self, frame: _Picture, time: float, order: _Order = "rgb") -> list[Face]: ...
+    def find_in_picture(self, image: _Picture, order: _Order = "rgb") -> list[Face]: ...
+    @property
+    def particles(self) -> NDArray[np.float32]: ...
+    @property
+    def is_new_shot(self) -> bool: ...
+    @property
+    def evaluations(self) -> int: ...
+
+def hide(image: _Picture, faces: Sequence[Face], style: _Style = "blur") -> None: ...
 def upright_crop(image: _Picture, face: Face, side: int, *, scale: float = 1.0) -> NDArray[np.uint8]: ...

@@ -3,9 +3,10 @@
 //! Faces of a kind that the network saw little of, such as babies', crowd together. What a face shares with the
 //! nearest of a cohort of averages says nothing of who it is, and is taken away.
 
-use super::embedding::{Embedding, dot};
+use super::embedding::Embedding;
 use crate::error::Error;
 use crate::network::file::{ModelFile, unusable};
+use crate::vector::dot;
 
 const NAME: &str = "cohort";
 /// A stored value is this many times too large.

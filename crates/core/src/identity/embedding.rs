@@ -1,5 +1,7 @@
 //! The vector that stands for a face.
 
+use crate::vector::dot;
+
 /// A face as a [`Recogniser`](crate::Recogniser) sees it. Compare only those made by the same weights.
 ///
 /// It identifies a person, so the law in many places treats it as biometric data. `Debug` does not show it.
@@ -43,15 +45,6 @@ impl std::fmt::Debug for Embedding {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Embedding").finish_non_exhaustive()
     }
-}
-
-/// Eight running sums vectorise, and keep one order of additions on every target.
-pub(super) fn dot(a: &[f32; Embedding::LEN], b: &[f32; Embedding::LEN]) -> f32 {
-    let mut sums = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        sums = std::array::from_fn(|i| sums[i] + a[i] * b[i]);
-    }
-    sums.iter().sum()
 }
 
 #[cfg(test)]

@@ -1,15 +1,15 @@
 //! From a face in a picture to its embedding, if it can be known.
 
 use super::cohort::Cohort;
-use super::embedding::{Embedding, dot};
+use super::embedding::Embedding;
 use super::network::{IdentityNetwork, Vector};
 use crate::error::Error;
 use crate::face::Face;
 use crate::image_view::ImageView;
 use crate::kernels::Backend;
 use crate::network::ModelFile;
-use crate::pose::Pose;
 use crate::scorer::Scorer;
+use crate::vector::dot;
 
 /// The `kind` in a model file's metadata.
 const KIND: &str = "identity";
@@ -17,6 +17,10 @@ const KIND: &str = "identity";
 const LEAST_SIZE: f32 = 28.0;
 const MOST_YAW: f32 = 60.0;
 const MOST_PITCH: f32 = 45.0;
+/// The threshold, which one stranger in a thousand reaches, in standard deviations of strangers' similarity.
+const DEVIATIONS: f32 = 3.09;
+/// A picture of the same person may be less alike than this, however many faces there are.
+const MAX_THRESHOLD: f32 = 0.85;
 
 /// Tells whether two faces are one person. It keeps its buffers, so reuse one for many faces.
 ///
@@ -87,15 +91,23 @@ impl Recogniser {
     pub fn threshold(&self) -> f32 {
         self.threshold
     }
+
+    /// The threshold at which a stranger is as unlikely to match any of so many faces as one at [`Self::threshold`].
+    pub fn threshold_among(&self, faces: f32) -> f32 {
+        let raised =
+            self.threshold * (1.0 + 2.0 * libm::logf(faces.max(1.0)) / (DEVIATIONS * DEVIATIONS)).sqrt();
+        raised.min(MAX_THRESHOLD.max(self.threshold))
+    }
 }
 
 /// Like [`Recogniser::embed`], but with a vector for every face.
 pub fn measure(recogniser: &mut Recogniser, picture: ImageView<'_>, face: &Face) -> Measurement {
     let Recogniser { network, cohort, scorer, least_length, .. } = recogniser;
-    let Pose { cx, cy, size, roll } = face.pose;
-    let is_a_place = [cx, cy, size, roll].iter().all(|value| value.is_finite()) && size > 0.0;
-    let Vector(values) =
-        if is_a_place { scorer.begin(picture).score_one(network, face.pose) } else { Vector::default() };
+    let Vector(values) = if face.pose.is_a_place() {
+        scorer.begin(picture).score_one(network, face.pose)
+    } else {
+        Vector::default()
+    };
     match Embedding::from_values(values).and_then(|raw| cohort.correct(&raw)) {
         Some(embedding) => Measurement {
             embedding,
@@ -119,6 +131,7 @@ fn is_in_view(picture: ImageView<'_>, Face { pose, yaw, pitch, .. }: &Face) -> b
 mod tests {
     use super::*;
     use crate::gray_view::GrayView;
+    use crate::pose::Pose;
 
     #[test]
     fn a_face_that_is_no_place_in_the_picture_gets_no_answer_and_no_panic() {
@@ -131,6 +144,14 @@ mod tests {
                 assert!(!measure(&mut recogniser, picture, &Face::new(pose, 1.0)).is_reliable, "{pose:?}");
             }
         }
+    }
+
+    #[test]
+    fn the_threshold_rises_with_the_faces_searched_and_can_still_be_met() {
+        let recogniser = Recogniser::default();
+        let [none, one, ten, billion] = [0.0, 1.0, 10.0, 1e9].map(|faces| recogniser.threshold_among(faces));
+        assert_eq!([none, one], [recogniser.threshold(); 2]);
+        assert!((1.2..1.25).contains(&(ten / one)) && billion <= MAX_THRESHOLD);
     }
 
     #[test]

@@ -7,7 +7,6 @@ mod gate;
 mod loading;
 pub(crate) mod stage;
 pub(crate) mod svm;
-pub(crate) mod thumbnail;
 pub(crate) mod verifier;
 
 pub(crate) use loading::Kind;

@@ -2,7 +2,6 @@
 
 use super::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
 use super::stage::{Stage, geometry};
-use super::thumbnail::Thumbnail;
 use crate::kernels::Backend;
 use crate::observation::Observation;
 
@@ -25,7 +24,6 @@ pub(crate) struct Verification {
     pub landmarks: [[f32; 2]; 5],
     /// Yaw and pitch in degrees, if the network gives them.
     pub direction: Option<[f32; 2]>,
-    pub thumbnail: Thumbnail,
 }
 
 impl PatchClassifier for Verifier<'_> {
@@ -46,12 +44,8 @@ impl PatchClassifier for Verifier<'_> {
         scratch: &mut Scratch,
         outputs: &mut [Verification],
     ) {
-        let grid = &self.shape().grid;
-        for (output, patch) in outputs.iter_mut().zip(patches.luma.chunks(grid.padded_len())) {
-            output.thumbnail = Thumbnail::of(patch, grid.side());
-        }
         if self.mirrored {
-            patches.mirror(grid.side());
+            patches.mirror(self.shape().grid.side());
         }
         for (raw, output) in self.stage.run(backend, &patches, scratch).zip(outputs) {
             let pair = |first: usize| [raw[first], raw[first + 1]].map(geometry);

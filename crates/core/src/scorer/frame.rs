@@ -15,7 +15,7 @@ use crate::observation::Observation;
 use crate::pose::Pose;
 
 /// From this size of face, even the finest patch has its samples 4 pixels apart.
-const SKIMMED_SIZE: f32 = 104.0;
+const LARGE_FACE: f32 = 104.0;
 /// Work per batch: enough to share each weight among several patches, and little enough to stay in cache.
 const BATCH_NANOS: usize = 16_000;
 /// Patches that the widest kernel works on at once.
@@ -96,13 +96,9 @@ impl<'a> FrameScorer<'a> {
         self.frame
     }
 
-    pub fn backend(&self) -> Backend {
-        self.scorer.backend
-    }
-
     /// Says that no smaller face is looked for. Large faces need only some of the frame's rows.
     pub fn expect_at_least(&mut self, size: f32) {
-        self.scorer.pyramid.mode = BuildMode::Skimming(if size >= SKIMMED_SIZE { 2 } else { 4 });
+        self.scorer.pyramid.mode = BuildMode::RowsRead(if size >= LARGE_FACE { 2 } else { 4 });
     }
 
     /// Says that the whole frame will be searched.

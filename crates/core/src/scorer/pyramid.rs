@@ -31,7 +31,7 @@ pub(crate) enum BuildMode {
     /// Each whole when it is first read, which is cheaper if all of it will be.
     Eager,
     /// Lazily, and from this level up (2 or more) with only two of the frame's rows for each row.
-    Skimming(usize),
+    RowsRead(usize),
 }
 
 #[derive(Debug, Default)]
@@ -111,7 +111,7 @@ impl Pyramid {
     }
 
     fn fill(&mut self, backend: Backend, frame: &ImageView<'_>, index: usize, [x, y]: [Range<usize>; 2]) {
-        if index < 2 || matches!(self.mode, BuildMode::Skimming(first) if index >= first) {
+        if index < 2 || matches!(self.mode, BuildMode::RowsRead(first) if index >= first) {
             return self.fill_from_frame(backend, frame, index, [x, y]);
         }
         self.build(backend, frame, index - 1, [2 * x.start..2 * x.end, 2 * y.start..2 * y.end]);
@@ -181,7 +181,7 @@ mod tests {
         let pixels: Vec<u8> = (0..150 * 50).map(|i| (i % 150 + 2 * (i / 150)) as u8).collect();
         let frame = GrayView::new(&pixels, 150, 50, 150).unwrap();
         let view = frame.into();
-        let mut pyramid = Pyramid { mode: BuildMode::Skimming(2), ..Pyramid::default() };
+        let mut pyramid = Pyramid { mode: BuildMode::RowsRead(2), ..Pyramid::default() };
         pyramid.start(&view);
         for index in (1..=4).rev() {
             pyramid.build(Backend::best(), &view, index, [0..150, 0..50]);

@@ -3,10 +3,10 @@
 use rand::Rng;
 
 use super::context::SearchContext;
-use super::detection::RESERVED_FACES;
 use super::polish::{keep_distinct, polish};
 use super::swarm::{Best, Swarm, Tolerance, UpdateRule};
 use super::verify::Verified;
+use crate::face::RESERVED_FACES;
 use crate::model::stage::Stage;
 use crate::observation::Observation;
 use crate::pose::Pose;

@@ -69,14 +69,7 @@ mod tests {
 
     fn at(cx: f32, log_odds: f32) -> Detection {
         let landmarks = [[-0.21, -0.2], [0.21, -0.2], [0.0, 0.0], [-0.15, 0.2], [0.15, 0.2]];
-        Detection {
-            adjustment: None,
-            pose: Pose { cx, cy: 0.0, size: 100.0, roll: 0.0 },
-            log_odds,
-            landmarks,
-            direction: None,
-            thumbnail: Default::default(),
-        }
+        Detection { pose: Pose { cx, cy: 0.0, size: 100.0, roll: 0.0 }, log_odds, landmarks, direction: None }
     }
 
     #[test]

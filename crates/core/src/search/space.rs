@@ -25,21 +25,40 @@ pub struct Space {
 }
 
 impl Space {
+    pub(crate) const UNBOUNDED: Self =
+        Self { x: [f32::MIN, f32::MAX], y: [f32::MIN, f32::MAX], size: [1.0, f32::MAX], max_roll: 180.0 };
+
     /// The space for a still picture of this width and height, unless it is too small to hold any face asked for.
     pub fn of_picture(extent: [usize; 2], settings: &Settings, model: &Model) -> Option<Self> {
-        Self::new(extent, settings, model, |shorter| (shorter / 50.0).max(24.0))
+        Self::new(extent, settings, model, if settings.thorough { [100.0, 16.0] } else { [50.0, 24.0] })
     }
 
     /// The same for a frame of video.
     pub fn of_frame(extent: [usize; 2], settings: &Settings, model: &Model) -> Option<Self> {
-        Self::new(extent, settings, model, |shorter| (shorter / 10.0).max(8.0))
+        Self::new(extent, settings, model, if settings.thorough { [36.0, 16.0] } else { [30.0, 24.0] })
     }
 
-    fn new(extent: [usize; 2], settings: &Settings, model: &Model, min_face: fn(f32) -> f32) -> Option<Self> {
+    /// The same for a frame in which faces are to be hidden.
+    pub fn of_covers(extent: [usize; 2], settings: &Settings, model: &Model) -> Option<Self> {
+        Self::of_frame(extent, &Settings { thorough: true, ..settings.clone() }, model)
+    }
+
+    /// The same for a still picture in which they are.
+    pub fn of_covers_in_picture(extent: [usize; 2], settings: &Settings, model: &Model) -> Option<Self> {
+        Self::of_picture(extent, &Settings { thorough: true, ..settings.clone() }, model)
+    }
+
+    /// By default the smallest face is the shorter side over `parts`, but at least `pixels`.
+    fn new(
+        extent: [usize; 2],
+        settings: &Settings,
+        model: &Model,
+        [parts, pixels]: [f32; 2],
+    ) -> Option<Self> {
         let ([width, height], max_face) =
             (extent.map(|side| side as f32), settings.max_face.unwrap_or(f32::MAX));
         let largest = max_face.min(if settings.thorough { CLOSE_UP } else { FULL_FRAME } * width.min(height));
-        let smallest = settings.min_face.unwrap_or(min_face(width.min(height)).min(max_face));
+        let smallest = settings.min_face.unwrap_or((width.min(height) / parts).max(pixels).min(max_face));
         (smallest <= largest).then_some(Self {
             x: [0.0, width - 1.0],
             y: [0.0, height - 1.0],

@@ -21,10 +21,6 @@ pub(crate) struct Tuning {
     pub rule: UpdateRule,
     /// Cells for each candidate that the verifier may turn down.
     pub cells_per_rejection: f32,
-    /// Particles that start on and around a doubtful track's last best pose, at effort 1.
-    pub warm_particles: usize,
-    /// Whether proposals from its neighbourhood join them.
-    pub proposes_nearby: bool,
 }
 
 impl Default for Tuning {
@@ -42,8 +38,6 @@ impl Default for Tuning {
                 ..UpdateRule::ALONG_HINT
             },
             cells_per_rejection: 200.0,
-            warm_particles: 4,
-            proposes_nearby: true,
         }
     }
 }

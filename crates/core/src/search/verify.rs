@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::context::SearchContext;
-use super::detection::{Detection, RESERVED_FACES, overlaps};
+use super::detection::{Detection, overlaps};
 use super::swarm::{Best, Tolerance};
+use crate::face::RESERVED_FACES;
 use crate::model::verifier::Verifier;
 use crate::pose::{Pose, wrap_degrees};
 use crate::scorer::is_grey;
@@ -21,10 +22,15 @@ const PROMISING: f32 = 3.5;
 /// Log odds in this range are weighed again, with the mirror image and the surroundings.
 const CLOSE_CALL: Range<f32> = -3.5..4.0;
 
+/// How far below the threshold a face may be and count as a near miss.
+const NEAR_MISS: f32 = 1.4;
+
 /// The distinct faces found since it was cleared. Its buffers are reused.
 #[derive(Debug)]
 pub(crate) struct Verified {
     pub detections: Vec<Detection>,
+    /// Of a thorough search. They need not be distinct.
+    pub near_misses: Vec<Detection>,
     /// The candidates that the verifier has turned down in this call.
     rejected: Vec<Pose>,
 }
@@ -33,12 +39,18 @@ impl Default for Verified {
     fn default() -> Self {
         Self {
             detections: Vec::with_capacity(RESERVED_FACES),
+            near_misses: Vec::new(),
             rejected: Vec::with_capacity(4 * RESERVED_FACES),
         }
     }
 }
 
 impl Verified {
+    pub fn clear(&mut self) {
+        self.detections.clear();
+        self.near_misses.clear();
+    }
+
     /// Whether `pose` is on a face that has been found, and that is more likely than not. To a thorough search
     /// a much larger one is not, since what was found may be only a part of it.
     pub fn covers(&self, pose: &Pose, is_thorough: bool) -> bool {
@@ -75,9 +87,14 @@ impl Verified {
                 continue;
             }
             let before = self.detections.len();
-            if self.verify(context, pose, threshold).is_none() && score >= PROMISING {
+            if self.verify(context, pose, threshold, false).is_none() && score >= PROMISING {
                 // A beard passes for hair. The second try must be the surer, since it doubles clutter's chances.
-                self.verify(context, Pose { roll: wrap_degrees(pose.roll + 180.0), ..pose }, threshold + 2.0);
+                self.verify(
+                    context,
+                    Pose { roll: wrap_degrees(pose.roll + 180.0), ..pose },
+                    threshold + 2.0,
+                    false,
+                );
             }
             if self.detections.len() > before && self.covers(&pose, context.is_thorough) {
                 budget = budget.saturating_add(1);
@@ -88,17 +105,13 @@ impl Verified {
     }
 
     /// Verifies one pose, and returns the log odds of the face there, if they reach `threshold`.
-    fn verify(&mut self, context: &mut SearchContext<'_>, pose: Pose, threshold: f32) -> Option<f32> {
-        self.verify_reusing(context, pose, threshold, |_| None)
-    }
-
-    /// The same, where `reuse` may settle a close call from the verifier's log odds, in place of a second opinion.
-    pub fn verify_reusing(
+    /// A face that `is_expected` there needs no second opinion once the verifier is sure of it.
+    pub fn verify(
         &mut self,
         context: &mut SearchContext<'_>,
         mut pose: Pose,
         threshold: f32,
-        reuse: impl FnOnce(f32) -> Option<f32>,
+        is_expected: bool,
     ) -> Option<f32> {
         let mut round = 1;
         let mut detection = loop {
@@ -114,14 +127,15 @@ impl Verified {
         if !context.space.admits(&detection.pose) {
             return None;
         }
-        if CLOSE_CALL.contains(&detection.log_odds) {
-            detection.log_odds = reuse(detection.log_odds).unwrap_or_else(|| {
-                let weighed = second_opinion(context, &detection);
-                detection.adjustment = Some(weighed - detection.log_odds);
-                weighed
-            });
+        if CLOSE_CALL.contains(&detection.log_odds)
+            && !(is_expected && detection.log_odds >= context.clear_threshold())
+        {
+            detection.log_odds = second_opinion(context, &detection);
         }
         detection.log_odds += context.model.prior(detection.pose.roll);
+        if context.is_thorough && (context.threshold - NEAR_MISS..threshold).contains(&detection.log_odds) {
+            self.near_misses.push(detection);
+        }
         (detection.log_odds >= threshold).then(|| self.merge(detection))?;
         Some(detection.log_odds)
     }

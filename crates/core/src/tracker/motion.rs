@@ -16,6 +16,8 @@ pub(super) struct Motion {
     cells: Vec<Cell>,
     /// Each cell's grey level in the last frame.
     levels: Vec<f32>,
+    /// The sum of every change that has counted.
+    travel: u64,
     columns: usize,
     rows: usize,
     /// Pixels along a cell's side.
@@ -47,6 +49,11 @@ impl Motion {
         &self.levels
     }
 
+    /// The grey levels by which a cell has gone up and down so far, on average.
+    pub fn travel(&self) -> f64 {
+        self.travel as f64 / (RUN * self.cells.len()) as f64
+    }
+
     pub fn update(&mut self, backend: Backend, frame: ImageView<'_>) {
         let Some(last_start) = frame.width().checked_sub(RUN) else { return };
         let (columns, pitch) = (self.columns, self.pitch);
@@ -67,6 +74,7 @@ impl Motion {
                 let sum = run[..RUN].iter().map(|&pixel| u32::from(pixel)).sum::<u32>() as u16;
                 *level = f32::from(sum) / RUN as f32;
                 *cell = if sum.abs_diff(cell.sum) > CHANGE * RUN as u16 {
+                    self.travel += u64::from(sum.abs_diff(cell.sum));
                     Cell { sum, frames_still: 0 }
                 } else {
                     Cell { frames_still: cell.frames_still.saturating_add(1), ..*cell }
@@ -75,19 +83,16 @@ impl Motion {
         }
     }
 
-    /// Whether the middle of `pose` changed within the last `frames`.
-    pub fn has_changed(&self, pose: &Pose, frames: u16) -> bool {
+    /// Whether anything within `reach` sizes of the centre of `pose` changed within the last `frames`.
+    pub fn has_changed(&self, pose: &Pose, reach: f32, frames: u16) -> bool {
         let per_pixel = 1.0 / self.pitch as f32;
-        let cells = |centre: f32, count: usize| {
+        let [columns, rows] = [(pose.cx, self.columns), (pose.cy, self.rows)].map(|(centre, count)| {
             let cell =
                 |offset: f32| (((centre + offset * pose.size) * per_pixel) as u32 as usize).min(count - 1);
-            (cell(-0.2), cell(0.0), cell(0.2))
-        };
-        let ((left, x, right), (top, y, bottom)) = (cells(pose.cx, self.columns), cells(pose.cy, self.rows));
-        let still = |column: usize, row: usize| self.cells[row * self.columns + column].frames_still;
-        let corners =
-            still(left, top).min(still(right, top)).min(still(left, bottom)).min(still(right, bottom));
-        still(x, y).min(corners) <= frames
+            cell(-reach)..cell(reach) + 1
+        });
+        let row = |row: usize| &self.cells[row * self.columns..][columns.clone()];
+        rows.flat_map(row).any(|cell| cell.frames_still <= frames)
     }
 }
 
@@ -113,8 +118,8 @@ mod tests {
                 motion.restart(frame, usize::MAX);
             }
             motion.update(Backend::best(), frame);
-            assert_eq!(motion.has_changed(&top, 5), n <= 5 || (15..=20).contains(&n));
-            assert_eq!(motion.has_changed(&bottom, 5), n <= 5);
+            assert_eq!(motion.has_changed(&top, 0.2, 5), n <= 5 || (15..=20).contains(&n));
+            assert_eq!(motion.has_changed(&bottom, 0.2, 5), n <= 5);
         }
     }
 }

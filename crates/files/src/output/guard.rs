@@ -25,6 +25,7 @@ pub struct Outputs {
     pub(super) overwrite: bool,
     /// By identity, so that a link or another spelling is still the same file.
     inputs: HashMap<FileId, PathBuf>,
+    replaceable: HashSet<FileId>,
     reserved_files: HashSet<FileId>,
     /// For outputs that do not exist yet, and so have no identity.
     reserved_places: HashSet<PathBuf>,
@@ -42,6 +43,11 @@ impl Outputs {
         if let Ok(id) = get_file_id(file) {
             self.inputs.entry(id).or_insert_with(|| input.into());
         }
+    }
+
+    /// Gives leave to replace this one file, which the command wrote itself.
+    pub fn allow_replacing(&mut self, path: &Path) {
+        self.replaceable.extend(get_file_id(path));
     }
 
     /// Checks an output that the user named, and keeps other outputs off it. Call it once the
@@ -71,7 +77,8 @@ impl Outputs {
         ensure!(!path.is_dir(), "{} is a folder; name a file", path.display());
         if path.is_file() {
             self.check_is_no_input(path)?;
-            ensure!(self.overwrite, AlreadyExists(path.into()));
+            let is_own = || get_file_id(path).is_ok_and(|id| self.replaceable.contains(&id));
+            ensure!(self.overwrite || is_own(), AlreadyExists(path.into()));
             lock::open(path, &mut File::options())?;
         }
         Ok(())

@@ -1,13 +1,14 @@
 //! A file that grows as a run goes on.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::guard::Outputs;
 use super::{lock, place};
+use crate::text::MAX_LINE_BYTES;
 
 /// Locked while it is open. Each piece goes to the system at once, so nothing waits in a buffer to be lost.
 #[derive(Debug)]
@@ -32,6 +33,24 @@ impl Outputs {
 }
 
 impl Stream {
+    /// Goes on at the end of a file of lines. A last line with no ending is dropped, unless it `is_whole`.
+    pub fn resume(path: &Path, is_whole: impl Fn(&[u8]) -> bool) -> Result<Self> {
+        let mut file = lock::open(&place::resolved(path), File::options().read(true))?;
+        let (length, mut start) = (file.metadata()?.len(), Vec::new());
+        let cannot_write = || format!("cannot add to {}", path.display());
+        (&file).take(2).read_to_end(&mut start).with_context(cannot_write)?;
+        ensure!(!start.contains(&0xff), "{}: it is not UTF-8; save it as UTF-8", cannot_write());
+        let last = unended_line(&file, length).with_context(cannot_write)?;
+        let is_torn = !last.is_empty() && !is_whole(&last);
+        let written = length - if is_torn { last.len() as u64 } else { 0 };
+        file.set_len(written).and_then(|()| file.seek(SeekFrom::End(0))).with_context(cannot_write)?;
+        let mut stream = Self { file, holds_earlier: false, written };
+        if !last.is_empty() && !is_torn {
+            stream.append(b"\n").with_context(cannot_write)?;
+        }
+        Ok(stream)
+    }
+
     /// Whether the next append will wipe an earlier file.
     pub fn holds_earlier(&self) -> bool {
         self.holds_earlier
@@ -39,17 +58,41 @@ impl Stream {
 
     /// Adds all of `piece`, or none of it.
     pub fn append(&mut self, piece: &[u8]) -> io::Result<()> {
+        self.append_then(piece, |_| Ok(()))
+    }
+
+    /// The same, and waits until it would outlast a power cut.
+    pub fn append_durably(&mut self, piece: &[u8]) -> io::Result<()> {
+        self.append_then(piece, File::sync_data)
+    }
+
+    fn append_then(&mut self, piece: &[u8], finish: fn(&File) -> io::Result<()>) -> io::Result<()> {
         if self.holds_earlier {
             self.file.set_len(0)?;
             self.holds_earlier = false;
         }
-        if let Err(error) = self.file.write_all(piece) {
+        if let Err(error) = self.file.write_all(piece).and_then(|()| finish(&self.file)) {
             // On a full disk, take back the part that fitted. A device cannot, and need not.
             let _ = self.file.set_len(self.written);
-            let _ = io::Seek::seek(&mut self.file, io::SeekFrom::Start(self.written));
+            let _ = self.file.seek(SeekFrom::Start(self.written));
             return Err(error);
         }
         self.written += piece.len() as u64;
         Ok(())
     }
+}
+
+/// What follows the last line ending.
+fn unended_line(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
+    for most in [1, MAX_LINE_BYTES] {
+        let mut tail = Vec::new();
+        file.seek(SeekFrom::Start(length.saturating_sub(most)))?;
+        file.read_to_end(&mut tail)?;
+        match memchr::memrchr2(b'\n', b'\r', &tail) {
+            Some(end) => return Ok(tail.split_off(end + 1)),
+            None if length <= most => return Ok(tail),
+            None => {}
+        }
+    }
+    Err(io::Error::other("its last line is too long"))
 }

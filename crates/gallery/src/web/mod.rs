@@ -1,31 +1,31 @@
 //! The search page and its server. No request is ever turned into a file name.
 
 mod api;
-mod guard;
 mod person;
 mod upload;
 
-use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use axum::extract::{DefaultBodyLimit, Path, Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::{StatusCode, header};
-use axum::middleware;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use faceswarm_server::Server;
 
 use self::api::{Api, ApiError};
-use self::guard::guard;
 use super::detection::DetectorConfig;
 use super::index::IndexOptions;
 use super::store::Store;
-use crate::error::Error;
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
-/// For JSON. A photo has a limit of its own.
-const MAX_BODY_BYTES: usize = 64 << 10;
+const FILES: [(&str, &str); 5] = [
+    ("", include_str!("page.html")),
+    ("page.css", include_str!("page.css")),
+    ("page.js", include_str!("page.js")),
+    ("shell.js", include_str!("shell.js")),
+    ("found.js", include_str!("found.js")),
+];
 
 #[derive(Clone)]
 struct Shared {
@@ -52,70 +52,41 @@ pub fn serve(
     describe: fn(&anyhow::Error) -> String,
     ready: impl FnOnce(&str) -> Result<()>,
 ) -> Result<()> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .map_err(|source| Error::CannotListen { port, source })?;
-    listener.set_nonblocking(true)?;
-    let mut secret = [0; 16];
-    getrandom::fill(&mut secret)
-        .map_err(|error| anyhow::anyhow!("the system gave no random token: {error}"))?;
-    let token = format!("{:032x}", u128::from_le_bytes(secret));
-    let routes =
-        routes(Shared { api: Arc::new(Mutex::new(Api::new(store, options, detection)?)), describe }, &token);
-    ready(&format!("http://{}/{token}/", listener.local_addr()?))?;
-    // One user asks one thing at a time, so handlers simply block this one thread.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await })?)
+    let server = Server::bind(port, "the gallery")?;
+    let shared = Shared { api: Arc::new(Mutex::new(Api::new(store, options, detection)?)), describe };
+    ready(&server.address)?;
+    // One user asks one thing at a time, so handlers simply block.
+    server.serve(routes(shared), &FILES)
 }
 
-fn routes(shared: Shared, token: &str) -> Router {
+fn routes(shared: Shared) -> Router {
     type Open = State<Shared>;
-    let at = |path: &str| format!("/{token}{path}");
-    let file =
-        |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
-    let home = Redirect::temporary(&at("/"));
     Router::new()
-        .route(&at(""), get(home))
-        .route(&at("/"), file("text/html; charset=utf-8", include_str!("page.html")))
-        .route(&at("/page.css"), file("text/css; charset=utf-8", include_str!("page.css")))
-        .route(&at("/page.js"), file(SCRIPT, include_str!("page.js")))
-        .route(&at("/shell.js"), file(SCRIPT, include_str!("shell.js")))
-        .route(&at("/found.js"), file(SCRIPT, include_str!("found.js")))
-        .route(&at("/gallery"), get(async |shared: Open| shared.ask(|api| api.overview()).map(Json)))
+        .route("/gallery", get(async |shared: Open| shared.ask(|api| api.overview()).map(Json)))
+        .route("/start", post(async |shared: Open, Json(asked)| shared.ask(|api| api.start(asked)).map(Json)))
         .route(
-            &at("/start"),
-            post(async |shared: Open, Json(asked)| shared.ask(|api| api.start(asked)).map(Json)),
-        )
-        .route(
-            &at("/search/{search}"),
+            "/search/{search}",
             get(async |shared: Open, Path(search)| shared.ask(|api| api.round(search)).map(Json)),
         )
+        .route("/next", post(async |shared: Open, Json(asked)| shared.ask(|api| api.next(asked)).map(Json)))
+        .route("/undo", post(async |shared: Open, Json(asked)| shared.ask(|api| api.undo(asked)).map(Json)))
         .route(
-            &at("/next"),
-            post(async |shared: Open, Json(asked)| shared.ask(|api| api.next(asked)).map(Json)),
-        )
-        .route(
-            &at("/undo"),
-            post(async |shared: Open, Json(asked)| shared.ask(|api| api.undo(asked)).map(Json)),
-        )
-        .route(
-            &at("/similar/{face}"),
+            "/similar/{face}",
             get(async |shared: Open, Path(face)| shared.ask(|api| api.similar(face)).map(Json)),
         )
         .route(
-            &at("/find"),
+            "/find",
             post(async |shared: Open, request: Request| {
                 let photo = upload::receive(request).await.ok_or(ApiError::PhotoTooLarge)?;
                 shared.ask(|api| api.find(photo)).map(Json)
             }),
         )
         .route(
-            &at("/crop/{face}"),
+            "/crop/{face}",
             get(async |shared: Open, Path(face)| {
                 shared.ask(|api| api.crop(face)).map(|jpeg| ([(header::CONTENT_TYPE, "image/jpeg")], jpeg))
             }),
         )
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(Arc::<str>::from(token), guard))
         .with_state(shared)
 }
 

@@ -206,9 +206,11 @@ impl LogSummary {
         track.seconds += self.period;
         track.frames += 1;
         track.size.add(face.size);
-        track.score.add(face.score);
-        face.yaw.inspect(|&yaw| track.yaw.add(yaw));
-        face.pitch.inspect(|&pitch| track.pitch.add(pitch));
+        if !face.followed {
+            track.score.add(face.score);
+            face.yaw.inspect(|&yaw| track.yaw.add(yaw));
+            face.pitch.inspect(|&pitch| track.pitch.add(pitch));
+        }
         track.person = face.person.or(track.person);
         self.has_persons |= face.person.is_some();
         let from = frame.time - self.gap_seconds;

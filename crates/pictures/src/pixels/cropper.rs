@@ -1,6 +1,7 @@
 //! Cutting a region out of a picture at any fraction of a pixel, and scaling it.
 
 use anyhow::{Context, Result};
+use faceswarm_core::Crop;
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::{U8, U8x3};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
@@ -8,15 +9,6 @@ use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resize
 use super::layout::Layout;
 use super::picture::Picture;
 use super::size::Size;
-
-/// An upright rectangle, in pixels from the picture's top left corner.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Region {
-    pub left: f64,
-    pub top: f64,
-    pub width: f64,
-    pub height: f64,
-}
 
 /// Its buffers are reused from frame to frame.
 #[derive(Default)]
@@ -31,7 +23,7 @@ type Shape = (usize, usize);
 
 impl Cropper {
     /// Makes `to` the `region` of `from` at `size`. YCbCr stays YCbCr, which is less to scale than RGB.
-    pub fn crop(&mut self, from: &Picture, region: Region, size: Size, to: &mut Picture) -> Result<()> {
+    pub fn crop(&mut self, from: &Picture, region: Crop, size: Size, to: &mut Picture) -> Result<()> {
         let Self { resizer, chroma } = self;
         let (shape, new_shape) = ((from.width, from.height), (size.width as usize, size.height as usize));
         let layout =
@@ -49,9 +41,9 @@ impl Cropper {
         scale::<U8>(resizer, (from.luma(), shape), region, (new_luma, new_shape))?;
 
         let [across, down] = shift.map(|bits| f64::from(1 << bits));
-        let Region { left, top, width, height } = region;
+        let Crop { left, top, width, height } = region;
         let region =
-            Region { left: left / across, top: top / down, width: width / across, height: height / down };
+            Crop { left: left / across, top: top / down, width: width / across, height: height / down };
         let shape = Layout::chroma_size(shift, shape.0, shape.1);
         let new_shape = Layout::chroma_size([1, 1], new_shape.0, new_shape.1);
         let new_planes = new_colour.chunks_exact_mut(new_shape.0 * new_shape.1);
@@ -77,7 +69,7 @@ fn deinterleave<'a, const GROUP: usize>(
 fn scale<P: PixelTrait>(
     resizer: &mut Resizer,
     (pixels, (width, height)): (&[u8], Shape),
-    region: Region,
+    region: Crop,
     (new_pixels, (new_width, new_height)): (&mut [u8], Shape),
 ) -> Result<()> {
     let from = TypedImageRef::<P>::from_buffer(width as u32, height as u32, pixels)?;
@@ -104,7 +96,7 @@ mod tests {
     use super::super::colour::Encoding;
     use super::*;
 
-    fn crop(from: &Picture, region: Region, width: u32, height: u32) -> Picture {
+    fn crop(from: &Picture, region: Crop, width: u32, height: u32) -> Picture {
         let mut to = Picture::default();
         Cropper::default().crop(from, region, Size { width, height }, &mut to).unwrap();
         to
@@ -114,7 +106,7 @@ mod tests {
     fn a_region_moves_by_fractions_of_a_pixel() {
         let ramp = GrayImage::from_fn(12, 4, |x, _| Luma([20 * x as u8])).into();
         for (left, first) in [(3.0, 60), (3.25, 65), (3.5, 70)] {
-            let cropped = crop(&ramp, Region { left, top: 0.0, width: 3.0, height: 4.0 }, 3, 4);
+            let cropped = crop(&ramp, Crop { left, top: 0.0, width: 3.0, height: 4.0 }, 3, 4);
             assert_eq!(cropped.luma[..3], [first, first + 20, first + 40]);
         }
     }
@@ -136,7 +128,7 @@ mod tests {
             let [luma, colour] = picture.reshape(32, 32, layout, Encoding::JPEG);
             (0..).zip(luma).for_each(|(at, byte)| *byte = value(0, at % 32, at / 32));
             (0..).zip(colour).for_each(|(at, byte)| *byte = colour_byte(layout, at));
-            let corner = Region { left: 24.1, top: 24.1, width: 7.900_001, height: 7.9 };
+            let corner = Crop { left: 24.1, top: 24.1, width: 7.900_001, height: 7.9 };
             let cropped = crop(&picture, corner, 3, 3);
             assert_eq!([cropped.luma, cropped.colour].concat(), [&[90; 9][..], &[60; 4], &[200; 4]].concat());
             assert_eq!(

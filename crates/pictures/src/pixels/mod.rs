@@ -12,7 +12,7 @@ mod yuv420;
 
 pub use colour::{Encoding, Matrix, Range};
 pub use colour::{luma, pack, unpack};
-pub use cropper::{Cropper, Region};
+pub use cropper::Cropper;
 pub use layout::Layout;
 pub use picture::Picture;
 pub use size::Size;

@@ -1,25 +1,25 @@
 //! `--keep` and `--keep-id`: who is spared. When unsure, nobody is.
 
-mod fate;
+mod decision;
+mod evidence;
 mod summary;
-mod track;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use faceswarm_core::{Embedding, Face, Recogniser};
+use faceswarm_sources::Frame;
 
-pub(crate) use self::fate::{Fate, Fates};
+pub(crate) use self::decision::{Decision, Decisions};
+use self::evidence::Evidence;
 use self::summary::Summary;
-pub(crate) use self::summary::how_to_spare;
-use self::track::Track;
 use self::verdict::{Likeness, Rules, Stretch};
-use crate::find::Searched;
-use crate::sighting::{is_detected, is_sure};
 
 /// A track is broken by a face within this many sizes.
 const CROSSING: f32 = 0.7;
+/// A clear match must hold among this many times the faces that were searched.
+const CAUTION: f32 = 10.0;
 
 #[derive(Default)]
 pub struct Keep {
@@ -30,7 +30,7 @@ pub struct Keep {
     files: usize,
     recogniser: Option<Recogniser>,
     /// Of the file in hand.
-    tracks: BTreeMap<u64, Track>,
+    tracks: BTreeMap<u64, Evidence>,
     found_ids: BTreeSet<u64>,
     summary: Summary,
 }
@@ -41,9 +41,13 @@ impl Keep {
         Self { portraits, ids: ids.iter().copied().collect(), files, recogniser, ..Self::default() }
     }
 
-    /// Lines on who was spared where, and who nearly was. `log` is the one that has the track numbers.
-    pub fn summary(&self, log: Option<&Path>) -> Vec<String> {
-        self.summary.lines(self.portraits.iter().map(|(photo, _)| photo), log)
+    /// Lines on who was spared where, and who nearly was.
+    pub fn summary(&self) -> Vec<String> {
+        self.summary.lines(self.portraits.iter().map(|(photo, _)| photo))
+    }
+
+    pub fn has_near_matches(&self) -> bool {
+        !self.summary.near.is_empty()
     }
 
     /// An id that no track has had.
@@ -51,37 +55,42 @@ impl Keep {
         self.ids.difference(&self.found_ids).next().copied()
     }
 
-    pub(crate) fn add_to_summary(&mut self, source: &Path, fates: &Fates) {
-        self.summary.add(source, fates);
+    pub(crate) fn add_to_summary(
+        &mut self,
+        source: &Path,
+        decisions: &Decisions,
+        is_edited: impl Fn(u64) -> bool,
+    ) {
+        self.summary.add(source, decisions, is_edited);
     }
 
-    pub(crate) fn observe(&mut self, Searched { frame, faces, .. }: &Searched) {
+    pub(crate) fn observe(&mut self, frame: &Frame, faces: &[Face]) {
         for (id, face) in faces.iter().filter_map(|face| Some((face.id?, face))) {
             if self.recogniser.is_none() && !self.ids.contains(&id) {
                 continue;
             }
             let track =
-                self.tracks.entry(id).or_insert_with(|| Track::new(frame.number, self.portraits.len()));
+                self.tracks.entry(id).or_insert_with(|| Evidence::new(frame.number, self.portraits.len()));
             track.seen = *track.seen.start()..=frame.number;
-            let Some(recogniser) = self.recogniser.as_mut().filter(|_| is_detected(face)) else { continue };
+            let Some(recogniser) = self.recogniser.as_mut().filter(|_| !face.followed) else { continue };
             let is_near = |other: &Face| {
                 other.id != face.id && other.pose.distance(&face.pose) < CROSSING * face.pose.size
             };
-            track.detect(frame.number, faces.iter().any(|other| is_sure(other) && is_near(other)), || {
-                let embedding = is_sure(face).then(|| recogniser.embed(frame.view(), face))??;
+            track.detect(frame.number, faces.iter().any(|other| other.is_sure() && is_near(other)), || {
+                let embedding = face.is_sure().then(|| recogniser.embed(frame.view(), face))??;
                 Some(self.portraits.iter().map(|(_, portrait)| portrait.similarity(&embedding)).collect())
             });
         }
     }
 
     /// For the tracks observed since it was last called.
-    pub(crate) fn decide(&mut self) -> Fates {
+    pub(crate) fn decide(&mut self) -> Decisions {
         let (rules, tracks) = (self.rules(), std::mem::take(&mut self.tracks));
         let stretches =
             tracks.iter().flat_map(|(&id, track)| rules.stretches(id, &track.segments, &track.seen));
         let stretches = rules.one_place_each(stretches.collect());
-        let mut fates = Fates::default();
-        for (id, Track { seen, segments, .. }) in tracks {
+        let mut decisions = Decisions::default();
+        for (id, Evidence { seen, segments, .. }) in tracks {
             let own: Vec<&Stretch> = stretches.iter().filter(|stretch| stretch.track == id).collect();
             let near = || {
                 let each = segments.chunks(1).filter_map(verdict::likeness);
@@ -96,10 +105,10 @@ impl Keep {
                 spared = vec![seen.clone()];
             }
             if likeness.is_some() || !spared.is_empty() {
-                fates.0.insert(id, Fate { is_whole: spared == [seen], spared, likeness });
+                decisions.0.insert(id, Decision { is_whole: spared == [seen], spared, likeness });
             }
         }
-        fates
+        decisions
     }
 
     /// For the file in hand.
@@ -123,6 +132,7 @@ impl Keep {
                 .filter(|person| linked.contains(person))
                 .for_each(|person| *person = linked[0]);
         }
-        Rules { threshold, clear_threshold: verdict::clear_threshold(threshold, faces), persons }
+        let among = |recogniser: &Recogniser| recogniser.threshold_among(CAUTION * faces.max(1) as f32);
+        Rules { threshold, clear_threshold: self.recogniser.as_ref().map_or(f32::INFINITY, among), persons }
     }
 }

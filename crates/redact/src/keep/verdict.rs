@@ -3,17 +3,8 @@
 
 use std::ops::RangeInclusive;
 
-/// What a clear match needs beyond the recogniser's threshold, in shares of it: for one face, and for each
-/// tenfold of faces, since each is another chance for a stranger.
-const CLEAR_MARGIN: f32 = 0.2;
-const CLEAR_MARGIN_PER_DECADE: f32 = 0.15;
 /// Frames in which a face cannot be judged are spared between two clear matches, up to this many.
 const LONGEST_BRIDGE: u64 = 50;
-
-/// The least similarity that spares one of this many faces.
-pub(super) fn clear_threshold(threshold: f32, faces: usize) -> f32 {
-    threshold * (1.0 + CLEAR_MARGIN + CLEAR_MARGIN_PER_DECADE * (faces.max(1) as f32).log10())
-}
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Likeness {
@@ -214,11 +205,5 @@ mod tests {
         let kept = rules().one_place_each(all.map(stretch).into());
         let kept: Vec<_> = kept.into_iter().map(|stretch| (stretch.track, stretch.frames)).collect();
         assert_eq!(kept, [(2, 0..=149), (3, 150..=300), (4, 0..=300)]);
-    }
-
-    #[test]
-    fn a_clear_match_needs_more_than_a_pair_does_and_more_among_more_faces() {
-        let bars = [1, 30, 100_000].map(|faces| clear_threshold(0.4, faces));
-        assert!(0.4 < bars[0] && bars[0] < bars[1] && bars[1] < bars[2], "{bars:?}");
     }
 }

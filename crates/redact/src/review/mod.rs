@@ -1,41 +1,24 @@
-//! `--review`: one page, which needs no network, on which to check a result before it is published.
+//! `--review`: a short record of a run, which needs no network.
 
-mod notes;
+mod portraits;
 mod section;
-
-use std::path::Path;
 
 use faceswarm_log::report::OPENING;
 use maud::{Markup, PreEscaped, html};
 
-pub(crate) use self::notes::Notes;
+pub(crate) use self::portraits::Portraits;
 pub(crate) use self::section::Section;
-use crate::keep::how_to_spare;
 
-pub struct Review {
-    correction: String,
-    sections: Vec<Markup>,
-    failures: Vec<String>,
-}
+#[derive(Default)]
+pub struct Review(Vec<Markup>);
 
 impl Review {
-    /// `log` is the one that has the page's track numbers.
-    pub fn new(log: Option<&Path>) -> Self {
-        Self { correction: how_to_spare(log), sections: Vec::new(), failures: Vec::new() }
+    pub(crate) fn add(&mut self, section: &Section<'_>) {
+        self.0.push(section.markup());
     }
 
-    pub(crate) fn add(&mut self, mut section: Section<'_>) {
-        section.notes.finish();
-        self.sections.push(section.markup());
-    }
-
-    /// Notes an input that has no copy.
-    pub fn add_failure(&mut self, words: String) {
-        self.failures.push(words);
-    }
-
-    /// `summary` says who was spared where.
-    pub fn page(&self, summary: &[String]) -> String {
+    /// `summary` says who was spared where, and `failures` why inputs have no copy. `command` opens the editor.
+    pub fn page(&self, summary: &[String], failures: &[String], command: &str, how_to_spare: &str) -> String {
         let page = html! {
             (PreEscaped(OPENING))
             meta name="viewport" content="width=device-width, initial-scale=1";
@@ -48,13 +31,12 @@ impl Review {
                 strong { "This page shows the faces that were hidden." }
                 " Do not publish it or send it with the result, and delete it when you are done."
             }
-            p {
-                "A face that was never found has no track, so watch the result as well. To cover more, add "
-                code { "--hide X,Y,W,H@START-END" } ". To spare a track, " (self.correction) "."
-            }
+            p { "A face that was never found still shows. To watch the result and correct it, run:" }
+            pre { code { (command) } }
+            p { "To spare a track without a browser, " (how_to_spare) "." }
             @if !summary.is_empty() { ul { @for line in summary { li { (line) } } } }
-            @for failure in &self.failures { p.warning { "Not written: " (failure) } }
-            @for section in &self.sections { (section) }
+            @for failure in failures { p.warning { "Not written: " (failure) } }
+            @for section in &self.0 { (section) }
         };
         page.into_string() + "\n</html>\n"
     }

@@ -1,0 +1,61 @@
+//! A log whose frames can be had in any order, for `--replay`.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::{Map, Value};
+
+use crate::note::Note;
+use crate::reader::LogReader;
+use crate::record::Record;
+use crate::spool::Spool;
+
+pub struct Replay {
+    pub name: String,
+    /// Of the search that made the log.
+    pub settings: Map<String, Value>,
+    pub frames: Spool,
+    /// The name and the digest of each input of `frames`. A log without digests is all one input, with no entry.
+    pub inputs: Vec<(Option<String>, String)>,
+    pub omits_empty_frames: bool,
+    pub last_id: u64,
+    pub has_persons: bool,
+}
+
+impl Replay {
+    /// Reads the whole log, so that its lines may be in any order and a bad one is found before any work is done.
+    pub fn open(path: &Path, tell: fn(Note)) -> Result<Self> {
+        let (log, name) = (LogReader::open(path, tell)?, path.display().to_string());
+        let (omits_empty_frames, mut frames, mut inputs) =
+            (log.omits_empty_frames(), Spool::new()?, Vec::new());
+        let (mut settings, mut last_id, mut has_persons) = (None, 0, false);
+        for record in log {
+            match record? {
+                Record::Run(run) => ensure!(
+                    settings.replace(run.settings).is_none(),
+                    "{name} holds more than one run, each with its own track numbers; replay them one by one"
+                ),
+                Record::Frame(frame) => {
+                    if let Some(digest) = &frame.digest
+                        && inputs.last().is_none_or(|(file, _)| *file != frame.file)
+                    {
+                        inputs.push((frame.file.clone(), digest.clone()));
+                    }
+                    last_id = frame.faces.iter().filter_map(|face| face.id).fold(last_id, u64::max);
+                    has_persons |= frame.faces.iter().any(|face| face.person.is_some());
+                    frames.push(inputs.len().saturating_sub(1) as u32, &frame)?;
+                }
+                _ => {}
+            }
+        }
+        Ok(Self {
+            name,
+            settings: settings.unwrap_or_default(),
+            frames,
+            inputs,
+            omits_empty_frames,
+            last_id,
+            has_persons,
+        })
+    }
+}
