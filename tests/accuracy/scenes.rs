@@ -92,7 +92,13 @@ pub fn tracker() -> Tracker {
 
 /// The faces of each frame, at 30 frames a second and default settings.
 pub fn track(frames: impl IntoIterator<Item = GrayImage>) -> Vec<Vec<Face>> {
-    let mut tracker = tracker();
+    track_with_seed(frames, 0)
+}
+
+pub fn track_with_seed(frames: impl IntoIterator<Item = GrayImage>, seed: u64) -> Vec<Vec<Face>> {
+    let mut settings = Settings::default();
+    settings.seed = seed;
+    let mut tracker = Tracker::new(&Model::default(), &settings).unwrap();
     frames
         .into_iter()
         .zip(0..)

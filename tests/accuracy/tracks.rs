@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use faceswarm::{Face, GrayView, Pose};
 use rand::SeedableRng;
 
-use crate::scenes::{at, casts, median, offset, track, tracker, view, with_noise};
+use crate::scenes::{at, casts, median, offset, track, track_with_seed, tracker, view, with_noise};
 
 fn ids(frames: &[Vec<Face>]) -> BTreeSet<u64> {
     frames.iter().flatten().filter_map(|face| face.id).collect()
@@ -20,14 +20,17 @@ fn a_still_face_under_sensor_noise_barely_moves() {
     let mut rng = rand_pcg::Pcg32::seed_from_u64(0);
     for cast in casts() {
         let still = cast.frame(&[at(300.0, 220.0, 110.0, 5.0)]);
-        let frames = track((0..90).map(|_| with_noise(still.clone(), &mut rng)));
-        let corner_moves = frames[5..].windows(2).flat_map(|pair| {
-            let corners = pair[0][0].pose.corners().into_iter().zip(pair[1][0].pose.corners());
-            corners.map(|([x0, y0], [x1, y1])| (x1 - x0).hypot(y1 - y0) / 110.0)
-        });
-        let jitter = corner_moves.sum::<f32>() / (4.0 * 84.0);
-        println!("corners move {:.3}% of the size a frame", 100.0 * jitter);
-        assert!(jitter < 0.002);
+        let noisy: Vec<_> = (0..90).map(|_| with_noise(still.clone(), &mut rng)).collect();
+        for seed in 0..10 {
+            let frames = track_with_seed(noisy.clone(), seed);
+            let corner_moves = frames[5..].windows(2).flat_map(|pair| {
+                let corners = pair[0][0].pose.corners().into_iter().zip(pair[1][0].pose.corners());
+                corners.map(|([x0, y0], [x1, y1])| (x1 - x0).hypot(y1 - y0) / 110.0)
+            });
+            let jitter = corner_moves.sum::<f32>() / (4.0 * 84.0);
+            println!("corners move {:.3}% of the size a frame", 100.0 * jitter);
+            assert!(jitter < 0.002);
+        }
     }
 }
 
