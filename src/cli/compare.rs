@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::identity_flags::IdentityFlags;
 use super::portrait::Portraits;
 
 const NOTES: &str = "\
@@ -24,6 +25,8 @@ pub(crate) struct Compare {
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    identity: IdentityFlags,
 }
 
 #[derive(Serialize)]
@@ -34,7 +37,7 @@ struct Answer {
 
 impl Compare {
     pub fn execute(&self) -> Result<ExitCode> {
-        let mut portraits = Portraits::new();
+        let mut portraits = Portraits::new(&self.identity.load()?);
         let exact = portraits.embed(&self.a)?.similarity(&portraits.embed(&self.b)?);
         // Rounded down, so that the number shown is on the same side of the threshold as the answer.
         let (similarity, threshold) = ((exact * 100.0 + 1e-3).floor() / 100.0, portraits.threshold());

@@ -55,7 +55,7 @@ impl Follow {
         let (who, photo) = self.who()?;
         let outputs =
             self.playback.reserve(&playback.spec, self.search.model_file().into_iter().chain(photo))?;
-        let person = photo.map(|photo| Portraits::new().embed(photo)).transpose()?;
+        let person = photo.map(|photo| Portraits::new(&Default::default()).embed(photo)).transpose()?;
         let source = playback.open_source(Some(CAMERA_SIZE))?;
         let mut search = Search::new(Tracker::new(&model, &settings)?);
         if person.is_some() {

@@ -11,6 +11,7 @@ mod eval;
 mod follow;
 #[cfg(feature = "gallery")]
 mod gallery;
+mod identity_flags;
 mod portrait;
 mod redact;
 mod report;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use faceswarm_core::{Detector, Embedding, Model, Recogniser, Settings};
+use faceswarm_core::{Detector, Embedding, IdentityModel, Model, Recogniser, Settings};
 use faceswarm_pictures::picture;
 use faceswarm_pictures::portrait::prominence;
 
@@ -18,11 +18,11 @@ pub(crate) struct Portraits {
 }
 
 impl Portraits {
-    pub fn new() -> Self {
+    pub fn new(model: &IdentityModel) -> Self {
         let detector = Detector::new(&Model::default(), &Settings::default());
         Self {
             detector: detector.expect("the default settings are sound"),
-            recogniser: Recogniser::default(),
+            recogniser: Recogniser::new(model),
         }
     }
 

@@ -57,7 +57,7 @@ pub use face::Face;
 pub use framing::{Crop, Framer, FramingSettings, Who};
 pub use gray_view::GrayView;
 #[cfg(feature = "identity")]
-pub use identity::{Embedding, Recogniser};
+pub use identity::{Embedding, IdentityModel, Recogniser};
 pub use image_view::ImageView;
 pub use model::Model;
 #[cfg(feature = "identity")]

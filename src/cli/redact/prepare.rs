@@ -103,7 +103,7 @@ impl Redact {
     }
 
     pub(super) fn keep(&self, files: usize) -> Result<Keep> {
-        let mut portraits = std::cell::LazyCell::new(Portraits::new);
+        let mut portraits = std::cell::LazyCell::new(|| Portraits::new(&Default::default()));
         let embedded =
             self.keep.iter().map(|photo| Ok((photo.display().to_string(), portraits.embed(photo)?)));
         Ok(Keep::new(embedded.collect::<Result<_>>()?, &self.keep_id, files))

@@ -2,8 +2,10 @@
 
 mod cohort;
 mod embedding;
+mod model;
 mod network;
 mod recogniser;
 
 pub use embedding::Embedding;
+pub use model::IdentityModel;
 pub use recogniser::{Measurement, Recogniser, measure};

@@ -1,26 +1,19 @@
 //! From a face in a picture to its embedding, if it can be known.
 
-use super::cohort::Cohort;
 use super::embedding::Embedding;
-use super::network::{IdentityNetwork, Vector};
+use super::model::IdentityModel;
+use super::network::Vector;
 use crate::error::Error;
 use crate::face::Face;
 use crate::image_view::ImageView;
 use crate::kernels::Backend;
-use crate::network::ModelFile;
 use crate::scorer::Scorer;
 use crate::vector::dot;
 
-/// The `kind` in a model file's metadata.
-const KIND: &str = "identity";
 /// Beyond these, in pixels and degrees, there is too little of a face to know.
 const LEAST_SIZE: f32 = 28.0;
 const MOST_YAW: f32 = 60.0;
 const MOST_PITCH: f32 = 45.0;
-/// The threshold, which one stranger in a thousand reaches, in standard deviations of strangers' similarity.
-const DEVIATIONS: f32 = 3.09;
-/// A picture of the same person may be less alike than this, however many faces there are.
-const MAX_THRESHOLD: f32 = 0.85;
 
 /// Tells whether two faces are one person. It keeps its buffers, so reuse one for many faces.
 ///
@@ -38,11 +31,7 @@ const MAX_THRESHOLD: f32 = 0.85;
 /// ```
 #[derive(Debug)]
 pub struct Recogniser {
-    network: IdentityNetwork,
-    cohort: Cohort,
-    threshold: f32,
-    /// A shorter vector means that the face is too blurred, dark or hidden.
-    least_length: f32,
+    model: IdentityModel,
     scorer: Scorer,
 }
 
@@ -58,25 +47,20 @@ pub struct Measurement {
 impl Default for Recogniser {
     /// With the built-in weights.
     fn default() -> Self {
-        Self::from_bytes(faceswarm_models::IDENTITY).expect("the built-in file is sound")
+        Self::new(&IdentityModel::default())
     }
 }
 
 impl Recogniser {
+    /// It shares the model's weights, so it is cheap to make.
+    #[doc(hidden)]
+    pub fn new(model: &IdentityModel) -> Self {
+        Self { model: model.clone(), scorer: Scorer::new(Backend::best(), 1) }
+    }
+
     /// Reads the bytes of an identity network's file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let file = ModelFile::parse(bytes)?;
-        let kind = file.text("kind")?;
-        if kind != KIND {
-            return Err(Error::Model(format!("it is of kind {kind:?}, which is not an identity network")));
-        }
-        Ok(Self {
-            network: IdentityNetwork::load(&file)?,
-            cohort: Cohort::load(&file)?,
-            threshold: file.number("threshold", 0.0..=1.0)?,
-            least_length: file.number("least_length", 0.0..=1e3)?,
-            scorer: Scorer::new(Backend::best(), 1),
-        })
+        Ok(Self::new(&IdentityModel::from_bytes(bytes)?))
     }
 
     /// The embedding of `face` in `picture`, which may be grey or colour, at any roll.
@@ -89,22 +73,20 @@ impl Recogniser {
     /// The least [`Embedding::similarity`] for "the same person". About one pair of strangers in a thousand
     /// reaches it, and up to ten within some groups. Relatives reach it far more often: see `models/identity.md`.
     pub fn threshold(&self) -> f32 {
-        self.threshold
+        self.model.threshold()
     }
 
     /// The threshold at which a stranger is as unlikely to match any of so many faces as one at [`Self::threshold`].
     pub fn threshold_among(&self, faces: f32) -> f32 {
-        let raised =
-            self.threshold * (1.0 + 2.0 * libm::logf(faces.max(1.0)) / (DEVIATIONS * DEVIATIONS)).sqrt();
-        raised.min(MAX_THRESHOLD.max(self.threshold))
+        self.model.threshold_among(faces)
     }
 }
 
 /// Like [`Recogniser::embed`], but with a vector for every face.
 pub fn measure(recogniser: &mut Recogniser, picture: ImageView<'_>, face: &Face) -> Measurement {
-    let Recogniser { network, cohort, scorer, least_length, .. } = recogniser;
+    let Recogniser { model: IdentityModel { network, cohort, least_length, .. }, scorer } = recogniser;
     let Vector(values) = if face.pose.is_a_place() {
-        scorer.begin(picture).score_one(network, face.pose)
+        scorer.begin(picture).score_one(&**network, face.pose)
     } else {
         Vector::default()
     };
@@ -144,19 +126,5 @@ mod tests {
                 assert!(!measure(&mut recogniser, picture, &Face::new(pose, 1.0)).is_reliable, "{pose:?}");
             }
         }
-    }
-
-    #[test]
-    fn the_threshold_rises_with_the_faces_searched_and_can_still_be_met() {
-        let recogniser = Recogniser::default();
-        let [none, one, ten, billion] = [0.0, 1.0, 10.0, 1e9].map(|faces| recogniser.threshold_among(faces));
-        assert_eq!([none, one], [recogniser.threshold(); 2]);
-        assert!((1.2..1.25).contains(&(ten / one)) && billion <= MAX_THRESHOLD);
-    }
-
-    #[test]
-    fn a_detector_is_refused_by_its_kind() {
-        let error = Recogniser::from_bytes(faceswarm_models::DEFAULT).unwrap_err();
-        assert!(error.to_string().ends_with("\"guided\", which is not an identity network"), "{error}");
     }
 }
