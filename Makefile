@@ -21,7 +21,7 @@ test: test-tools
 
 test-tools: $(if $(FACESWARM_DATA),target/turned target/edited)
 	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3 \
-		libavif-bin libheif1 libheif-examples libjpeg-turbo-progs libtiff-tools
+		libavif-bin libheif1 libheif-examples libimage-exiftool-perl libjpeg-turbo-progs libtiff-tools
 
 # The video tests again. Only they get the other PATH, which would have Cargo build some crates anew.
 # conda-forge's build lacks the zscale filter, with which one test makes its input.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
-const PICTURES: &[&str] = &[
+pub const PICTURES: &[&str] = &[
     "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "pbm", "pgm", "ppm", "pnm", "tif", "tiff", "webp",
     "apng", "heic", "heif", "hif", "avif",
 ];

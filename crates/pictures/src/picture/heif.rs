@@ -37,7 +37,8 @@ fn has_brand(start: &[u8], wanted: &[&[u8; 4]]) -> bool {
 pub struct Heif {
     container: Container,
     ids: Vec<u32>,
-    has_own_orientation: bool,
+    /// Whether the container turns or mirrors its pictures, whatever EXIF says.
+    pub has_own_orientation: bool,
 }
 
 impl Heif {
@@ -51,9 +52,18 @@ impl Heif {
         self.ids.len()
     }
 
+    /// The width and height, after the container's own orientation.
+    pub fn size(&self, index: usize) -> Result<[usize; 2]> {
+        self.container.size(self.ids[index]).map_err(explain)
+    }
+
+    pub fn xmp(&self, index: usize) -> Option<Vec<u8>> {
+        self.container.metadata(self.ids[index], c"mime")
+    }
+
     /// Upright, at 8 bits.
     pub fn decode(&self, index: usize, with_alpha: bool) -> Result<DynamicImage> {
-        let [width, height] = self.container.size(self.ids[index]).map_err(explain)?;
+        let [width, height] = self.size(index)?;
         check_picture_size(width, height)?;
         let (width, height, bytes) = self.container.decode(self.ids[index], with_alpha).map_err(explain)?;
         check_picture_size(width as usize, height as usize)?;
@@ -71,8 +81,8 @@ impl Heif {
         Ok(picture)
     }
 
-    fn exif_orientation(&self, index: usize) -> Option<Orientation> {
-        let block = self.container.exif(self.ids[index])?;
+    pub fn exif_orientation(&self, index: usize) -> Option<Orientation> {
+        let block = self.container.metadata(self.ids[index], c"Exif")?;
         let (offset, exif) = block.split_first_chunk()?;
         Orientation::from_exif_chunk(exif.get(u32::from_be_bytes(*offset) as usize..)?)
     }

@@ -209,24 +209,20 @@ impl Container {
         Ok((width as u32, height as u32, rgb))
     }
 
-    /// The picture's EXIF block, which starts with the offset of its TIFF header.
-    pub fn exif(&self, id: u32) -> Option<Vec<u8>> {
+    /// The picture's first block of this `kind`: `Exif`, which starts with the offset of its TIFF header, or `mime`.
+    pub fn metadata(&self, id: u32, kind: &CStr) -> Option<Vec<u8>> {
         let (call, handle, mut block) = (self.call, self.handle(id).ok()?, 0);
         // SAFETY: the handle is alive, there is room for the one id asked for, and the buffer is of the
         // block's own size.
         unsafe {
-            if (call.heif_image_handle_get_list_of_metadata_block_IDs)(
-                handle.0,
-                c"Exif".as_ptr(),
-                &mut block,
-                1,
-            ) < 1
+            if (call.heif_image_handle_get_list_of_metadata_block_IDs)(handle.0, kind.as_ptr(), &mut block, 1)
+                < 1
             {
                 return None;
             }
-            let mut exif = vec![0; (call.heif_image_handle_get_metadata_size)(handle.0, block)];
-            (call.heif_image_handle_get_metadata)(handle.0, block, exif.as_mut_ptr()).check().ok()?;
-            Some(exif)
+            let mut bytes = vec![0; (call.heif_image_handle_get_metadata_size)(handle.0, block)];
+            (call.heif_image_handle_get_metadata)(handle.0, block, bytes.as_mut_ptr()).check().ok()?;
+            Some(bytes)
         }
     }
 
