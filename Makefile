@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact bench-editor demo-gif ablation fit-tracks bench-tracks
+.PHONY: run build test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact bench-editor bench-door bench-names demo-gif ablation fit-tracks bench-tracks
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -21,7 +21,8 @@ test: test-tools
 
 test-tools: $(if $(FACESWARM_DATA),target/turned target/edited)
 	@.ci/need gcc libclang-dev ffmpeg libx11-6 libxcursor1 xvfb xdotool chromium jq python3 \
-		libavif-bin libheif1 libheif-examples libimage-exiftool-perl libjpeg-turbo-progs libtiff-tools
+		libavif-bin libheif1 libheif-examples libimage-exiftool-perl libjpeg-turbo-progs libtiff-tools \
+		mosquitto mosquitto-clients
 
 # The video tests again. Only they get the other PATH, which would have Cargo build some crates anew.
 # conda-forge's build lacks the zscale filter, with which one test makes its input.
@@ -110,6 +111,15 @@ bench-editor: build
 	@.ci/need chromium python3 python3-venv
 	python3 -m venv target/editor-venv && target/editor-venv/bin/pip install --quiet 'playwright==1.*'
 	target/editor-venv/bin/python benches/redact/editor.py $(FACESWARM)
+
+bench-door: build
+	@.ci/need python3 mosquitto mosquitto-clients
+	python3 benches/door/day.py $(FACESWARM) $(ARGS)
+
+bench-names: build
+	@test -d "$(FACESWARM_DATA)" || { echo "Set FACESWARM_DATA to the folder of test data." >&2; exit 1; }
+	@.ci/need python3
+	python3 benches/door/households.py $(FACESWARM) "$(FACESWARM_DATA)/test/families"
 
 bench-peers: build target/turned
 	@.ci/need python3 python3-venv libgl1 libglib2.0-0

@@ -28,6 +28,13 @@ impl IdentityFlags {
     }
 }
 
+/// The setting by which a log says whose judgements it holds. The built-in model has none.
+pub(crate) const LOGGED_AS: &str = "identity_model";
+
+pub(crate) fn logged(model: &IdentityModel) -> Option<(String, serde_json::Value)> {
+    (!model.is_built_in()).then(|| (LOGGED_AS.into(), model.fingerprint().into()))
+}
+
 fn read(path: &Path) -> Result<IdentityModel> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough for the loader to refuse it.

@@ -12,6 +12,7 @@ mod follow;
 #[cfg(feature = "gallery")]
 mod gallery;
 mod identity_flags;
+mod known;
 mod portrait;
 mod redact;
 mod report;

@@ -13,7 +13,10 @@ mod formats;
 #[path = "../common/listening.rs"]
 mod listening;
 mod logs;
+mod long_runs;
 mod losing_nothing;
+mod mqtt;
+mod names;
 mod outputs;
 mod people;
 mod pictures;

@@ -44,7 +44,7 @@ fn a_return_is_the_same_person_in_the_log_the_events_and_the_table() {
     assert_eq!(arrivals.map(|event| [&event["id"], &event["person"]]).collect::<Vec<_>>(), [[1, 1], [2, 1]]);
 
     run("--replay log.jsonl --log log.csv");
-    assert!(scratch.read("log.csv").contains(",yaw,pitch,person,followed\n"));
+    assert!(scratch.read("log.csv").contains(",yaw,pitch,person,followed,started,live,unlogged\n"));
     assert_eq!(faces_of(&run("--replay log.csv --log -")), faces_of(&log));
     scratch.run("report log.csv --leave-after 1 --output people.csv").succeeds();
     let table = scratch.read("people.csv");

@@ -76,7 +76,7 @@ fn yaw_and_pitch_pass_through_both_forms_and_are_drawn_from_the_nose() {
     assert_eq!((face["yaw"].as_f64(), face["pitch"].as_f64()), (Some(45.0), Some(30.0)));
     scratch.run("run clip.y4m --headless --replay b.jsonl --log c.csv").succeeds();
     let csv = scratch.read("c.csv");
-    assert!(csv.contains(",format,yaw,pitch,followed\n") && csv.ends_with(",1,45.0,30.0,0\n"), "{csv}");
+    assert!(csv.contains(",format,yaw,pitch,followed,") && csv.contains(",1,45.0,30.0,0,"), "{csv}");
     // The face lies on its side, so its right is down and its up is right.
     let drawn = &scratch.frames_of("out.y4m")[0];
     let lit = [[124, 129], [76, 129], [124, 71]].map(|[x, y]| drawn.get_pixel(x, y)[1] > 60);

@@ -303,3 +303,55 @@ fn the_page_gathers_a_persons_tracks_in_one_row() {
         assert!(page.contains(text), "{text} is not in {page}");
     }
 }
+
+/// A camera's two runs, an hour apart, in each of which someone with a long name comes twice.
+fn recording_of_a_door() -> String {
+    let run = |(started, after): (&str, u32)| {
+        let frame = move |number: u32| {
+            let name = "Maximiliane-Friederike-von-Hohenzollern-Sigmaringen";
+            let face = json!({"id": after + 1 + number / 50, "person": after + 1, "name": name, "cx": 9, "cy": 9, "size": 9});
+            let faces = Vec::from_iter((number % 80 < 20).then_some(face));
+            json!({"type": "frame", "frame": number, "time": f64::from(number) / 10.0, "faces": faces})
+        };
+        let after = json!({"id": after, "person": after});
+        [json!({"type": "run", "started": started, "live": true, "after": after})]
+            .into_iter()
+            .chain((0..100).map(frame))
+    };
+    let runs = [("2026-12-25T21:30:00Z", 0), ("2026-12-25T22:30:00Z", 2)];
+    runs.into_iter().flat_map(run).map(|line| format!("{line}\n")).collect()
+}
+
+#[test]
+fn a_cameras_visits_have_times_of_day_and_a_restart_is_no_time_in_view() {
+    let folder = tempdir().unwrap();
+    let mut command = report(folder.path(), &recording_of_a_door());
+    let page = command.args(["--output", "-"]).env("TZ", "EET-2").succeeds().stdout.replace('\u{a0}', " ");
+    for text in [
+        "<td>Dec 25 23:30:00</td><td>Dec 25 23:30:02</td><td>2.0 s",
+        "<td>Dec 25 23:30:08</td><td>Dec 25 23:30:10</td><td>2.0 s",
+        "<td>Dec 26 00:30:00</td><td>Dec 26 00:30:02</td><td>2.0 s",
+        "Sigmaringen</th><td>8.0 s",
+        "in EET, from Friday 25 December 2026",
+        ">23:50<",
+        ">Dec 26<",
+        "the program was not running",
+    ] {
+        assert!(page.contains(text), "{text} is not in {page}");
+    }
+    let of_a_file = self::page(&recording_of_people());
+    assert!(of_a_file.contains("P1</td><td>0:10.0</td><td>0:14.0</td><td>4.0 s"), "{of_a_file}");
+}
+
+#[test]
+#[cfg(unix)]
+fn long_names_and_dates_fit_a_phone() {
+    let folder = tempdir().unwrap();
+    report(folder.path(), &recording_of_a_door()).env("TZ", "EET-2").succeeds();
+    let mut browser = crate::browser::Browser::open(&format!("file://{}/a.html", folder.path().display()));
+    browser.become_phone();
+    browser.wait_for("Latency");
+    browser.assert_fits_phone();
+    let scrolls = "[...document.querySelectorAll('.scroll')].some(it => it.scrollWidth > it.clientWidth)";
+    assert_eq!(browser.value(scrolls), false);
+}

@@ -64,3 +64,36 @@ fn a_folder_ends_with_one_summary_of_who_was_spared_where() {
         assert!(summary.contains(line) && scratch.read("page.html").contains(line), "{said}");
     }
 }
+
+#[test]
+fn a_name_spares_that_person_and_none_of_the_other_known() {
+    let scratch = Scratch::new();
+    for (name, picture) in
+        [("known/Ann/1", portrait()), ("known/Cem/1", stranger()), ("in/a", portrait()), ("in/c", stranger())]
+    {
+        scratch.save(&format!("{name}.png"), &picture);
+    }
+    let redact = |flags: &str| scratch.run(&format!("redact in --output out --known known {flags}"));
+    redact("--keep Bea").fails(2, "none of these names: Ann, Cem");
+    redact("").fails(2, "--keep");
+    assert!(redact("--keep ann").succeeds().stderr.contains("spared as Ann:"));
+    assert_shown(&portrait(), &scratch.picture("out/a.png"), &FACE);
+    assert_hidden(&stranger(), &scratch.picture("out/c.png"), &FACE);
+}
+
+#[test]
+fn a_log_of_one_identity_model_is_not_judged_by_another() {
+    let scratch = Scratch::new();
+    let mut weights =
+        std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/models/identity.safetensors")).unwrap();
+    *weights.last_mut().unwrap() ^= 1;
+    scratch.write("other", weights);
+    scratch.save("in.png", &portrait());
+    let redact = |flags: &str| scratch.run(&format!("redact in.png --output out.png --overwrite {flags}"));
+    redact("--log own.jsonl").succeeds();
+    redact("--log other.jsonl --identity-model other").succeeds();
+    redact("--replay own.jsonl --identity-model other").fails(2, "was not made with other");
+    redact("--replay other.jsonl --keep in.png").fails(2, "was not made with the built-in");
+    redact("--replay other.jsonl --keep in.png --identity-model other").succeeds();
+    redact("--replay other.jsonl").succeeds();
+}

@@ -1,31 +1,86 @@
 //! The lines of `run --events`. See docs/events.md.
 
-use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use faceswarm_core::Event;
 use faceswarm_files::output::Outputs;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::note::Note;
 use super::record::logged_time;
-use super::target::Target;
+use super::target::{LineFile, Target, is_whole_json};
 
-#[derive(Serialize)]
-struct Line<'a> {
-    #[serde(flatten)]
-    event: &'a Event,
-    time: f64,
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EventType {
+    Occupied,
+    Arrive,
+    /// Someone who has arrived is now known by name.
+    Named,
+    Leave,
+    Vacant,
+    /// One that a later release added.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+impl EventType {
+    /// As they are written.
+    pub const NAMES: [&str; 5] = ["occupied", "arrive", "named", "leave", "vacant"];
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct EventLine {
+    #[serde(rename = "type")]
+    pub kind: EventType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub person: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crop: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    /// A later run wrote it for one that was killed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
+    pub time: f64,
     at: String,
+}
+
+impl EventLine {
+    /// It happens now, in the frame at `time`.
+    pub fn new(kind: EventType, time: f64) -> Self {
+        let at = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+        Self { kind, time: logged_time(time), at, ..Self::default() }
+    }
+
+    pub fn of(event: Event, time: f64) -> Self {
+        let (kind, id, person, seconds) = match event {
+            Event::Occupied => (EventType::Occupied, None, None, None),
+            Event::Arrive { id, person } => (EventType::Arrive, Some(id), person, None),
+            Event::Leave { id, person, seconds } => (EventType::Leave, Some(id), person, Some(seconds)),
+            Event::Vacant => (EventType::Vacant, None, None, None),
+        };
+        Self { id, person, seconds, ..Self::new(kind, time) }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("it holds only text and numbers")
+    }
 }
 
 pub struct EventWriter(Target);
 
 impl EventWriter {
-    /// `-` is standard output.
-    pub fn create(path: &Path, outputs: &Outputs, tell: fn(Note)) -> Result<Self> {
-        Target::open("event list", path, outputs, tell).map(Self)
+    pub fn create(file: &LineFile, outputs: &Outputs, tell: fn(Note)) -> Result<Self> {
+        let mut target = Target::new("event list", file, outputs, tell);
+        target.open(file.name.now(), is_whole_json)?;
+        Ok(Self(target))
     }
 
     /// Makes a closed pipe no error, for a command that has other outputs to finish.
@@ -33,14 +88,11 @@ impl EventWriter {
         self.0.outlives_reader = true;
     }
 
-    /// Sends the events of the frame at `time`. Having none is a result too, and wipes an earlier file.
-    pub fn write(&mut self, time: f64, events: &[Event]) -> Result<()> {
-        let mut lines = Vec::new();
-        for event in events {
-            let at = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-            serde_json::to_writer(&mut lines, &Line { event, time: logged_time(time), at })?;
-            lines.push(b'\n');
+    /// Sends the events of one frame. Having none is a result too, and wipes an earlier file.
+    pub fn write(&mut self, events: &[EventLine]) -> Result<()> {
+        if let Some(path) = self.0.due() {
+            self.0.open(path, is_whole_json)?;
         }
-        self.0.send(&lines)
+        self.0.send(String::from_iter(events.iter().map(|event| event.to_json() + "\n")).as_bytes())
     }
 }

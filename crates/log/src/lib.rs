@@ -5,6 +5,7 @@
 //! stable interface.
 
 mod csv;
+mod earlier;
 mod error;
 mod event;
 mod note;
@@ -12,18 +13,23 @@ mod reader;
 mod record;
 mod replay;
 pub mod report;
+mod run_log;
 mod spool;
 mod target;
+mod thinning;
 mod writer;
 
+pub use earlier::Earlier;
 pub use error::Error;
-pub use event::EventWriter;
+pub use event::{EventLine, EventType, EventWriter};
 pub use note::Note;
 pub use reader::LogReader;
 pub use record::{
-    CropRecord, EndRecord, FaceRecord, FrameRecord, GapRecord, Record, RunRecord, logged_milliseconds,
-    logged_time, milliseconds,
+    CropRecord, EndRecord, FaceRecord, FrameRecord, GapRecord, Numbers, Record, RunRecord,
+    logged_milliseconds, logged_time, milliseconds,
 };
 pub use replay::Replay;
+pub use run_log::{Labels, RunLog};
 pub use spool::Spool;
+pub use target::LineFile;
 pub use writer::LogWriter;

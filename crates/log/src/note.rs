@@ -9,6 +9,8 @@ pub enum Note {
     CutLine { place: String },
     #[error("{place}: the last row is cut short, and is left out")]
     CutRow { place: String },
+    #[error("the last line of {file} was cut short, and is removed")]
+    CutLineRemoved { file: String },
     #[error("the {content}'s reader has gone; finishing the other outputs")]
     ReaderGone { content: &'static str },
     #[error("nothing was searched, so {log} is as it was")]

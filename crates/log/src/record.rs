@@ -29,7 +29,7 @@ pub enum Record {
     Unknown,
 }
 
-/// The first line.
+/// The first line of a run, in each file that it writes.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RunRecord {
@@ -38,14 +38,42 @@ pub struct RunRecord {
     pub source: String,
     /// RFC 3339, in UTC.
     pub started: String,
+    /// The source is a camera or a stream, so a frame was taken at `started` plus its `time`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub live: bool,
+    /// New tracks and persons are numbered on from these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Numbers>,
     pub settings: serde_json::Map<String, serde_json::Value>,
+    /// It is no line, but what a CSV log's rows say of their run.
+    #[serde(skip)]
+    pub is_from_rows: bool,
+}
+
+/// The highest track id and person so far.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Numbers {
+    pub id: u64,
+    pub person: u64,
+}
+
+impl Numbers {
+    pub fn raise_to(&mut self, id: Option<u64>, person: Option<u64>) {
+        *self = Self { id: self.id.max(id.unwrap_or(0)), person: self.person.max(person.unwrap_or(0)) };
+    }
+
+    pub(crate) fn cover(&mut self, frame: &FrameRecord) {
+        frame.faces.iter().for_each(|face| self.raise_to(face.id, face.person));
+    }
 }
 
 impl RunRecord {
     /// A run that starts now.
     pub fn new(source: String, settings: serde_json::Map<String, serde_json::Value>) -> Self {
         let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        Self { format: FORMAT, version: env!("CARGO_PKG_VERSION").into(), source, started, settings }
+        let version = env!("CARGO_PKG_VERSION").into();
+        Self { format: FORMAT, version, source, started, settings, ..Self::default() }
     }
 }
 
@@ -72,6 +100,9 @@ pub struct FrameRecord {
     /// Whether a cut comes before this frame.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut: bool,
+    /// In a thinned log: how many processed frames just before this one, all with its faces, were left out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unlogged: u64,
     pub faces: Vec<FaceRecord>,
     /// The other places that were hidden. From `run --blur` only.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,13 +125,16 @@ pub struct FrameRecord {
     pub window_latency_ms: Option<f32>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct FaceRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,
     /// With `--people`, once it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub person: Option<u64>,
+    /// With `--known`, while the match is clear.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub cx: f32,
     pub cy: f32,
     pub size: f32,
@@ -138,6 +172,7 @@ impl From<&Face> for FaceRecord {
         Self {
             id: face.id,
             person: face.person,
+            name: None,
             followed: face.followed,
             cx,
             cy,

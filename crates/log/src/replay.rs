@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::note::Note;
 use crate::reader::LogReader;
 use crate::record::Record;
+use crate::run_log::Labels;
 use crate::spool::Spool;
 
 pub struct Replay {
@@ -19,7 +20,7 @@ pub struct Replay {
     pub inputs: Vec<(Option<String>, String)>,
     pub omits_empty_frames: bool,
     pub last_id: u64,
-    pub has_persons: bool,
+    pub labels: Labels,
 }
 
 impl Replay {
@@ -28,21 +29,23 @@ impl Replay {
         let (log, name) = (LogReader::open(path, tell)?, path.display().to_string());
         let (omits_empty_frames, mut frames, mut inputs) =
             (log.omits_empty_frames(), Spool::new()?, Vec::new());
-        let (mut settings, mut last_id, mut has_persons) = (None, 0, false);
+        let (mut settings, mut last_id, mut labels) = (None, 0, Labels::default());
         for record in log {
             match record? {
                 Record::Run(run) => ensure!(
                     settings.replace(run.settings).is_none(),
-                    "{name} holds more than one run, each with its own track numbers; replay them one by one"
+                    "{name} holds more than one run; replay them one by one"
                 ),
                 Record::Frame(frame) => {
+                    ensure!(frame.unlogged == 0, "{name} was thinned, and lacks frames that a replay needs");
                     if let Some(digest) = &frame.digest
                         && inputs.last().is_none_or(|(file, _)| *file != frame.file)
                     {
                         inputs.push((frame.file.clone(), digest.clone()));
                     }
                     last_id = frame.faces.iter().filter_map(|face| face.id).fold(last_id, u64::max);
-                    has_persons |= frame.faces.iter().any(|face| face.person.is_some());
+                    labels.persons |= frame.faces.iter().any(|face| face.person.is_some());
+                    labels.names |= frame.faces.iter().any(|face| face.name.is_some());
                     frames.push(inputs.len().saturating_sub(1) as u32, &frame)?;
                 }
                 _ => {}
@@ -55,7 +58,7 @@ impl Replay {
             inputs,
             omits_empty_frames,
             last_id,
-            has_persons,
+            labels,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Writing a log so that it is whole whenever the program stops.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use faceswarm_files::output::Outputs;
@@ -8,33 +8,52 @@ use faceswarm_files::walk;
 
 use super::csv::{self, Extras};
 use super::note::Note;
-use super::record::Record;
-use super::target::Target;
+use super::record::{Record, RunRecord};
+use super::target::{LineFile, Target, is_whole_json};
 
 /// Each record goes out at once and whole. An earlier log is kept until there is a result to put in its place.
 pub struct LogWriter {
-    target: Target,
+    pub(super) target: Target,
     /// `None` for JSON Lines.
-    csv: Option<Extras>,
+    pub(super) csv: Option<Extras>,
+    /// CSV has no line for it, and may repeat some of it in each row.
+    header: RunRecord,
     unsent: Vec<u8>,
 }
 
 impl LogWriter {
     /// `-` is standard output, and a name ending in `.csv` gives CSV. `with_file` adds that column.
     pub fn create(path: &Path, outputs: &Outputs, with_file: bool, tell: fn(Note)) -> Result<Self> {
-        Self::with_extras(path, outputs, Extras { file: with_file, person: false }, tell)
+        Self::with_extras(
+            &LineFile::plain(path),
+            outputs,
+            Extras { file: with_file, ..Extras::default() },
+            tell,
+        )
     }
 
-    /// For a video whose faces have persons, which in CSV take a column.
-    pub fn with_persons(path: &Path, outputs: &Outputs, tell: fn(Note)) -> Result<Self> {
-        Self::with_extras(path, outputs, Extras { file: false, person: true }, tell)
+    pub(super) fn with_extras(
+        file: &LineFile,
+        outputs: &Outputs,
+        extras: Extras,
+        tell: fn(Note),
+    ) -> Result<Self> {
+        let (target, path) = (Target::new("log", file, outputs, tell), file.name.now());
+        let csv = walk::has_extension(&path, &["csv"]).then_some(extras);
+        let mut writer = Self { target, csv, header: RunRecord::default(), unsent: Vec::new() };
+        writer.open(path)?;
+        Ok(writer)
     }
 
-    fn with_extras(path: &Path, outputs: &Outputs, extras: Extras, tell: fn(Note)) -> Result<Self> {
-        let target = Target::open("log", path, outputs, tell)?;
-        let (csv, mut unsent) = (walk::has_extension(path, &["csv"]).then_some(extras), Vec::new());
-        csv.inspect(|&extras| csv::write_header(extras, &mut unsent));
-        Ok(Self { target, csv, unsent })
+    pub(super) fn open(&mut self, path: PathBuf) -> Result<()> {
+        let Some(extras) = self.csv else { return self.target.open(path, is_whole_json) };
+        let header = csv::header(extras);
+        if self.target.appends() && path.is_file() {
+            csv::check_header(&path, &header)?;
+        }
+        self.target.open(path, |line| csv::is_whole(line, &header))?;
+        self.unsent = if self.target.is_new() { format!("{header}\n").into() } else { Vec::new() };
+        Ok(())
     }
 
     /// Makes a closed pipe no error, for a command that has other outputs to finish.
@@ -43,7 +62,7 @@ impl LogWriter {
     }
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
-        encode(record, self.csv, &mut self.unsent)?;
+        self.encode(record)?;
         if self.target.holds_earlier() && !is_result(record) {
             if let Record::End(_) = record {
                 (self.target.tell)(Note::NothingSearched { log: self.target.name.clone() });
@@ -54,6 +73,21 @@ impl LogWriter {
         self.unsent.clear();
         sent
     }
+
+    fn encode(&mut self, record: &Record) -> Result<()> {
+        match (record, self.csv) {
+            (Record::Frame(frame), Some(extras)) => {
+                csv::write_rows(frame, &self.header, extras, &mut self.unsent)?
+            }
+            (Record::Run(run), Some(_)) => self.header.clone_from(run),
+            (_, Some(_)) => {}
+            (_, None) => {
+                serde_json::to_writer(&mut self.unsent, record)?;
+                self.unsent.push(b'\n');
+            }
+        }
+        Ok(())
+    }
 }
 
 fn is_result(record: &Record) -> bool {
@@ -62,16 +96,4 @@ fn is_result(record: &Record) -> bool {
         Record::End(end) => end.error.is_none() && end.damaged == 0,
         _ => false,
     }
-}
-
-fn encode(record: &Record, csv: Option<Extras>, out: &mut Vec<u8>) -> Result<()> {
-    match (record, csv) {
-        (Record::Frame(frame), Some(extras)) => csv::write_rows(frame, extras, out)?,
-        (_, Some(_)) => {}
-        (_, None) => {
-            serde_json::to_writer(&mut *out, record)?;
-            out.push(b'\n');
-        }
-    }
-    Ok(())
 }

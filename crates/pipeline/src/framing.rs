@@ -1,5 +1,7 @@
 //! `follow`: the framer's crop, in place of each frame.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use faceswarm_core::{Crop, Embedding, Framer, FramingSettings, Who};
 use faceswarm_pictures::pixels::{Cropper, Size};
@@ -8,12 +10,19 @@ use faceswarm_sources::Frame;
 use crate::note::Note;
 use crate::search::Search;
 
+/// Whom [`Who::Chosen`] means.
+pub enum Wanted {
+    Photo(Embedding),
+    /// Of one of the people that the search knows.
+    Name(Arc<str>),
+}
+
 pub struct Framing {
     framer: Framer,
     who: Who,
     size: Size,
     /// For [`Who::Chosen`], and the track that is taken for that person.
-    pub photo: Option<Embedding>,
+    pub wanted: Option<Wanted>,
     chosen: Option<u64>,
     /// A camera has none: what looks like one is a hand over the lens, or the light going on.
     pub source_has_cuts: bool,
@@ -26,12 +35,12 @@ impl Framing {
     /// For frames of `size`.
     pub fn new(mut settings: FramingSettings, size: Size) -> Result<Self> {
         settings.aspect = Some(size.width as f32 / size.height as f32);
-        let (framer, (photo, chosen, cropper, cropped)) = (Framer::new(&settings)?, Default::default());
+        let (framer, (wanted, chosen, cropper, cropped)) = (Framer::new(&settings)?, Default::default());
         Ok(Self {
             framer,
             who: settings.who,
             size,
-            photo,
+            wanted,
             chosen,
             source_has_cuts: true,
             has_shown: false,
@@ -41,8 +50,14 @@ impl Framing {
     }
 
     pub(crate) fn aim(&mut self, frame: &Frame, Search { found, people, .. }: &Search<'_>) -> Crop {
-        if let Some((photo, (people, _))) = self.photo.as_ref().zip(people.as_ref()) {
-            self.chosen = people.find(photo, self.chosen);
+        if let Some((wanted, (people, _))) = self.wanted.as_ref().zip(people.as_ref()) {
+            self.chosen = match wanted {
+                Wanted::Photo(photo) => people.find(photo, self.chosen),
+                // A track that passes to someone else gets a new id, so the last one is still theirs.
+                Wanted::Name(wanted) => {
+                    found.names.iter().find(|(_, name)| name == wanted).map(|(id, _)| *id).or(self.chosen)
+                }
+            };
             self.framer.choose(self.chosen);
         }
         if frame.follows_gap {
@@ -69,7 +84,10 @@ impl Framing {
 
     pub(crate) fn last_note(&self) -> Option<Note> {
         match self.who {
-            Who::Chosen if !self.has_shown => Some(Note::NeverRecognised),
+            Who::Chosen if !self.has_shown => Some(Note::NeverRecognised(match &self.wanted {
+                Some(Wanted::Name(name)) => name.to_string(),
+                _ => "the person in the photo".into(),
+            })),
             Who::At { .. } if !self.has_shown => Some(Note::NobodyThere),
             _ => None,
         }

@@ -20,7 +20,7 @@ pub use area::{Area, parse_seconds};
 pub use delay::Delay;
 pub use events::EventSink;
 pub use finder::Finder;
-pub use framing::Framing;
+pub use framing::{Framing, Wanted};
 pub use note::Note;
 pub use pipeline::{Pipeline, Summary};
 pub use replay::{Replayer, load};

@@ -13,8 +13,8 @@ pub enum Note {
     RosterFull,
     #[error("{0} {verb} told apart", verb = if *.0 == 1 { "person was" } else { "people were" })]
     ToldApart(u64),
-    #[error("the person in the photo was never recognised, so nobody was followed")]
-    NeverRecognised,
+    #[error("{0} was never recognised, so nobody was followed")]
+    NeverRecognised(String),
     #[error("no face was at that place at or after that time, so nobody was followed")]
     NobodyThere,
 }

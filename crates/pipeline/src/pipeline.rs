@@ -6,7 +6,7 @@ use anyhow::Result;
 use faceswarm_core::{Crop, People};
 use faceswarm_files::output::Recording;
 use faceswarm_log::{
-    EndRecord, FaceRecord, FrameRecord, GapRecord, LogWriter, Record, logged_milliseconds, logged_time,
+    EndRecord, FaceRecord, FrameRecord, GapRecord, Record, RunLog, logged_milliseconds, logged_time,
     milliseconds,
 };
 use faceswarm_sinks::controls::Controls;
@@ -28,7 +28,7 @@ pub struct Pipeline<'a> {
     search: Search<'a>,
     /// With it, the window and the sinks get its crop in place of the frame.
     pub framing: Option<Framing>,
-    pub log: Option<LogWriter>,
+    pub log: Option<RunLog>,
     /// So that a replay can hide all that this run does.
     pub logs_unreported: bool,
     pub sinks: Vec<Box<dyn Sink + 'a>>,
@@ -97,7 +97,7 @@ impl<'a> Pipeline<'a> {
         if let Some(log) = &mut self.log {
             let Summary { frames, dropped, damaged, .. } = summary;
             let error = outcome.as_ref().err().map(self.describe);
-            outcome = outcome.and(log.write(&Record::End(EndRecord { frames, dropped, damaged, error })));
+            outcome = outcome.and(log.end(EndRecord { frames, dropped, damaged, error }));
         }
         outcome.map(|()| summary)
     }
@@ -124,8 +124,9 @@ impl<'a> Pipeline<'a> {
                 Ok(Event::Idle) => continue,
                 Ok(Event::Gap(reason)) => {
                     controls.note_gap(reason);
-                    let gap = Record::Gap(GapRecord { time: last_time, reason: reason.into() });
-                    self.log.iter_mut().try_for_each(|log| log.write(&gap))?;
+                    let gap = || GapRecord { time: last_time, reason: reason.into() };
+                    self.log.iter_mut().try_for_each(|log| log.gap(gap()))?;
+                    self.sinks.iter_mut().for_each(|sink| sink.note_gap());
                     continue;
                 }
                 // Ctrl-C also reaches whatever feeds us, and its dying is no fault.
@@ -151,7 +152,7 @@ impl<'a> Pipeline<'a> {
                     controls.take_window_latency(),
                     &mut record,
                 );
-                log.write(&record)?;
+                log.frame(&record, EndRecord { frames: summary.frames, dropped, damaged, error: None })?;
             }
             last_time = frame.time;
             summary.frames += 1;
@@ -197,7 +198,8 @@ fn describe(
     (record.frame, record.time) = (frame.number, logged_time(frame.time));
     (record.width, record.height) = (frame.width() as u32, frame.height() as u32);
     record.faces.clear();
-    record.faces.extend(found.faces().iter().map(FaceRecord::from));
+    let named = |face| FaceRecord { name: found.name_of(face).map(String::from), ..FaceRecord::from(face) };
+    record.faces.extend(found.faces().iter().map(named));
     (record.cut, record.crop) = (found.is_new_shot && frame.number > 0, crop.map(Into::into));
     let place = |face| FaceRecord { landmarks: None, ..FaceRecord::from(face) };
     record.unreported = with_unreported.then(|| found.unreported().iter().map(place).collect());

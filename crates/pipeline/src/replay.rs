@@ -93,6 +93,7 @@ pub fn load(record: &FrameRecord, frame: &Frame, found: &mut Findings) {
         face
     };
     found.report(record.faces.iter().map(scaled));
+    found.names.extend(record.faces.iter().filter_map(|face| Some((face.id?, face.name.as_deref()?.into()))));
     found.places.extend(record.unreported.iter().flatten().map(scaled));
     found.near_misses.extend(record.near_misses.iter().map(scaled));
     found.is_new_shot = record.cut || record.page.is_some() || frame.number == 0;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use faceswarm_core::People;
+use faceswarm_log::Numbers;
 use faceswarm_sinks::Findings;
 use faceswarm_sources::Frame;
 
@@ -22,13 +23,16 @@ pub struct Search<'a> {
     pub(crate) people: Option<(People, Identity)>,
     /// A face whose centre is in one of these is not reported.
     pub ignored: Vec<Area>,
+    /// Added to every id and person, so that none is an earlier run's.
+    pub numbered_after: Numbers,
     /// In the last frame.
     pub found: Findings,
 }
 
 impl<'a> Search<'a> {
     pub fn new(finder: impl Finder + 'a) -> Self {
-        Self { finder: Box::new(finder), people: None, ignored: Vec::new(), found: Findings::default() }
+        let (people, ignored, numbered_after, found) = Default::default();
+        Self { finder: Box::new(finder), people, ignored, numbered_after, found }
     }
 
     pub fn with_people(self, mut people: People, identity: Identity) -> Self {
@@ -39,7 +43,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn next(&mut self, frame: &Frame) -> Result<()> {
-        let Self { finder, people, ignored, found } = self;
+        let Self { finder, people, ignored, numbered_after, found } = self;
         found.clear();
         finder.find(frame, found)?;
         found.unreport(|face| ignored.iter().any(|area| area.holds(&face.pose)));
@@ -49,6 +53,7 @@ impl<'a> Search<'a> {
                 people.identify(frame.view(), frame.time, faces);
                 people.renumber(unreported);
                 found.splits.extend(people.splits());
+                people.names().clone_into(&mut found.names);
             });
             found
                 .places
@@ -56,6 +61,20 @@ impl<'a> Search<'a> {
                 .filter(|_| *identity == Identity::Checked)
                 .for_each(|face| face.person = None);
         }
+        move_numbers(found, *numbered_after);
         Ok(())
     }
+}
+
+fn move_numbers(found: &mut Findings, by: Numbers) {
+    for face in &mut found.places {
+        face.id = face.id.map(|id| id.saturating_add(by.id));
+        face.person = face.person.map(|person| person.saturating_add(by.person));
+    }
+    let ids = found
+        .names
+        .iter_mut()
+        .map(|(id, _)| id)
+        .chain(found.splits.iter_mut().map(|split| &mut split.old_id));
+    ids.for_each(|id| *id = id.saturating_add(by.id));
 }

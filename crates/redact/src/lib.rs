@@ -31,7 +31,7 @@ mod transparency;
 
 pub use edits::{Bounds, Edits, Entry, Journal, Mark};
 pub use error::Error;
-pub use keep::Keep;
+pub use keep::{Keep, Portrait};
 pub use redactor::{Options, Redacted, Redactor};
 pub use region::Region;
 pub use replay::open_replay;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result, bail, ensure};
-use faceswarm_core::{CoverStyle, Model, Settings};
+use faceswarm_core::{CoverStyle, IdentityModel, Model, Settings};
 use faceswarm_ffmpeg::rewrite::Plan;
 use faceswarm_files::output::Outputs;
 use faceswarm_log::{LogWriter, Replay, Spool};
@@ -27,6 +27,7 @@ pub struct Options {
     pub model: Model,
     /// What is left open in them gets the defaults for hiding.
     pub settings: Settings,
+    pub identity: IdentityModel,
     pub style: CoverStyle,
     pub crf: f32,
     pub regions: Vec<Region>,
@@ -75,8 +76,8 @@ impl<'a> Redactor<'a> {
         stop: Arc<AtomicBool>,
         progress: ProgressBar,
     ) -> Self {
-        let Options { model, settings, .. } = options;
-        let search = Searcher { model, settings, replay, smallest_face: None, stop };
+        let Options { model, settings, identity, .. } = options;
+        let search = Searcher { model, settings, identity, replay, smallest_face: None, stop };
         let (keep, edits, log, review) = Default::default();
         Self { options, outputs, search, progress, last_id: 0, keep, edits, log, review, frames: 0 }
     }

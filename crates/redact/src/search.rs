@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow, ensure};
-use faceswarm_core::{Covers, Face, Model, People, Settings, Space};
+use faceswarm_core::{Covers, Face, IdentityModel, Model, People, Recogniser, Settings, Space};
 use faceswarm_ffmpeg::rewrite::Plan;
 use faceswarm_log::Replay;
 use faceswarm_pictures::picture::Pages;
@@ -25,6 +25,7 @@ use crate::{still, transparency};
 pub(crate) struct Searcher<'a> {
     pub model: &'a Model,
     pub settings: &'a Settings,
+    pub identity: &'a IdentityModel,
     pub replay: Option<Replay>,
     /// That the latest search looked for.
     pub smallest_face: Option<f32>,
@@ -51,7 +52,7 @@ impl Searcher<'_> {
                 self.smallest_face = Space::of_covers(extent, settings, model).map(|space| space.size[0]);
                 self.search_alpha(plan, extent, pass)?;
                 let search = Search::new(Covers::new(model, settings)?)
-                    .with_people(People::default(), Identity::Checked);
+                    .with_people(People::new(Recogniser::new(self.identity)), Identity::Checked);
                 (search, Box::new(Delay::offline(pass, model, settings)))
             }
         };

@@ -65,6 +65,10 @@ impl<T> BestFrames<T> {
         self.tracks.values().map(|track| &track.kept)
     }
 
+    pub fn of_track(&mut self, id: u64) -> Option<&mut T> {
+        self.tracks.get_mut(&id).map(|track| &mut track.kept)
+    }
+
     /// What was kept of the remaining tracks, by id.
     pub fn finish(&mut self) -> Vec<T> {
         std::mem::take(&mut self.tracks).into_values().map(|track| track.kept).collect()

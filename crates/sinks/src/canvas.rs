@@ -69,15 +69,16 @@ impl Canvas {
         let (font, zoom) =
             if scale < 2 { (RasterHeight::Size16, 1) } else { (RasterHeight::Size32, scale / 2) };
         let (advance, height) = (get_raster_width(FontWeight::Regular, font) * zoom, font.val() * zoom);
-        let width = advance * (text.len() + 1);
+        let width = advance * (text.chars().count() + 1);
         let left = ((place[0] - anchor[0] * width as f32) as usize).min(self.width.saturating_sub(width));
         let top = ((place[1] - anchor[1] * height as f32) as usize).min(self.height.saturating_sub(height));
         let rows = top..(top + height).min(self.height);
         for y in rows.clone() {
             (left..(left + width).min(self.width)).for_each(|x| self.blend(x, y, 0, 0.6));
         }
+        let glyph = |letter| get_raster(letter, FontWeight::Regular, font);
         for (position, glyph) in
-            text.chars().filter_map(|letter| get_raster(letter, FontWeight::Regular, font)).enumerate()
+            text.chars().filter_map(|letter| glyph(letter).or_else(|| glyph('?'))).enumerate()
         {
             let start = left + advance / 2 + position * advance;
             for y in rows.clone() {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use faceswarm_core::Pose;
-use faceswarm_files::output::{self, Outputs};
+use faceswarm_files::output::{self, DatedName, Outputs};
 use faceswarm_pictures::picture;
 use image::RgbImage;
 
@@ -32,44 +32,87 @@ pub fn parse_track_crop_name(name: &str) -> Option<(u64, u64)> {
     Some((id.parse().ok()?, frame.parse().ok()?))
 }
 
+/// The crops that `run` has saved in a folder, with their tracks.
+fn saved_in(folder: &Path) -> Result<impl Iterator<Item = (u64, PathBuf)> + use<>> {
+    let entries =
+        folder.read_dir().with_context(|| format!("cannot read the folder {}", folder.display()))?;
+    Ok(entries
+        .flatten()
+        .filter_map(|entry| Some((parse_track_crop_name(entry.file_name().to_str()?)?.0, entry.path()))))
+}
+
+/// The highest track that has a crop, in the newest folder that has any.
+pub fn last_track(folder: &DatedName) -> Result<Option<u64>> {
+    let highest = |folder: &PathBuf| saved_in(folder).map(|crops| crops.map(|(id, _)| id).max()).transpose();
+    folder.existing().iter().rev().find_map(highest).transpose()
+}
+
 /// Saves the best frame of each track once the track is over.
 pub struct TrackCrops<'a> {
-    folder: PathBuf,
+    folder: DatedName,
     outputs: &'a Outputs,
-    best: BestFrames<(String, RgbImage)>,
+    best: BestFrames<Crop>,
+    finished: Vec<Crop>,
+}
+
+struct Crop {
+    name: String,
+    picture: RgbImage,
+    saved_as: Option<PathBuf>,
+}
+
+impl Crop {
+    fn save(&mut self, folder: &DatedName, outputs: &Outputs) -> Result<PathBuf> {
+        if let Some(path) = &self.saved_as {
+            return Ok(path.clone());
+        }
+        let path = folder.now().join(&self.name);
+        folder.make_folder_of(&path)?;
+        picture::save(&self.picture, &path, outputs)?;
+        Ok(self.saved_as.insert(path).clone())
+    }
 }
 
 impl<'a> TrackCrops<'a> {
-    pub fn create(folder: &Path, outputs: &'a Outputs) -> Result<Self> {
-        output::create_folder(folder)?;
+    /// Earlier crops are in the way, unless the tracks' ids start after theirs, as they do if it `appends`.
+    pub fn create(folder: DatedName, appends: bool, outputs: &'a Outputs) -> Result<Self> {
+        let today = folder.now();
+        output::create_folder(&today)?;
         // Better now than when the first track ends, an hour into a recording.
-        for entry in folder
-            .read_dir()?
-            .flatten()
-            .filter(|entry| entry.file_name().to_str().and_then(parse_track_crop_name).is_some())
-        {
-            outputs.check(&entry.path())?;
-        }
-        Ok(Self { folder: folder.into(), outputs, best: BestFrames::default() })
+        saved_in(&today)?.filter(|_| !appends).try_for_each(|(_, path)| outputs.check(&path))?;
+        Ok(Self { folder, outputs, best: BestFrames::default(), finished: Vec::new() })
     }
 
-    fn save(&self, crops: Vec<(String, RgbImage)>) -> Result<()> {
-        crops.iter().try_for_each(|(name, crop)| picture::save(crop, &self.folder.join(name), self.outputs))
+    /// Saves a track's best frame so far, which then stays whatever comes later. Gives its full path.
+    pub fn snapshot(&mut self, track: u64) -> Result<Option<PathBuf>> {
+        let Some(crop) = self.best.of_track(track) else { return Ok(None) };
+        Ok(Some(std::path::absolute(crop.save(&self.folder, self.outputs)?)?))
+    }
+
+    /// The first half of [`Sink::accept`], which writes nothing.
+    pub fn observe(&mut self, Processed { frame, found, .. }: Processed<'_>) {
+        let mut picture = None;
+        self.finished.extend(self.best.update(frame, found.faces(), |face| Crop {
+            name: track_crop_name(face.id.unwrap_or(0), frame.number),
+            picture: portrait(picture.get_or_insert_with(|| frame.to_rgb()), face.pose),
+            saved_as: None,
+        }));
+    }
+
+    /// The second half.
+    pub fn save_finished(&mut self) -> Result<()> {
+        self.finished.drain(..).try_for_each(|mut crop| crop.save(&self.folder, self.outputs).map(drop))
     }
 }
 
 impl Sink for TrackCrops<'_> {
-    fn accept(&mut self, Processed { frame, found, .. }: Processed<'_>) -> Result<()> {
-        let mut picture = None;
-        let over = self.best.update(frame, found.faces(), |face| {
-            let name = track_crop_name(face.id.unwrap_or(0), frame.number);
-            (name, portrait(picture.get_or_insert_with(|| frame.to_rgb()), face.pose))
-        });
-        self.save(over)
+    fn accept(&mut self, processed: Processed<'_>) -> Result<()> {
+        self.observe(processed);
+        self.save_finished()
     }
 
     fn finish(&mut self) -> Result<()> {
-        let rest = self.best.finish();
-        self.save(rest)
+        self.finished.extend(self.best.finish());
+        self.save_finished()
     }
 }

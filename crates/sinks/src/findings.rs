@@ -1,5 +1,6 @@
 //! What is known about one frame.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use faceswarm_core::Face;
@@ -14,6 +15,8 @@ pub struct Findings {
     pub near_misses: Vec<Face>,
     pub is_new_shot: bool,
     pub splits: Vec<Split>,
+    /// Of those tracks that have one, by their ids.
+    pub names: Vec<(u64, Arc<str>)>,
     pub evaluations: u64,
     pub search_ms: f32,
 }
@@ -25,6 +28,7 @@ impl Findings {
         near_misses: Vec::new(),
         is_new_shot: false,
         splits: Vec::new(),
+        names: Vec::new(),
         evaluations: 0,
         search_ms: 0.0,
     };
@@ -35,6 +39,10 @@ impl Findings {
 
     pub fn unreported(&self) -> &[Face] {
         &self.places[self.reported..]
+    }
+
+    pub fn name_of(&self, face: &Face) -> Option<&str> {
+        self.names.iter().find(|(id, _)| face.id == Some(*id)).map(|(_, name)| &**name)
     }
 
     pub fn report(&mut self, faces: impl IntoIterator<Item = Face>) {
@@ -67,6 +75,7 @@ impl Findings {
         self.places.clone_from(&other.places);
         self.near_misses.clone_from(&other.near_misses);
         self.splits.clone_from(&other.splits);
+        self.names.clone_from(&other.names);
         (self.reported, self.is_new_shot) = (other.reported, other.is_new_shot);
         (self.evaluations, self.search_ms) = (other.evaluations, other.search_ms);
     }

@@ -4,10 +4,12 @@ use std::str::FromStr;
 
 use faceswarm_core::{CoverStyle, Face, Pose, hide};
 
-use super::{Canvas, Processed};
+use super::{Canvas, Findings, Processed};
 
 /// By person, or else by track id. They differ in lightness as well as hue.
 const COLOURS: [u32; 6] = [0x3ddc84, 0xffc53d, 0x56b4ff, 0xff7ab6, 0xf2f2f2, 0xff8a4c];
+/// Letters of a name.
+const LONGEST_LABEL: usize = 24;
 const PARTICLE_COLOUR: u32 = 0x9ff5ff;
 
 /// Which marks each face gets.
@@ -47,12 +49,24 @@ pub fn track_colour(id: Option<u64>) -> u32 {
 /// Fills the canvas with a frame, and draws over it.
 pub(super) fn draw_frame(canvas: &mut Canvas, processed: Processed<'_>, style: Style) {
     canvas.load_frame(processed.frame, style.mirror);
-    draw(canvas, processed.found.faces(), processed.found.unreported(), processed.particles, style);
+    let Processed { found, particles, .. } = processed;
+    draw_named(canvas, found.faces(), found.unreported(), found, particles, style);
 }
 
 /// Draws on a canvas that holds the bare picture, already mirrored if `style.mirror`.
 /// With `style.blur`, `unreported` places are hidden too.
 pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Face], particles: &[Pose], style: Style) {
+    draw_named(canvas, faces, unreported, Findings::NONE, particles, style);
+}
+
+fn draw_named(
+    canvas: &mut Canvas,
+    faces: &[Face],
+    unreported: &[Face],
+    names: &Findings,
+    particles: &[Pose],
+    style: Style,
+) {
     let last_x = canvas.width as f32 - 1.0;
     let shown = |[x, y]: [f32; 2]| [if style.mirror { last_x - x } else { x }, y];
     for mut face in faces.iter().chain(unreported).copied().filter(|_| style.blur) {
@@ -97,8 +111,12 @@ pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Face], particles:
         }
         if let Some(id) = face.id {
             let place = shown(face.pose.to_picture([0.0, 0.5]));
-            let name = face.person.map_or(format!("#{id}"), |person| format!("P{person} #{id}"));
-            canvas.label(&name, place, [0.5, 0.5], text_scale(canvas), colour);
+            // A name would give away what the blur hides.
+            let name =
+                names.name_of(face).filter(|_| !style.blur).map(|name| format!("{name:.LONGEST_LABEL$} "));
+            let person = face.person.map(|person| format!("P{person} "));
+            let label = format!("{}{}#{id}", name.unwrap_or_default(), person.unwrap_or_default());
+            canvas.label(&label, place, [0.5, 0.5], text_scale(canvas), colour);
         }
     }
 }

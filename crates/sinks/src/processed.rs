@@ -24,6 +24,9 @@ impl<'a> Processed<'a> {
 pub trait Sink: Send {
     fn accept(&mut self, processed: Processed<'_>) -> Result<()>;
 
+    /// The source has stopped delivering, until the next frame.
+    fn note_gap(&mut self) {}
+
     /// False ends the run, as if the source had ended.
     fn wants_more(&self) -> bool {
         true

@@ -50,17 +50,18 @@ impl Redact {
     fn copy_options(&self) -> String {
         let (hide, Self { style, keep, keep_id, crf, .. }) =
             (Vec::from_iter(self.hide.iter().map(ToString::to_string)), self);
-        format!("{:?}", (self.output.file_name(), style, hide, keep, keep_id, crf))
+        let known = self.known.as_ref().map(|known| format!(" {known:?}")).unwrap_or_default();
+        format!("{:?}{known}", (self.output.file_name(), style, hide, keep, keep_id, crf))
     }
 
     /// The file appears once the search is complete. Gives whether any input could be searched.
     fn search_into(&self, path: &Path, options: &Options, stop: &Arc<AtomicBool>) -> Result<bool> {
         let (jobs, progress) = (self.jobs()?, progress_bar());
-        let (outputs, replay) = (self.reserve(&jobs, None)?, self.open_log(None)?);
+        let (outputs, replay) = (self.reserve(&jobs, None)?, self.open_log(None, &options.identity)?);
         // A bad photo is better known before the search than after.
-        self.keep(jobs.len())?;
+        self.keep(&options.identity, jobs.len())?;
         path.parent().map_or(Ok(()), output::create_folder)?;
-        let settings = replay.as_ref().map_or_else(|| self.search.describe(), |log| log.settings.clone());
+        let settings = self.logged_settings(replay.as_ref(), &options.identity);
         let (draft, count) = (outputs.draft(path)?, jobs.len());
         let mut redactor = Redactor::new(options, &outputs, replay, stop.clone(), progress.clone());
         redactor.log = Some(self.start_log(draft.path(), settings, true, &Outputs::new(true))?);
@@ -77,13 +78,13 @@ impl Redact {
 
     fn open_session(&self, path: &Path, options: &Options, stop: &Arc<AtomicBool>) -> Result<Session> {
         let (jobs, progress) = (self.jobs()?, progress_bar());
-        let (mut replay, edits) = (self.open_log(Some(path))?, Edits::read(path)?);
+        let (mut replay, edits) = (self.open_log(Some(path), &options.identity)?, Edits::read(path)?);
         replay.as_mut().map_or(Ok(()), |log| edits.check(log))?;
         let outputs = self.reserve(&jobs, Some(&edits))?;
         let (journal, mut opening, count) =
-            (Journal::open(path, self.copy_options())?, Opening::new()?, jobs.len());
+            (Journal::open(path, self.copy_options())?, Opening::new(&options.identity)?, jobs.len());
         let mut redactor = Redactor::new(options, &outputs, replay, stop.clone(), progress.clone());
-        redactor.keep = self.keep(count)?;
+        redactor.keep = self.keep(&options.identity, count)?;
         let failed = do_each(jobs, stop, &progress, |Job { source, target }| {
             opening.add(&mut redactor, source, target)
         });

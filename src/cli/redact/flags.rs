@@ -7,6 +7,7 @@ use faceswarm_redact::Region;
 
 use super::typed::Typed;
 use crate::cli::console::ranged;
+use crate::cli::identity_flags::IdentityFlags;
 use crate::cli::search_flags::SearchFlags;
 
 const EXAMPLES: &str = "\
@@ -15,6 +16,7 @@ Examples:
   faceswarm redact photos/ --output safe/ --style mosaic
   faceswarm redact clip.mp4 --output safe.mp4 --edit
   faceswarm redact clip.mp4 --output safe.mp4 --keep reporter.jpg --review check.html
+  faceswarm redact clip.mp4 --output safe.mp4 --keep Ann --known family/
   faceswarm redact clip.mp4 --output safe.mp4 --hide 40,60,100,120@3.5-7";
 
 /// Hide the faces in videos and pictures, and change nothing else
@@ -39,9 +41,12 @@ pub(crate) struct Redact {
     /// What covers a face
     #[arg(long, value_enum, default_value_t = Style::Blur)]
     pub(super) style: Style,
-    /// Spare the person in this photo; may be repeated
-    #[arg(long, value_name = "PHOTO")]
+    /// Spare the person in this photo, or with this name in --known; may be repeated
+    #[arg(long, value_name = "PHOTO|NAME")]
     pub(super) keep: Vec<PathBuf>,
+    /// The people whom --keep may name: a gallery, or a folder with a folder of photos for each name
+    #[arg(long, value_name = "PATH", requires = "keep")]
+    pub(super) known: Option<PathBuf>,
     /// Spare the track with this number in the --replay log and on its review page; may be repeated
     #[arg(long, value_name = "N", value_delimiter = ',')]
     pub(super) keep_id: Vec<u64>,
@@ -68,6 +73,8 @@ pub(crate) struct Redact {
     pub(super) typed: Typed,
     #[command(flatten)]
     pub(super) search: SearchFlags,
+    #[command(flatten)]
+    pub(super) identity: IdentityFlags,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]

@@ -3,17 +3,19 @@
 use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Result, ensure};
+use faceswarm_core::IdentityModel;
 use faceswarm_ffmpeg::rewrite::is_video_name;
 use faceswarm_files::output::Outputs;
 use faceswarm_files::walk;
 use faceswarm_log::{LogWriter, Record, Replay, RunRecord};
-use faceswarm_redact::{Edits, Keep, Options, open_replay};
+use faceswarm_redact::{Edits, Keep, Options, Portrait, open_replay};
 use serde_json::{Map, Value};
 
 use super::flags::Redact;
 use super::jobs::{self, Job};
 use crate::cli::portrait::Portraits;
 use crate::cli::usage::UsageError;
+use crate::cli::{identity_flags, known};
 use crate::messages::{say, tell};
 
 /// The setting that marks a log as the start of an edits file.
@@ -57,7 +59,16 @@ impl Redact {
             say!("the `paper` model finds one face in a frame at most, and any other will show");
         }
         let (style, regions) = (self.style.into(), self.hide.clone());
-        Ok(Options { model, settings, style, crf: self.crf, regions, is_one_input: self.is_one_input() })
+        let identity = self.identity.load()?;
+        Ok(Options {
+            model,
+            settings,
+            identity,
+            style,
+            crf: self.crf,
+            regions,
+            is_one_input: self.is_one_input(),
+        })
     }
 
     pub(super) fn jobs(&self) -> Result<Vec<Result<Job>>> {
@@ -80,7 +91,13 @@ impl Redact {
     pub(super) fn reserve(&self, jobs: &[Result<Job>], editor: Option<&Edits>) -> Result<Outputs> {
         let mut outputs = Outputs::new(self.overwrite);
         let sources = jobs.iter().flatten().map(|job| &job.source).chain(&self.keep).chain(&self.replay);
-        sources.map(AsRef::as_ref).chain(self.search.model_file()).for_each(|input| outputs.protect(input));
+        let (photos, models) =
+            (known::files(self.known.as_deref()), [self.search.model_file(), self.identity.file()]);
+        sources
+            .chain(&photos)
+            .map(AsRef::as_ref)
+            .chain(models.into_iter().flatten())
+            .for_each(|input| outputs.protect(input));
         self.edits_file().map_or(Ok(()), |edits| outputs.reserve_kept(&edits))?;
         for Job { target, .. } in jobs.iter().flatten() {
             if !self.overwrite && editor.is_some_and(|edits| edits.has_written(target)) {
@@ -102,16 +119,29 @@ impl Redact {
         Ok(outputs)
     }
 
-    pub(super) fn keep(&self, files: usize) -> Result<Keep> {
-        let mut portraits = std::cell::LazyCell::new(|| Portraits::new(&Default::default()));
-        let embedded =
-            self.keep.iter().map(|photo| Ok((photo.display().to_string(), portraits.embed(photo)?)));
-        Ok(Keep::new(embedded.collect::<Result<_>>()?, &self.keep_id, files))
+    pub(super) fn keep(&self, identity: &IdentityModel, files: usize) -> Result<Keep> {
+        let known = self.known.as_deref().map(|path| known::load(path, identity)).transpose()?;
+        let mut portraits = std::cell::LazyCell::new(|| Portraits::new(identity));
+        let portrait = |kept: &PathBuf| {
+            if let Some(known) = &known {
+                if let Some((name, face)) = known::find(known, kept) {
+                    return Ok(Portrait::of_name(name, face.clone(), known));
+                }
+                let misuse = format!(
+                    "--keep {} is no photo, and none of these names: {}",
+                    kept.display(),
+                    known::listed(known)
+                );
+                ensure!(kept.exists(), UsageError(misuse));
+            }
+            Ok(Portrait::of_photo(kept, portraits.embed(kept)?))
+        };
+        Ok(Keep::new(self.keep.iter().map(portrait).collect::<Result<_>>()?, identity, &self.keep_id, files))
     }
 
     /// The log of `edits`, or else the one to replay. A search flag may be given again as it was for the log. Any
     /// other would have no effect.
-    pub(super) fn open_log(&self, edits: Option<&Path>) -> Result<Option<Replay>> {
+    pub(super) fn open_log(&self, edits: Option<&Path>, identity: &IdentityModel) -> Result<Option<Replay>> {
         let Some(log) = edits.or(self.replay.as_deref()) else { return Ok(None) };
         let (mut replay, name) = (open_replay(log, tell)?, log.display());
         let misuse = match (edits, replay.settings.remove(IS_EDITS), &self.replay) {
@@ -131,6 +161,17 @@ impl Redact {
             _ => String::new(),
         };
         ensure!(misuse.is_empty(), UsageError(misuse));
+        // Its tracks were split by one model, and who is spared must be judged by the same.
+        let is_judging = self.edit || !self.keep.is_empty() || self.identity.file().is_some();
+        let own = identity_flags::logged(identity).map(|(_, fingerprint)| fingerprint);
+        let misuse = format!(
+            "{name} was not made with {}; give the --identity-model of that search, or search afresh",
+            identity.name()
+        );
+        ensure!(
+            !is_judging || replay.settings.get(identity_flags::LOGGED_AS) == own.as_ref(),
+            UsageError(misuse)
+        );
         for (name, value) in self.search.describe().iter().filter(|(name, _)| self.typed.0.contains(name)) {
             let is_logged =
                 |logged: &Value| logged == value || value.is_f64() && logged.as_f64() == value.as_f64();
@@ -141,6 +182,16 @@ impl Redact {
             ensure!(replay.settings.get(name).is_some_and(is_logged), UsageError(misuse));
         }
         Ok(Some(replay))
+    }
+
+    /// Of the search, which a replayed log has had already.
+    pub(super) fn logged_settings(
+        &self,
+        replay: Option<&Replay>,
+        identity: &IdentityModel,
+    ) -> Map<String, Value> {
+        let own = || self.search.describe().into_iter().chain(identity_flags::logged(identity)).collect();
+        replay.map_or_else(own, |log| log.settings.clone())
     }
 
     pub(super) fn start_log(

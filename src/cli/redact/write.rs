@@ -26,9 +26,12 @@ impl Redact {
     ) -> Result<Report> {
         let jobs = self.jobs()?;
         let outputs = self.reserve(&jobs, session.map(|_| &edits))?;
-        let (keep, mut replay) = (self.keep(jobs.len())?, self.open_log(self.edits_file().as_deref())?);
+        let (keep, mut replay) = (
+            self.keep(&options.identity, jobs.len())?,
+            self.open_log(self.edits_file().as_deref(), &options.identity)?,
+        );
         replay.as_mut().map_or(Ok(()), |log| edits.check(log))?;
-        let settings = replay.as_ref().map_or_else(|| self.search.describe(), |log| log.settings.clone());
+        let settings = self.logged_settings(replay.as_ref(), &options.identity);
         let mut redactor = Redactor::new(options, &outputs, replay, stop.clone(), progress.clone());
         (redactor.keep, redactor.edits, redactor.review) =
             (keep, edits, self.review.as_ref().map(|_| Review::default()));

@@ -12,7 +12,8 @@ pub(crate) struct PlaybackFlags {
     /// A camera (index, device or name), a video file or address, a folder of frames, `-` for y4m on
     /// standard input, or `demo` [default: the first working camera]
     pub source: Option<OsString>,
-    /// Write the faces as JSON Lines, or as CSV if the name ends in .csv; `-` is standard output
+    /// Write the faces as JSON Lines, or as CSV if the name ends in .csv; `-` is standard output, and a name such as
+    /// %Y-%m-%d.jsonl gives a file for each day
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
     /// Open no window; any source but a camera then runs as fast as it can

@@ -1,12 +1,12 @@
 //! What `run` and `follow` both write: `--output` and `--log`.
 
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use faceswarm_files::output::Outputs;
+use faceswarm_files::output::{DatedName, Outputs};
 use faceswarm_files::walk;
-use faceswarm_log::{LogWriter, Record, RunRecord};
+use faceswarm_log::{Labels, LineFile, RunLog, RunRecord};
 use faceswarm_sinks::video::{Destination, Sound, VideoFormat, VideoWriter};
 use faceswarm_sources::{CameraChoice, SourceSpec};
 use serde_json::{Map, Value};
@@ -20,8 +20,16 @@ pub(super) fn is_standard_output(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+pub(super) fn dated(name: &Path) -> Result<DatedName> {
+    Ok(DatedName::parse(name).map_err(|error| UsageError(error.to_string()))?)
+}
+
+pub(crate) fn line_file(name: &Option<PathBuf>, appends: bool) -> Result<Option<LineFile>> {
+    name.as_deref().map(|name| Ok(LineFile { name: dated(name)?, appends })).transpose()
+}
+
 impl PlaybackFlags {
-    /// Before anything is opened, so that a refusal leaves nothing behind.
+    /// Before anything is opened, so that a refusal leaves nothing behind. The log is left to the caller.
     pub fn reserve<'a>(
         &self,
         spec: &SourceSpec,
@@ -37,9 +45,6 @@ impl PlaybackFlags {
             None => {}
         }
         other_inputs.into_iter().for_each(|input| outputs.protect(input));
-        if let Some(log) = self.log.as_deref().filter(|log| !is_standard_output(log)) {
-            outputs.reserve(log)?;
-        }
         let misuse = |words: &str| UsageError(words.into());
         match self.output.as_deref().map(Destination::parse) {
             Some(Destination::File(video)) => {
@@ -85,30 +90,40 @@ impl PlaybackFlags {
         };
         self.output.as_deref().map(Destination::parse).map(open).transpose()
     }
+}
 
-    /// Call it last, so that a run that cannot start leaves no log.
-    pub fn start_log(
-        &self,
-        mut settings: Map<String, Value>,
-        has_persons: bool,
-        outputs: &Outputs,
-        pipeline: &mut Pipeline<'_>,
-    ) -> Result<()> {
-        let Some(path) = &self.log else { return Ok(()) };
-        let log = match has_persons {
-            true => LogWriter::with_persons(path, outputs, tell)?,
-            false => LogWriter::create(path, outputs, false, tell)?,
-        };
-        let typed = |&Area([left, top, right, bottom]): &Area| {
-            format!("{},{},{},{}", left + 0.5, top + 0.5, right - left, bottom - top)
-        };
-        settings.extend(
-            (!self.ignore.is_empty()).then(|| ("ignore".into(), self.ignore.iter().map(typed).collect())),
-        );
-        let log = pipeline.log.insert(log);
-        if !pipeline.sinks.is_empty() {
-            log.outlive_reader();
-        }
-        log.write(&Record::Run(RunRecord::new(pipeline.source.info().name.clone(), settings)))
+/// Without its time, which the log sets.
+pub(crate) fn log_header(
+    flags: &PlaybackFlags,
+    spec: &SourceSpec,
+    mut settings: Map<String, Value>,
+    pipeline: &Pipeline<'_>,
+) -> RunRecord {
+    let typed = |&Area([left, top, right, bottom]): &Area| {
+        format!("{},{},{},{}", left + 0.5, top + 0.5, right - left, bottom - top)
+    };
+    settings.extend(
+        (!flags.ignore.is_empty()).then(|| ("ignore".into(), flags.ignore.iter().map(typed).collect())),
+    );
+    // A pipe may carry a recording, at any speed.
+    let live = matches!(spec, SourceSpec::Camera(_) | SourceSpec::Stream(_));
+    RunRecord { live, ..RunRecord::new(pipeline.source.info().name.clone(), settings) }
+}
+
+/// Call it last, so that a run that cannot start leaves no log. A closed pipe ends the run only if the log is its
+/// sole output.
+pub(crate) fn start_log(
+    file: &LineFile,
+    header: RunRecord,
+    labels: Labels,
+    every: Option<f64>,
+    is_sole_output: bool,
+    outputs: &Outputs,
+) -> Result<RunLog> {
+    let mut log = RunLog::create(file, header, labels, every, outputs, tell)?;
+    if !is_sole_output {
+        log.outlive_reader();
     }
+    log.write_header()?;
+    Ok(log)
 }

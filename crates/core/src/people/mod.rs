@@ -1,11 +1,17 @@
 //! "The same person": who each track is, and whether it is still the one that it was.
 
+mod known;
 mod mean;
+mod naming;
 mod roster;
 mod sampler;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
+pub use self::known::{CAUTION, Known};
+use self::naming::Naming;
 use self::roster::Roster;
 use self::sampler::Sampler;
 pub use self::sampler::Split;
@@ -35,6 +41,7 @@ pub struct People {
     recogniser: Recogniser,
     sampler: Sampler,
     roster: Roster,
+    naming: Naming,
 }
 
 impl People {
@@ -43,13 +50,26 @@ impl People {
 
     /// With these weights, in place of the built-in ones.
     pub fn new(recogniser: Recogniser) -> Self {
-        Self { recogniser, sampler: Sampler::default(), roster: Roster::default() }
+        Self { recogniser, sampler: Sampler::default(), roster: Roster::default(), naming: Naming::default() }
     }
 
     /// It then splits a track on any poor likeness, for a job to which a needless split costs nothing.
     #[doc(hidden)]
     pub fn be_wary(&mut self) {
         self.sampler.is_wary = true;
+    }
+
+    /// Call it before the first frame. The pictures must have been embedded by the same weights.
+    #[doc(hidden)]
+    pub fn know(&mut self, known: Known) {
+        // A name must be quick to come as its face draws near, and quick to go if the track passes to another.
+        (self.naming.known, self.sampler.is_watchful) = (known, true);
+    }
+
+    /// The id and the name of each track of the last frame that is clearly a known person's. No name is there twice.
+    #[doc(hidden)]
+    pub fn names(&self) -> &[(u64, Arc<str>)] {
+        &self.naming.names
     }
 
     /// Sets the `person` of a tracker's `faces`, once it is known. Call it for every frame.
@@ -65,9 +85,10 @@ impl People {
         faces: &mut [Face],
         mut measure: impl FnMut(&mut Recogniser, &Face) -> Measurement,
     ) {
-        let (threshold, Self { recogniser, sampler, roster }) = (self.recogniser.threshold(), self);
+        let (threshold, Self { recogniser, sampler, roster, naming }) = (self.recogniser.threshold(), self);
         sampler.update(time, faces, threshold, |face| measure(recogniser, face));
-        roster.name(&mut sampler.in_view_mut(), recogniser);
+        roster.identify(&mut sampler.in_view_mut(), recogniser);
+        naming.update(sampler, roster, recogniser);
         sampler.label(faces);
     }
 

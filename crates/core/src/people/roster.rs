@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::mean::Mean;
-use super::sampler::{FEW_SAMPLES, STRANGER_SHARE, Samples};
+use super::sampler::{FEW_SAMPLES, LEAD_SHARE, STRANGER_SHARE, Samples};
 use crate::identity::Recogniser;
 
 pub(super) const MAX_PEOPLE: usize = 10_000;
-/// The best match must lead a different person by this share of it.
-const LEAD_SHARE: f32 = 0.15;
 /// A track that is still in doubt after so long in view is a new person.
 const PATIENCE: f64 = 0.45;
 
@@ -18,6 +16,8 @@ pub(super) struct Person {
     /// The one track that may show them now, and the last frame in which they were seen.
     track: u64,
     last_frame: u64,
+    /// Its place among the known, once one of their tracks has earned it.
+    name: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -35,12 +35,20 @@ enum Match {
 
 impl Roster {
     /// Sets the persons of one frame's tracks.
-    pub fn name(&mut self, in_view: &mut [&mut Samples], recogniser: &Recogniser) {
+    pub fn identify(&mut self, in_view: &mut [&mut Samples], recogniser: &Recogniser) {
         // The known come first, so that nobody in this frame can be matched a second time.
         in_view.iter_mut().for_each(|samples| self.keep_up(samples));
         for samples in in_view.iter_mut().filter(|samples| samples.person.is_none() && samples.is_fresh) {
             samples.person = self.decide(samples, recogniser);
         }
+    }
+
+    pub fn name_of(&self, person: u64) -> Option<usize> {
+        self.people.get(&person)?.name
+    }
+
+    pub fn set_name(&mut self, person: u64, name: Option<usize>) {
+        self.people.entry(person).and_modify(|person| person.name = name);
     }
 
     fn keep_up(&mut self, samples: &mut Samples) {
@@ -105,7 +113,7 @@ impl Roster {
             self.people.remove(&oldest);
         }
         self.last_number += 1;
-        self.people.insert(self.last_number, Person { mean, track, last_frame });
+        self.people.insert(self.last_number, Person { mean, track, last_frame, name: None });
         self.last_number
     }
 }

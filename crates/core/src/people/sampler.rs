@@ -19,6 +19,8 @@ const YOUNG: f64 = 0.2;
 const LEARNING_SHARE: f32 = 1.5;
 /// A similarity under this share of the recogniser's threshold is clearly a stranger's.
 pub(super) const STRANGER_SHARE: f32 = 0.5;
+/// The best match must lead a different person by this share of the threshold.
+pub(super) const LEAD_SHARE: f32 = 0.15;
 /// A crowd's faces take turns, which bounds the time of one frame.
 const MAX_PER_FRAME: usize = 8;
 /// Well past the tracker's patience with a hidden face.
@@ -48,6 +50,8 @@ pub(super) struct Samples {
     /// Whether one was taken in the latest frame, and that one if it joined the mean.
     pub is_fresh: bool,
     pub learned: Option<Mean>,
+    /// No face was detected in its latest frame.
+    pub is_followed: bool,
     /// Seconds in view.
     pub age: f64,
     /// Unreliable ones in a row.
@@ -77,11 +81,11 @@ impl Samples {
     }
 
     /// A face that is too small, blurred or turned is tried less and less often.
-    fn wait(&self) -> f64 {
+    fn wait(&self, is_watchful: bool) -> f64 {
         let is_urgent = self.person.is_none() || self.contrary.is_some();
         if is_urgent {
             (QUICK * f64::from(self.failures.max(1))).min(USUAL)
-        } else if self.age < YOUTH {
+        } else if self.age < YOUTH || is_watchful {
             YOUNG
         } else {
             USUAL
@@ -96,6 +100,8 @@ pub(super) struct Sampler {
     pub splits: Vec<Split>,
     /// Any poor likeness splits a track.
     pub is_wary: bool,
+    /// Every track is sampled as often as a young one.
+    pub is_watchful: bool,
     clock: Clock,
     now: f64,
     frames: u64,
@@ -119,6 +125,7 @@ impl Sampler {
             let samples = self.entry(track);
             samples.age += if samples.last_frame + 1 == frame { step } else { 0.0 };
             (samples.last_frame, samples.is_fresh, samples.learned) = (frame, false, None);
+            samples.is_followed = face.followed;
             waiting.extend((!face.followed).then_some((samples.due, track, face)));
         }
         waiting.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -174,6 +181,10 @@ impl Sampler {
         samples
     }
 
+    pub fn remembers(&self, id: u64) -> bool {
+        self.tracks.values().any(|samples| samples.id == id)
+    }
+
     pub fn in_view(&self) -> impl Iterator<Item = &Samples> {
         self.tracks.values().filter(|samples| samples.last_frame == self.frames)
     }
@@ -184,11 +195,12 @@ impl Sampler {
 
     /// Gives the faces their ids and persons, and sets when those that were sampled are next due.
     pub fn label(&mut self, faces: &mut [Face]) {
+        let is_watchful = self.is_watchful;
         for face in faces {
             face.person = None;
             let Some(samples) = face.id.map(|track| self.entry(track)) else { continue };
             if std::mem::take(&mut samples.is_fresh) {
-                samples.due = samples.last_seen + samples.wait();
+                samples.due = samples.last_seen + samples.wait(is_watchful);
             }
             (face.id, face.person) = (Some(samples.id), samples.person);
         }

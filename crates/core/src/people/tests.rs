@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use super::People;
 use super::mean::Mean;
 use super::roster::Roster;
+use super::{Known, People};
 use crate::face::Face;
 use crate::identity::{Embedding, Measurement};
 use crate::pose::Pose;
@@ -25,11 +25,23 @@ struct Played {
     ids: Vec<Vec<u64>>,
     /// The track that is taken for Ann.
     found: Vec<Option<u64>>,
+    /// Of each scene's last frame, as `1 Ann, 2 Ben`.
+    names: Vec<String>,
     embedded: u32,
 }
 
 fn play(scenes: &[Scene]) -> Played {
-    let (mut people, mut played, mut time, mut found) = (People::default(), Played::default(), 0.0, None);
+    play_with(People::default(), scenes)
+}
+
+fn names(known: &[(&str, [f32; 3])], scenes: &[Scene]) -> Vec<String> {
+    let mut people = People::default();
+    people.know(Known::new(known.iter().map(|&(name, shares)| (name.into(), vec![look(shares)]))));
+    play_with(people, scenes).names
+}
+
+fn play_with(mut people: People, scenes: &[Scene]) -> Played {
+    let (mut played, mut time, mut found) = (Played::default(), 0.0, None);
     for &(frames, tracks) in scenes {
         let (looks, mut faces) = (BTreeMap::from_iter(tracks.iter().copied()), Vec::new());
         for _ in 0..frames {
@@ -47,7 +59,12 @@ fn play(scenes: &[Scene]) -> Played {
             let is_alone =
                 |face: &Face| faces.iter().filter(|other| other.person == face.person).count() == 1;
             assert!(faces.iter().all(|face| face.person.is_none() || is_alone(face)), "{faces:?}");
+            let names = BTreeMap::from_iter(people.names().iter().map(|(id, name)| (name, id)));
+            assert_eq!(names.len(), people.names().len(), "a name is on two faces");
         }
+        played
+            .names
+            .push(Vec::from_iter(people.names().iter().map(|(id, name)| format!("{id} {name}"))).join(", "));
         played.persons.push(faces.iter().map(|face| face.person.unwrap_or(0)).collect());
         played.ids.push(faces.iter().filter_map(|face| face.id).collect());
         played.found.push(found);
@@ -144,4 +161,47 @@ fn the_person_in_a_photo_is_the_best_match_in_the_frame() {
         (1, &[(4, ANN)]),
     ];
     assert_eq!(play(&scenes).found, [2, 3, 3, 4].map(Some));
+}
+
+/// A face with this similarity to Ann's, in thresholds, and none to Ben's.
+fn like_ann(thresholds: f32) -> [f32; 3] {
+    let similarity = thresholds * crate::Recogniser::default().threshold();
+    [similarity, 0.0, (1.0 - similarity * similarity).sqrt()]
+}
+
+#[test]
+fn only_a_clear_match_earns_a_name_and_more_names_ask_for_more() {
+    let [one, both] = [&[("Ann", ANN)][..], &[("Ann", ANN), ("Ben", BEN)]];
+    assert_eq!(names(both, &[(2, &[(1, ANN), (2, BEN)]), (9, &[(1, ANN), (2, BEN)])]), ["", "1 Ann, 2 Ben"]);
+    let named = |known, thresholds| names(known, &[(300, &[(1, like_ann(thresholds))])]).concat();
+    assert_eq!([named(one, 1.15), named(one, 1.25), named(both, 1.25)], ["", "1 Ann", ""]);
+    assert_eq!(names(one, &[(300, &[(1, [0.1, 0.0, 0.0])])]), [""], "it is blurred");
+}
+
+#[test]
+fn a_face_between_two_names_has_neither() {
+    assert_eq!(names(&[("Ann", ANN), ("Ben", BEN)], &[(90, &[(1, [0.7, 0.68, 0.0])])]), [""]);
+}
+
+#[test]
+fn a_named_person_who_returns_needs_a_match_but_no_clear_one() {
+    let [clear, near, poor] = [1.5, 1.1, 0.9].map(|thresholds| like_ann(thresholds));
+    let scenes: [Scene; 3] = [(30, &[(1, clear)]), (30, &[(2, near)]), (30, &[(3, poor)])];
+    assert_eq!(play(&scenes).persons, [[1]; 3]);
+    assert_eq!(names(&[("Ann", ANN)], &scenes), ["1 Ann", "2 Ann", ""]);
+}
+
+#[test]
+fn a_face_that_was_seen_beside_a_better_or_equal_match_never_has_that_name_again() {
+    let sister = like_ann(1.6);
+    let scenes: [Scene; 3] = [(30, &[(1, sister)]), (30, &[(1, sister), (2, ANN)]), (30, &[(1, sister)])];
+    assert_eq!(names(&[("Ann", ANN)], &scenes), ["1 Ann", "2 Ann", ""]);
+    assert_eq!(names(&[("Ann", ANN)], &[(30, &[(1, ANN), (2, ANN)]), (30, &[(2, ANN)])]), ["", ""]);
+}
+
+#[test]
+fn a_track_that_passes_to_a_stranger_loses_its_name_within_a_quarter_of_a_second() {
+    for start in 60..70 {
+        assert_eq!(names(&[("Ann", ANN)], &[(start, &[(1, ANN)]), (7, &[(1, BEN)])]), ["1 Ann", ""]);
+    }
 }

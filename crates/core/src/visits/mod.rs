@@ -91,18 +91,45 @@ impl Visits {
 
     /// The events of the next frame, given a tracker's `faces`. `time` is in seconds from any fixed moment.
     pub fn update(&mut self, faces: &[Face], time: f64) -> Vec<Event> {
+        self.update_awaiting(faces, time, |_| false)
+    }
+
+    /// The same, but an arrival also waits, no longer than for its person, while its track `lacks_name`.
+    #[doc(hidden)]
+    pub fn update_awaiting(
+        &mut self,
+        faces: &[Face],
+        time: f64,
+        lacks_name: impl Fn(u64) -> bool,
+    ) -> Vec<Event> {
         let seconds = self.timer.step_to(time);
-        self.advance(faces, seconds)
+        self.advance_awaiting(faces, seconds, lacks_name)
+    }
+
+    /// The id, the latest track and the person of each visit, and of each track that may yet be one.
+    #[doc(hidden)]
+    pub fn tracks(&self) -> impl Iterator<Item = (u64, u64, Option<u64>)> {
+        self.visits.iter().chain(&self.newcomers).map(|visit| (visit.id, visit.track, visit.person))
     }
 
     pub(crate) fn advance(&mut self, faces: &[Face], seconds: f64) -> Vec<Event> {
+        self.advance_awaiting(faces, seconds, |_| false)
+    }
+
+    fn advance_awaiting(
+        &mut self,
+        faces: &[Face],
+        seconds: f64,
+        lacks_name: impl Fn(u64) -> bool,
+    ) -> Vec<Event> {
         self.clock += seconds;
         faces.iter().for_each(|face| self.see(face));
 
         let Self { clock, expects_persons, leave_after, .. } = *self;
         let mut events = Vec::new();
         let is_ready = |newcomer: &Visit| {
-            !expects_persons || newcomer.person.is_some() || clock - newcomer.first_seen >= IDENTITY_WAIT
+            let is_awaited = expects_persons && newcomer.person.is_none() || lacks_name(newcomer.track);
+            !is_awaited || clock - newcomer.first_seen >= IDENTITY_WAIT
         };
         self.settle_newcomers(&mut events, is_ready);
         let newcomers = &self.newcomers;

@@ -20,7 +20,7 @@ pub struct Clash(String);
 pub struct AlreadyExists(PathBuf);
 
 /// One command's inputs and outputs. The default replaces nothing.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Outputs {
     pub(super) overwrite: bool,
     /// By identity, so that a link or another spelling is still the same file.
@@ -59,6 +59,12 @@ impl Outputs {
         Ok(())
     }
 
+    /// The same for a file of lines that is to be [resumed](Self::resume).
+    pub fn reserve_resumed(&mut self, path: &Path) -> Result<()> {
+        self.allow_replacing(path);
+        self.reserve(path)
+    }
+
     /// The same for a file that is added to and never replaced, such as a gallery.
     pub fn reserve_kept(&mut self, path: &Path) -> Result<()> {
         if place::is_device(path) {
@@ -84,7 +90,7 @@ impl Outputs {
         Ok(())
     }
 
-    fn check_is_no_input(&self, path: &Path) -> Result<()> {
+    pub(super) fn check_is_no_input(&self, path: &Path) -> Result<()> {
         let Some(input) = get_file_id(path).ok().and_then(|id| self.inputs.get(&id)) else { return Ok(()) };
         let alias = if input == path { String::new() } else { format!(" ({})", input.display()) };
         bail!(Clash(format!(

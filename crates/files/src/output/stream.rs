@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::guard::Outputs;
 use super::{lock, place};
-use crate::text::MAX_LINE_BYTES;
+use crate::text::{MAX_LINE_BYTES, Text};
 
 /// Locked while it is open. Each piece goes to the system at once, so nothing waits in a buffer to be lost.
 #[derive(Debug)]
@@ -30,6 +30,25 @@ impl Outputs {
             lock::open(&place::resolved(path), File::options().create(true).create_new(!self.overwrite))?;
         Ok(Stream { holds_earlier: file.metadata()?.len() > 0, file, written: 0 })
     }
+
+    /// [`Stream::resume`], or a new file if there is none.
+    pub fn resume(&self, path: &Path, is_whole: impl Fn(&[u8]) -> bool) -> Result<Stream> {
+        self.check_is_no_input(path)?;
+        if path.is_file() { Stream::resume(path, is_whole) } else { self.stream(path) }
+    }
+}
+
+/// What [`Stream::resume`] would keep of a file, which stays as it is. `None` if that is nothing.
+pub fn whole_lines(path: &Path, is_whole: impl Fn(&[u8]) -> bool) -> Result<Option<Text>> {
+    let read = || -> io::Result<_> {
+        let mut file = File::open(path)?;
+        let length = file.metadata()?.len();
+        let last = unended_line(&file, length)?;
+        let kept = length - if last.is_empty() || is_whole(&last) { 0 } else { last.len() as u64 };
+        file.rewind()?;
+        Ok((kept > 0).then(|| Text::new(file.take(kept), &path.display().to_string())))
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 impl Stream {
@@ -54,6 +73,11 @@ impl Stream {
     /// Whether the next append will wipe an earlier file.
     pub fn holds_earlier(&self) -> bool {
         self.holds_earlier
+    }
+
+    /// Whether the next append will be its start.
+    pub fn is_new(&self) -> bool {
+        self.written == 0
     }
 
     /// Adds all of `piece`, or none of it.

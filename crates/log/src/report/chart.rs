@@ -5,11 +5,11 @@
 
 use maud::{Markup, html};
 
-use super::format::clock;
 use super::summary::LogSummary;
 
 /// The inner picture's units across. Down, a unit is a pixel.
 const WIDTH: f64 = 1000.0;
+const DAY: f64 = 86_400.0;
 
 pub(super) struct Chart<'a> {
     summary: &'a LogSummary,
@@ -46,24 +46,30 @@ impl<'a> Chart<'a> {
 
     fn time_axis(&mut self) {
         let (start, span) = (self.summary.timeline.start, self.span());
-        let clock_steps =
-            [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0];
-        let step = match clock_steps.into_iter().find(|step| span / step <= 10.0) {
+        let (times, seconds) = (&self.summary.times, [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0, 30.0]);
+        let minutes = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 180.0, 360.0, 720.0];
+        let step = match seconds
+            .into_iter()
+            .chain(minutes.map(|minutes| 60.0 * minutes))
+            .find(|step| span / step <= 10.0)
+        {
             _ if self.summary.of_pictures => round_step(span / 10.0).max(1.0),
             Some(step) => step,
-            None => 3600.0 * round_step(span / 36000.0).max(1.0),
+            None => DAY * round_step(span / DAY / 10.0).max(1.0),
         };
+        let shift = times.since_midnight();
         for tick in 0..=10 {
-            let time = ((start / step).ceil() + f64::from(tick)) * step;
+            let time = (((start + shift) / step).ceil() + f64::from(tick)) * step - shift;
             if time > start + span {
                 break;
             }
-            let label = if self.summary.of_pictures { format!("{time}") } else { clock(time, step < 1.0) };
+            let label = if self.summary.of_pictures { format!("{time}") } else { times.tick(time, step) };
             let (x, height) = (self.x(time), self.height);
             self.shapes.push(html! { path.grid d=(format!("M{x:.1} 0V{height}")) {} });
-            // A narrow page has room for every other label.
+            // A narrow page has room for every other label, or every third if they are long.
+            let every = if label.len() > 5 { 3 } else { 2 };
             self.labels.push(html! {
-                text.time.minor[tick % 2 == 1] x=(format!("{:.2}%", 100.0 * x / WIDTH)) y=(height + 18.0) { (label) }
+                text.time.minor[tick % every != 0] x=(format!("{:.2}%", 100.0 * x / WIDTH)) y=(height + 18.0) { (label) }
             });
         }
     }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::angles::Angle;
 use super::chart::Chart;
-use super::format::{clock, count};
+use super::format::count;
 use super::rows::Row;
 use super::statistics::MeanAndMax;
 use super::summary::{HEAT_SIDE, LogSummary};
@@ -32,15 +32,16 @@ pub(super) fn presence(summary: &LogSummary, tracks: &[&Row<'_>]) -> Markup {
     };
     let mut chart = Chart::new(summary, rows * row_height, [rows, 0.0]);
     for (listed, row) in tracks.iter().zip((0..).map(f64::from)) {
-        let (Row { name, thumbnail, .. }, track) = (listed, &listed.who.total);
-        chart.label(row + 0.5, name, indent);
+        let (Row { thumbnail, .. }, track) = (listed, &listed.who.total);
+        chart.label(row + 0.5, &listed.short_name(), indent);
         if let Some(thumbnail) = thumbnail {
             chart.picture(row + 0.5, thumbnail, THUMBNAIL_PIXELS);
         }
         for slices in track.slices.chunk_by(|one, next| timeline.joins(one.slice, next.slice)) {
             let from = timeline.start_of(slices[0].slice).max(track.first);
             let to = timeline.start_of(slices[slices.len() - 1].slice + 1).min(track.last);
-            let tip = format!("{}: {} to {}", listed.title(), clock(from, true), clock(to, true));
+            let tip =
+                format!("{}: {} to {}", listed.title(), summary.times.moment(from), summary.times.moment(to));
             chart.block("bar", Some(listed.style()), [from, to], [row + 0.22, row + 0.78], &tip);
         }
     }

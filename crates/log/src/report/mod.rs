@@ -10,12 +10,15 @@ mod pace;
 mod page;
 mod people;
 mod rows;
+mod runs;
 mod statistics;
 mod summary;
 mod table;
 mod thumbnails;
 mod timeline;
+mod times;
 mod track;
+mod visits;
 
 use std::path::Path;
 
@@ -47,8 +50,8 @@ pub fn render(
     let (mut listed, mut notices) = (rows::listed(&summary, &everyone), page::notices(&summary));
     let mut unreadable_crops = 0;
     if let Some(crops) = crops {
-        // Each run counts its ids and frames from the start, so a crop could be any run's.
-        for row in listed.iter_mut().filter(|_| summary.runs <= 1) {
+        // Where several runs count their ids from the start, a crop could be any run's.
+        for row in listed.iter_mut().filter(|_| summary.runs.numberings <= 1) {
             row.thumbnail = crops.thumbnail(row.who, &summary).unwrap_or_else(|error| {
                 tell(Note::UnreadableCrop(error));
                 unreadable_crops += 1;
@@ -68,7 +71,7 @@ pub fn people_table(log: &Path, leave_after: f64, tell: fn(Note)) -> Result<Stri
     let summary = summarise(log, Counting { leave_after, is_complete: true }, tell)?;
     ensure!(summary.faces == 0 || !summary.tracks.is_empty(), Error::NoTracks { log: name_of(log) });
     page::run_notices(&summary).into_iter().map(Note::ReportNotice).for_each(tell);
-    table::table(&people::gathered(&summary))
+    table::table(&people::gathered(&summary), summary.has_names)
 }
 
 fn name_of(log: &Path) -> String {
@@ -88,7 +91,7 @@ fn summarise(log: &Path, counting: Counting, tell: fn(Note)) -> Result<LogSummar
 fn missing_faces(summary: &LogSummary, listed: &[Row<'_>]) -> Option<String> {
     match listed.iter().filter(|row| row.thumbnail.is_none()).count() {
         _ if listed.is_empty() => Some("No crops are shown, since the log has no tracks.".into()),
-        _ if summary.runs > 1 => {
+        _ if summary.runs.numberings > 1 => {
             Some("No crops are shown, since they cannot be matched to one of several runs.".into())
         }
         0 => None,

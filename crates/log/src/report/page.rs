@@ -4,11 +4,12 @@ use maud::{Markup, PreEscaped, html};
 
 use super::angles::Angle;
 use super::figures::{self, SERIES_STYLES, SOURCE_STYLE};
-use super::format::{clock, count, duration, milliseconds};
+use super::format::{count, duration, milliseconds};
 use super::pace::pace;
 use super::people::Someone;
 use super::rows::{self, Row};
 use super::summary::LogSummary;
+use super::visits;
 
 /// How every page begins, in every release.
 pub const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"faceswarm\">\n";
@@ -28,7 +29,7 @@ pub(super) fn page(
         meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
         title { (title) " · faceswarm" }
         style { (PreEscaped(include_str!("style.css"))) }
-        main {
+        main.named[summary.has_names] {
             header { p { "faceswarm report" } h1 { (title) } p { (subtitle(summary, name)) } }
             @for notice in notices { p.notice { (notice) } }
             @if summary.frames > 0 {
@@ -63,13 +64,14 @@ fn subtitle(summary: &LogSummary, name: &str) -> String {
 }
 
 pub(super) fn notices(summary: &LogSummary) -> Vec<String> {
-    let LogSummary { runs, frames, faces, gap_count, omitted_tracks, has_persons, .. } = *summary;
+    let LogSummary { frames, faces, gap_count, omitted_tracks, has_persons, .. } = *summary;
+    let runs = summary.runs.numberings;
     let mut notices = applying([
         (frames == 0, "The log holds no frames.".to_owned()),
         (frames > 0 && faces == 0, "No face was found.".to_owned()),
-        (runs == 0, "The log has no header line. If it is CSV, it leaves out every frame without a face, and so do these figures.".to_owned()),
+        (!summary.has_every_frame(), "The log has no header line. If it is CSV, it leaves out every frame without a face, and so do these figures.".to_owned()),
         (runs > 1, format!("The log joins {runs} runs, shown one after another. A track is named run/id.")),
-        (gap_count > 0, format!("Times that the source stopped delivering: {}. The gaps are shaded red.", count(gap_count))),
+        (gap_count > 0, format!("Times that no frames came: {}. The gaps are shaded red.", count(gap_count))),
         (has_persons && omitted_tracks > 0, format!("The {} briefest tracks are left out of the people's figures. A report that ends in .csv has them all.", count(omitted_tracks as u64))),
     ]);
     notices.extend(run_notices(summary));
@@ -78,9 +80,20 @@ pub(super) fn notices(summary: &LogSummary) -> Vec<String> {
 
 /// What the run did not get to see.
 pub(super) fn run_notices(summary: &LogSummary) -> Vec<String> {
-    let LogSummary { runs, ends, damaged, .. } = *summary;
+    let LogSummary { ends, damaged, .. } = *summary;
+    let runs = summary.runs.headers;
     applying([
-        (ends < runs, "The log has no end line: the run was killed, or is still going.".to_owned()),
+        (
+            ends < runs && runs == 1,
+            "The log has no end line: the run was killed, or is still going.".to_owned(),
+        ),
+        (
+            ends < runs && runs > 1,
+            format!(
+                "Runs with no end line, which were killed or are still going: {} of {runs}.",
+                runs.saturating_sub(ends)
+            ),
+        ),
         (
             summary.error.is_some(),
             format!("The run failed: {}", summary.error.as_deref().unwrap_or_default()),
@@ -110,7 +123,15 @@ fn tiles(summary: &LogSummary, everyone: &[Someone]) -> Markup {
     if summary.has_persons && !summary.of_pictures {
         tiles.insert(
             1,
-            ("People", count(everyone.iter().filter(|who| who.total.person.is_some()).count() as u64)),
+            (
+                "People",
+                count(
+                    everyone
+                        .iter()
+                        .filter(|who| who.total.person.is_some() || who.total.name.is_some())
+                        .count() as u64,
+                ),
+            ),
         );
     }
     tiles.extend(
@@ -149,11 +170,13 @@ fn about_faces(summary: &LogSummary, everyone: &[Someone], listed: &[Row<'_>]) -
     html! {
         @if !drawn.is_empty() {
             (section("Who was present when", &format!("{rows}{}", selection(drawn.len())), figures::presence(summary, &drawn)))
+            @let (caption, table) = visits::table(summary, everyone);
+            (section("Visits", &caption, table))
         }
         (section("Faces in view", &format!("The line is the mean, and the shading the most at once.{along}"), figures::face_count(summary)))
         div.pair {
             @if !listed.is_empty() {
-                (section(&format!("Time per {kind}"), &format!("Longest first.{}", selection(listed.len())), time_table(listed, summary.has_persons)))
+                (section(&format!("Time per {kind}"), &format!("Longest first.{}", selection(listed.len())), time_table(listed, summary)))
             }
             (section("Where faces were", "A heat map of face centres over the frame.", figures::heat_map(summary)))
         }
@@ -170,7 +193,8 @@ fn about_faces(summary: &LogSummary, everyone: &[Someone], listed: &[Row<'_>]) -
     }
 }
 
-fn time_table(rows: &[Row<'_>], has_persons: bool) -> Markup {
+fn time_table(rows: &[Row<'_>], summary: &LogSummary) -> Markup {
+    let LogSummary { has_persons, ref times, .. } = *summary;
     let longest = rows.first().map_or(0.0, |listed| listed.who.total.seconds).max(f64::MIN_POSITIVE);
     html! {
         div.scroll.tracks tabindex="0" {
@@ -191,8 +215,8 @@ fn time_table(rows: &[Row<'_>], has_persons: bool) -> Markup {
                             }
                             td { (duration(track.seconds)) }
                             td.share { i style=(format!("{};width:{:.0}%", listed.style(), 100.0 * track.seconds / longest)) {} }
-                            td { (clock(track.first, true)) }
-                            td { (clock(track.last, true)) }
+                            td { (times.moment(track.first)) }
+                            td { (times.moment(track.last)) }
                             @if has_persons {
                                 td { (count(track.visits.len() as u64)) }
                                 td { (count(who.ids.len() as u64)) }

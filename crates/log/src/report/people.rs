@@ -1,4 +1,4 @@
-//! Tracks gathered by person. A track whose person is not known stands alone.
+//! Tracks gathered by name, or else by person. A track that has neither stands alone.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use super::summary::LogSummary;
 use super::track::TrackSummary;
 
 pub(super) struct Someone {
-    /// Counted from 1 where several logs were joined. Each run numbers its people afresh.
+    /// Counted from 1 where several logs were joined. Each of them numbers its people afresh.
     pub run: u64,
     /// Their tracks' ids, lowest first.
     pub ids: Vec<u64>,
@@ -25,7 +25,7 @@ impl Someone {
 pub(super) fn gathered(summary: &LogSummary) -> Vec<Someone> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (&(run, id), track) in &summary.tracks {
-        groups.entry((run, track.person.ok_or(id))).or_default().push((id, track));
+        groups.entry((run, track.name.as_ref().ok_or(track.person.ok_or(id)))).or_default().push((id, track));
     }
     let gather = |((run, _), mut tracks): ((u64, _), Vec<(u64, &TrackSummary)>)| {
         tracks.sort_unstable_by_key(|&(id, _)| id);

@@ -10,6 +10,7 @@ use super::summary::LogSummary;
 /// The most rows that the table lists, and that the charts draw.
 const MAX_LISTED: usize = 500;
 const MAX_DRAWN: usize = 40;
+const LONGEST_LABEL: usize = 9;
 
 pub(super) struct Row<'a> {
     pub name: String,
@@ -18,14 +19,37 @@ pub(super) struct Row<'a> {
     pub who: &'a Someone,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    pub fn of(who: &'a Someone, summary: &LogSummary) -> Self {
+        let run = if summary.runs.numberings > 1 { format!("{}/", who.run) } else { String::new() };
+        // As in the annotated video, where both kinds of number appear.
+        let name = match (&who.total.name, who.total.person) {
+            (Some(name), _) => format!("{run}{name}"),
+            (None, Some(person)) => format!("{run}P{person}"),
+            (None, None) => format!("{run}{}{}", if summary.has_persons { "#" } else { "" }, who.number()),
+        };
+        Self { name, thumbnail: None, who }
+    }
+
     /// A style that gives an element their colour in the annotated video.
     pub fn style(&self) -> String {
         format!("color:#{:06x}", track_colour(Some(self.who.number())))
     }
 
     pub fn title(&self) -> String {
-        format!("{} {}", if self.who.total.person.is_some() { "Person" } else { "Track" }, self.name)
+        match (&self.who.total.name, self.who.total.person) {
+            (Some(_), _) => self.name.clone(),
+            (None, Some(_)) => format!("Person {}", self.name),
+            (None, None) => format!("Track {}", self.name),
+        }
+    }
+
+    /// What there is room for beside a chart.
+    pub fn short_name(&self) -> String {
+        match self.who.total.name.is_some() && self.name.chars().count() > LONGEST_LABEL {
+            true => format!("{:.1$}…", self.name, LONGEST_LABEL - 1),
+            false => self.name.clone(),
+        }
     }
 }
 
@@ -35,17 +59,7 @@ pub(super) fn listed<'a>(summary: &LogSummary, everyone: &'a [Someone]) -> Vec<R
     ranked.sort_by_key(|who| {
         (Reverse(((who.total.seconds * 1e3).round() as u64, who.total.frames)), who.run, who.ids[0])
     });
-    let list = |who: &'a Someone| {
-        let run = if summary.runs > 1 { format!("{}/", who.run) } else { String::new() };
-        // As in the annotated video, where both kinds of number appear.
-        let mark = match who.total.person {
-            Some(_) => "P",
-            None if summary.has_persons => "#",
-            None => "",
-        };
-        Row { name: format!("{run}{mark}{}", who.number()), thumbnail: None, who }
-    };
-    ranked.into_iter().take(MAX_LISTED).map(list).collect()
+    ranked.into_iter().take(MAX_LISTED).map(|who| Row::of(who, summary)).collect()
 }
 
 /// The longest of the listed rows, in the order that they came into view.

@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 
 use super::angles::{Angle, CircularMean};
+use super::runs::Runs;
 use super::statistics::Histogram;
 use super::timeline::{Slice, Timeline};
+use super::times::Times;
 use super::track::{TrackSlice, TrackSummary, Visit};
+use crate::thinning::is_jump;
 use crate::{FaceRecord, FrameRecord, Record, RunRecord};
 
 /// Cells of the heat map along each side of the frame.
@@ -19,7 +22,7 @@ const LONGEST_DROP: f64 = 0.5;
 /// Times are held below this, about 30 years, so that sums stay finite.
 const MAX_SECONDS: f64 = 1e9;
 
-/// A track's run, counted from 1 where several logs were joined, and its id.
+/// Which of the log's [numberings](Runs::numberings) a track is of, and its id.
 pub(super) type TrackKey = (u64, u64);
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,7 +33,7 @@ pub(super) struct Counting {
     pub is_complete: bool,
 }
 
-/// A stretch without frames, which the log marks.
+/// A stretch without frames.
 #[derive(Debug)]
 pub(super) struct Gap {
     pub start: f64,
@@ -42,7 +45,8 @@ pub(super) struct Gap {
 pub(super) struct LogSummary {
     /// The first run's header. A CSV log has none.
     pub run: Option<RunRecord>,
-    pub runs: u64,
+    pub runs: Runs,
+    pub times: Times,
     pub ends: u64,
     pub error: Option<String>,
     /// The log is `detect`'s. Its "seconds" count pictures.
@@ -53,6 +57,7 @@ pub(super) struct LogSummary {
     pub damaged: u64,
     pub faces: u64,
     pub has_persons: bool,
+    pub has_names: bool,
     pub frame_size: (u32, u32),
     pub timeline: Timeline,
     /// Time covered by frames, and by frames with a face.
@@ -74,11 +79,11 @@ pub(super) struct LogSummary {
     gap_start: Option<f64>,
     /// A frame lasts until the next, so it is entered one line late.
     pending: Option<FrameRecord>,
-    /// Added to a frame's time, so that joined logs follow one another.
-    offset: f64,
     /// How long the last frame lasted, and for how many frames of the source.
     period: f64,
     period_frames: u64,
+    /// The same seconds for the last few, before any was taken for a gap.
+    recent_periods: [f64; 3],
     /// Frames that this run's numbers have skipped so far.
     skipped: u64,
 }
@@ -94,6 +99,7 @@ impl LogSummary {
             summary.read(record?);
         }
         summary.close_run();
+        summary.times = Times::new(summary.runs.origin, [summary.timeline.start, summary.timeline.end]);
         Ok(summary)
     }
 
@@ -103,7 +109,7 @@ impl LogSummary {
 
     /// A log with no header is taken for CSV, which leaves out the frames that have no face.
     pub fn has_every_frame(&self) -> bool {
-        self.runs > 0
+        self.runs.headers > 0
     }
 
     fn close_run(&mut self) {
@@ -118,33 +124,32 @@ impl LogSummary {
         match record {
             Record::Run(run) => {
                 self.close_run();
-                self.offset = self.timeline.end;
-                self.runs += 1;
+                self.runs.begin(&run);
                 self.run.get_or_insert(run);
             }
             Record::Frame(mut frame) => {
+                frame.unlogged = frame.unlogged.min(u32::MAX.into());
                 if self.frames == 0 {
                     (self.of_pictures, self.frame_size) = (frame.file.is_some(), (frame.width, frame.height));
                 }
+                let is_restart = self.runs.enter(&frame, self.timeline.end);
                 let so_far = self.pending.as_ref().map_or(self.timeline.latest, |last| last.time);
-                let time = if self.of_pictures { self.frames as f64 } else { frame.time + self.offset };
+                let time = if self.of_pictures { self.frames as f64 } else { frame.time + self.runs.offset };
                 frame.time = time.max(so_far).min(MAX_SECONDS);
                 self.close_frame(Some(&frame));
+                if is_restart {
+                    self.restart(frame.time);
+                }
                 if let Some(gap) = self.gaps.last_mut() {
                     gap.end.get_or_insert(frame.time);
                 }
                 self.gap_seconds += self.gap_start.take().map_or(0.0, |start| (frame.time - start).max(0.0));
-                self.frames += 1;
+                self.frames += 1 + frame.unlogged;
                 self.pending = Some(frame);
             }
             Record::Gap(gap) => {
                 self.close_frame(None);
-                self.gap_count += 1;
-                self.gap_start = Some(self.timeline.end);
-                if self.gaps.len() < MAX_GAPS && self.gaps.last().is_none_or(|last| last.end.is_some()) {
-                    let reason = gap.reason.chars().take(100).collect();
-                    self.gaps.push(Gap { start: self.timeline.end, end: None, reason });
-                }
+                self.open_gap(&gap.reason);
             }
             Record::End(end) => {
                 self.ends += 1;
@@ -157,54 +162,92 @@ impl LogSummary {
         }
     }
 
-    /// Enters the pending frame. With no `next` to end it, it lasts as long as the one before.
+    /// It lasts until the next frame.
+    fn open_gap(&mut self, reason: &str) {
+        self.gap_count += 1;
+        self.gap_start = Some(self.timeline.end);
+        if self.gaps.len() < MAX_GAPS && self.gaps.last().is_none_or(|last| last.end.is_some()) {
+            self.gaps.push(Gap {
+                start: self.timeline.end,
+                end: None,
+                reason: reason.chars().take(100).collect(),
+            });
+        }
+    }
+
+    /// No visit outlasts its run, as in the events.
+    fn restart(&mut self, time: f64) {
+        if time > self.timeline.end + LONGEST_DROP && self.has_every_frame() && self.gap_start.is_none() {
+            self.open_gap("the program was not running");
+        }
+        self.gap_seconds -= self.counting.leave_after + 1.0;
+    }
+
+    /// Sets how long `frame` lasted, and gives whether a gap follows it.
+    fn time_frame(&mut self, frame: &FrameRecord, next: &FrameRecord) -> bool {
+        let (apart, frames) = (next.time - frame.time, 1 + next.unlogged);
+        let steps = next.frame.saturating_sub(frame.frame).max(frames);
+        let were_left_out = apart / frames as f64 > LONGEST_DROP && !self.has_every_frame();
+        let period = apart / if were_left_out { steps } else { frames } as f64;
+        let usual = self.recent_periods.into_iter().filter(|&period| period > 0.0).reduce(f64::min);
+        self.recent_periods = [period, self.recent_periods[0], self.recent_periods[1]];
+        self.skipped = self.skipped.saturating_add(steps - frames);
+        let is_gap = is_jump(period, usual.unwrap_or(0.0));
+        if !is_gap {
+            (self.period, self.period_frames) = (period, if were_left_out { 1 } else { steps / frames });
+        }
+        is_gap
+    }
+
+    /// Enters the pending frame, and those that were thinned out after it. With no `next` to end it, it lasts as long as the one before.
     fn close_frame(&mut self, next: Option<&FrameRecord>) {
         let Some(frame) = self.pending.take() else { return };
         if self.of_pictures {
             self.period = 1.0;
-        } else if let Some(next) = next {
-            let (apart, steps) = (next.time - frame.time, next.frame.saturating_sub(frame.frame).max(1));
-            let were_left_out = apart > LONGEST_DROP && !self.has_every_frame();
-            (self.period, self.period_frames) =
-                if were_left_out { (apart / steps as f64, 1) } else { (apart, steps) };
-            self.skipped = self.skipped.saturating_add(steps - 1);
         }
-        let (slice, halvings) =
-            self.timeline.add(frame.time, Slice::of(&frame, self.period_frames, self.period));
+        let is_before_gap = next.is_some_and(|next| !self.of_pictures && self.time_frame(&frame, next));
+        let frames = 1 + next.map_or(0, |next| next.unlogged);
+        let seconds = self.period * frames as f64;
+        let entry = Slice::of(&frame, frames, self.period_frames.saturating_mul(frames), seconds);
+        let (slice, halvings) = self.timeline.add(frame.time, entry);
+        if is_before_gap {
+            self.open_gap("none came");
+        }
         if halvings > 0 {
             self.tracks.values_mut().for_each(|track| track.coarsen(halvings));
         }
-        self.seconds += self.period;
-        self.seconds_with_faces += if frame.faces.is_empty() { 0.0 } else { self.period };
+        self.seconds += seconds;
+        self.seconds_with_faces += if frame.faces.is_empty() { 0.0 } else { seconds };
         self.search.add(frame.search_ms);
         frame.latency_ms.inspect(|&ms| self.latency.add(ms));
         frame.window_latency_ms.inspect(|&ms| self.window_latency.add(ms));
         for face in &frame.faces {
-            self.add_face(face, &frame, slice);
+            self.add_face(face, &frame, frames, slice);
         }
         if self.tracks.len() > MAX_TRACKS && !self.counting.is_complete {
             self.omit_brief_tracks(frame.time);
         }
     }
 
-    fn add_face(&mut self, face: &FaceRecord, frame: &FrameRecord, slice: usize) {
+    fn add_face(&mut self, face: &FaceRecord, frame: &FrameRecord, frames: u64, slice: usize) {
+        let seconds = self.period * frames as f64;
         self.faces += 1;
         if frame.width > 0 && frame.height > 0 {
             let cell = |place: f32, side: u32| {
                 ((place / side as f32 * HEAT_SIDE as f32) as usize).min(HEAT_SIDE - 1)
             };
-            self.heat[cell(face.cy, frame.height) * HEAT_SIDE + cell(face.cx, frame.width)] += 1;
+            self.heat[cell(face.cy, frame.height) * HEAT_SIDE + cell(face.cx, frame.width)] += frames;
         }
         let Some(id) = face.id else { return };
-        let track = self.tracks.entry((self.runs, id)).or_insert_with(|| TrackSummary {
+        let track = self.tracks.entry((self.runs.numberings, id)).or_insert_with(|| TrackSummary {
             first: frame.time,
             frame_numbers: [frame.frame; 2],
             ..TrackSummary::default()
         });
-        track.last = frame.time + self.period;
-        track.frame_numbers[1] = frame.frame;
-        track.seconds += self.period;
-        track.frames += 1;
+        track.last = frame.time + seconds;
+        track.frame_numbers[1] = frame.frame.saturating_add(frames - 1);
+        track.seconds += seconds;
+        track.frames += frames;
         track.size.add(face.size);
         if !face.followed {
             track.score.add(face.score);
@@ -212,12 +255,19 @@ impl LogSummary {
             face.pitch.inspect(|&pitch| track.pitch.add(pitch));
         }
         track.person = face.person.or(track.person);
+        if face.name.is_some() {
+            track.name.clone_from(&face.name);
+        }
         self.has_persons |= face.person.is_some();
+        self.has_names |= face.name.is_some();
         let from = frame.time - self.gap_seconds;
         // The slack allows for the rounding of the log's times.
         track.add_visit(Visit {
+            first: frame.time,
+            last: track.last,
+            seconds,
             from,
-            open_until: from + self.period + (self.counting.leave_after - 1e-5).max(1e-5),
+            open_until: from + seconds + (self.counting.leave_after - 1e-5).max(1e-5),
         });
         track.add_slice(TrackSlice {
             slice,
@@ -290,6 +340,23 @@ mod tests {
         let summary = summary([frame(0, &[1]), frame(2, &[1]), frame(4, &[1]), gap, later]);
         assert_near(summary.tracks[&(0, 1)].seconds, 0.8);
         assert_eq!((summary.gaps[0].end, summary.tracks[&(0, 1)].visits.len()), (Some(60.0), 1));
+    }
+
+    #[test]
+    fn a_gap_that_no_line_marks_is_no_time_in_view_either() {
+        for (has_header, skipped) in [(true, 0), (false, 0), (true, 600)] {
+            let later = |number: u64| match frame(number + skipped, &[1]) {
+                Record::Frame(frame) => {
+                    Record::Frame(FrameRecord { time: 60.0 + number as f64 / 10.0, ..frame })
+                }
+                other => other,
+            };
+            let header = has_header.then(|| Record::Run(RunRecord::default()));
+            let summary =
+                summary(header.into_iter().chain((0..10).map(|n| frame(n, &[1]))).chain((10..20).map(later)));
+            assert_near(summary.tracks.values().map(|track| track.seconds).sum(), 2.0);
+            assert_eq!((summary.gap_count, summary.gaps[0].end), (1, Some(61.0)));
+        }
     }
 
     #[test]

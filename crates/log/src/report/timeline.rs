@@ -23,8 +23,9 @@ pub(super) struct Slice {
 }
 
 impl Slice {
-    pub fn of(frame: &FrameRecord, source_frames: u64, seconds: f64) -> Self {
-        let mut slice = Self { frames: 1, source_frames: source_frames as f64, seconds, ..Self::default() };
+    /// It stands for so many processed `frames`, of which a thinned log has only this one.
+    pub fn of(frame: &FrameRecord, frames: u64, source_frames: u64, seconds: f64) -> Self {
+        let mut slice = Self { frames, source_frames: source_frames as f64, seconds, ..Self::default() };
         slice.faces.add(frame.faces.len() as f32);
         slice.search.add(frame.search_ms);
         frame.latency_ms.inspect(|&ms| slice.latency.add(ms));
@@ -64,7 +65,7 @@ impl Timeline {
     /// Enters a frame no earlier than the last. Returns its slice, and how often the slices had to be halved in number.
     pub fn add(&mut self, time: f64, frame: Slice) -> (usize, u32) {
         if self.slices.is_empty() {
-            (self.start, self.width) = (time, frame.seconds.clamp(0.01, 1.0));
+            (self.start, self.width) = (time, (frame.seconds / frame.frames as f64).clamp(0.01, 1.0));
         }
         (self.latest, self.end) = (time, time + frame.seconds);
         // The middle of the frame, as its start may round to either side of a slice's edge.

@@ -5,8 +5,9 @@ use super::statistics::MeanAndMax;
 
 #[derive(Debug, Default)]
 pub(super) struct TrackSummary {
-    /// The last that the log gives it.
+    /// The last of each that the log gives it.
     pub person: Option<u64>,
+    pub name: Option<String>,
     pub first: f64,
     pub last: f64,
     /// The numbers of its first and last frame.
@@ -20,7 +21,7 @@ pub(super) struct TrackSummary {
     pub pitch: MeanAndMax,
     /// The slices that it was seen in, in order.
     pub slices: Vec<TrackSlice>,
-    /// In order, on a clock that stands still through the source's gaps.
+    /// In order.
     pub visits: Vec<Visit>,
 }
 
@@ -33,14 +34,23 @@ pub(super) struct TrackSlice {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Visit {
+    pub first: f64,
+    pub last: f64,
+    /// Time in view.
+    pub seconds: f64,
+    /// Its start again, on a clock that stands still through the source's gaps.
     pub from: f64,
-    /// A sighting up to this time would still belong to it.
+    /// A sighting up to this time on that clock would still belong to it.
     pub open_until: f64,
 }
 
 impl TrackSummary {
     pub fn joined(tracks: &[&Self]) -> Self {
-        let mut total = Self { first: f64::MAX, ..Self::default() };
+        let mut total = Self {
+            name: tracks.first().and_then(|track| track.name.clone()),
+            first: f64::MAX,
+            ..Self::default()
+        };
         for track in tracks {
             (total.person, total.first, total.last) =
                 (track.person, total.first.min(track.first), total.last.max(track.last));
@@ -69,7 +79,11 @@ impl TrackSummary {
 
     pub fn add_visit(&mut self, visit: Visit) {
         match self.visits.last_mut().filter(|last| visit.from <= last.open_until) {
-            Some(last) => last.open_until = last.open_until.max(visit.open_until),
+            Some(last) => {
+                (last.last, last.open_until) =
+                    (last.last.max(visit.last), last.open_until.max(visit.open_until));
+                last.seconds += visit.seconds;
+            }
             None => self.visits.push(visit),
         }
     }

@@ -12,6 +12,6 @@ pub(crate) struct Decision {
     pub spared: Vec<RangeInclusive<u64>>,
     /// Whether that is all of its frames.
     pub is_whole: bool,
-    /// The name of the photo that it resembles, and how much. Nothing if only its id spares it.
+    /// Whom it resembles, and how much. Nothing if only its id spares it.
     pub likeness: Option<(String, f32)>,
 }

@@ -2,29 +2,29 @@
 
 mod decision;
 mod evidence;
+mod portrait;
 mod summary;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use faceswarm_core::{Embedding, Face, Recogniser};
+use faceswarm_core::people::CAUTION;
+use faceswarm_core::{Face, IdentityModel, Recogniser};
 use faceswarm_sources::Frame;
 
 pub(crate) use self::decision::{Decision, Decisions};
 use self::evidence::Evidence;
+pub use self::portrait::Portrait;
 use self::summary::Summary;
 use self::verdict::{Likeness, Rules, Stretch};
 
 /// A track is broken by a face within this many sizes.
 const CROSSING: f32 = 0.7;
-/// A clear match must hold among this many times the faces that were searched.
-const CAUTION: f32 = 10.0;
 
 #[derive(Default)]
 pub struct Keep {
-    /// Each with the name of its photo.
-    portraits: Vec<(String, Embedding)>,
+    portraits: Vec<Portrait>,
     ids: BTreeSet<u64>,
     /// How many the run has.
     files: usize,
@@ -36,14 +36,14 @@ pub struct Keep {
 }
 
 impl Keep {
-    pub fn new(portraits: Vec<(String, Embedding)>, ids: &[u64], files: usize) -> Self {
-        let recogniser = (!portraits.is_empty()).then(Recogniser::default);
+    pub fn new(portraits: Vec<Portrait>, model: &IdentityModel, ids: &[u64], files: usize) -> Self {
+        let recogniser = (!portraits.is_empty()).then(|| Recogniser::new(model));
         Self { portraits, ids: ids.iter().copied().collect(), files, recogniser, ..Self::default() }
     }
 
     /// Lines on who was spared where, and who nearly was.
     pub fn summary(&self) -> Vec<String> {
-        self.summary.lines(self.portraits.iter().map(|(photo, _)| photo))
+        self.summary.lines(self.portraits.iter().map(|portrait| &portrait.who))
     }
 
     pub fn has_near_matches(&self) -> bool {
@@ -78,7 +78,7 @@ impl Keep {
             };
             track.detect(frame.number, faces.iter().any(|other| other.is_sure() && is_near(other)), || {
                 let embedding = face.is_sure().then(|| recogniser.embed(frame.view(), face))??;
-                Some(self.portraits.iter().map(|(_, portrait)| portrait.similarity(&embedding)).collect())
+                Some(self.portraits.iter().map(|portrait| portrait.similarity(&embedding)).collect())
             });
         }
     }
@@ -97,7 +97,8 @@ impl Keep {
                 let best = each.max_by(|one, other| one.similarity.total_cmp(&other.similarity));
                 best.filter(|best| best.similarity >= rules.threshold)
             };
-            let named = |Likeness { portrait, similarity }| (self.portraits[portrait].0.clone(), similarity);
+            let named =
+                |Likeness { portrait, similarity }| (self.portraits[portrait].who.clone(), similarity);
             let likeness = own.first().map(|surest| surest.likeness).or_else(near).map(named);
             let mut spared: Vec<_> = own.iter().map(|stretch| stretch.frames.clone()).collect();
             if self.ids.contains(&id) {
@@ -117,9 +118,9 @@ impl Keep {
         // Each file is taken to have as many faces as this one, so that their order plays no part.
         let faces = self.files * self.tracks.values().filter(|track| track.is_known()).count();
         // Photos name one person if they match each other, or if one face matches both.
-        let matches = |(_, one): &(String, Embedding)| -> Vec<usize> {
+        let matches = |one: &Portrait| -> Vec<usize> {
             (0..self.portraits.len())
-                .filter(|&at| one.similarity(&self.portraits[at].1) >= threshold)
+                .filter(|&at| self.portraits[at].similarity(&one.face) >= threshold)
                 .collect()
         };
         let mut persons: Vec<_> = (0..self.portraits.len()).collect();

@@ -10,7 +10,7 @@ pub(super) struct Summary {
     /// The tracks under each heading.
     spared: BTreeMap<String, Vec<String>>,
     pub near: BTreeMap<String, Vec<String>>,
-    /// The photos that spared someone.
+    /// Whose portraits spared someone.
     used: BTreeSet<String>,
 }
 
@@ -24,13 +24,13 @@ impl Summary {
             let mut line = format!("  {}: track {id}{part}", source.display());
             let (lists, heading) = match likeness {
                 None => (&mut self.spared, "spared by its number:".into()),
-                Some((photo, similarity)) => {
+                Some((who, similarity)) => {
                     line += &format!(", similarity {similarity:.2}");
                     if spared.is_empty() {
-                        (&mut self.near, format!("hidden, though perhaps the person in {photo}:"))
+                        (&mut self.near, format!("hidden, though perhaps {who}:"))
                     } else {
-                        self.used.insert(photo.clone());
-                        (&mut self.spared, format!("spared as the person in {photo}:"))
+                        self.used.insert(who.clone());
+                        (&mut self.spared, format!("spared as {who}:"))
                     }
                 }
             };
@@ -38,12 +38,12 @@ impl Summary {
         }
     }
 
-    pub fn lines<'a>(&self, photos: impl Iterator<Item = &'a String>) -> Vec<String> {
+    pub fn lines<'a>(&self, people: impl Iterator<Item = &'a String>) -> Vec<String> {
         let lists = self.spared.iter().chain(&self.near);
         let mut lines: Vec<_> =
             lists.flat_map(|(heading, tracks)| [heading].into_iter().chain(tracks)).cloned().collect();
-        let unused = photos.filter(|photo| !self.used.contains(*photo));
-        lines.extend(unused.map(|photo| format!("nobody was spared as the person in {photo}")));
+        let unused = people.filter(|who| !self.used.contains(*who));
+        lines.extend(unused.map(|who| format!("nobody was spared as {who}")));
         lines
     }
 }

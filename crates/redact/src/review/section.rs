@@ -111,7 +111,7 @@ impl Section<'_> {
                 figcaption {
                     strong { "Track " (id) } ": "
                     @if shown == 0 { "hidden" } @else if shown > last - first { "spared" } @else { "spared in part" }
-                    @if let Some((photo, similarity)) = likeness { (format!("; similarity {similarity:.2} to {photo}")) }
+                    @if let Some((who, similarity)) = likeness { (format!("; similarity {similarity:.2} to {who}")) }
                     @if self.is_video { br; (self.clock(first)) "–" (self.clock(last)) }
                 }
             }

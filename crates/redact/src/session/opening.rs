@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use faceswarm_core::identity::measure;
-use faceswarm_core::{Embedding, Face, Recogniser};
+use faceswarm_core::{Embedding, Face, IdentityModel, Recogniser};
 use faceswarm_sinks::best_frames::BestFrames;
 use faceswarm_sources::Frame;
 
@@ -36,8 +36,8 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn new() -> Result<Self> {
-        let (inputs, vectors, recogniser, best) = Default::default();
+    pub fn new(identity: &IdentityModel) -> Result<Self> {
+        let (recogniser, (inputs, vectors, best)) = (Recogniser::new(identity), Default::default());
         Ok(Self { inputs, previews: Previews::new()?, vectors, recogniser, best })
     }
 
