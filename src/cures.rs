@@ -102,6 +102,15 @@ fn of_gallery(error: &faceswarm_gallery::Error) -> String {
         }
         NotAGallery(_) => format!("{error}; name another file with --gallery"),
         DamagedFace(face) => format!("{error}; remove it with `gallery forget --face {face}`"),
+        OtherModel { .. } => format!(
+            "{error}; name the same model, or have `gallery add --identity-model` describe the faces again"
+        ),
+        ModelGone(_) => format!("{error} (if it has moved, name it with --identity-model)"),
+        ModelChanged(_) => format!("{error}; `gallery add --identity-model` describes the faces again"),
+        NotInPlace(_) => format!("{error}; `gallery add` it from where it is now, or `gallery forget` it"),
+        NoPerson(_) => format!("{error}; `faceswarm gallery people` lists everyone"),
+        NameTaken(_) => format!("{error}; if the two are one person, `gallery merge` them"),
+        NoFace(_) | BadName(_) | NobodyToMerge | NoFaceLeft => error.to_string(),
         NoNewClass => format!("{error}; name one with --class to replace it"),
     }
 }

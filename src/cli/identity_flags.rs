@@ -14,6 +14,12 @@ pub(crate) struct IdentityFlags {
     identity_model: Option<PathBuf>,
 }
 
+impl From<&Path> for IdentityFlags {
+    fn from(file: &Path) -> Self {
+        Self { identity_model: Some(file.into()) }
+    }
+}
+
 impl IdentityFlags {
     /// The model's file, unless it is built in. It is an input, which no output may replace.
     pub fn file(&self) -> Option<&Path> {
@@ -22,7 +28,9 @@ impl IdentityFlags {
 
     /// It may work in parallel, so size rayon's pool first.
     pub fn load(&self) -> Result<IdentityModel> {
-        let Some(path) = self.file() else { return Ok(IdentityModel::default()) };
+        let Some(path) = self.file().filter(|file| *file != "default") else {
+            return Ok(IdentityModel::default());
+        };
         let name = path.display().to_string();
         Ok(read(path).with_context(|| format!("--identity-model cannot use {name}"))?.named(&name))
     }

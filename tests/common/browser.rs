@@ -161,7 +161,8 @@ impl Browser {
     #[track_caller]
     pub fn wait_for(&mut self, words: &str) {
         wait_until(words, || {
-            self.text().contains(words) && self.value("[...document.images].every(i => i.complete)") == true
+            self.text().contains(words)
+                && self.value("[...document.images].every(i => i.complete || i.loading == 'lazy')") == true
         });
     }
 
@@ -239,6 +240,11 @@ impl Browser {
         for kind in ["dragEnter", "dragOver", "drop"] {
             self.call("Input.dispatchDragEvent", json!({"type": kind, "x": 100, "y": 100, "data": data}));
         }
+    }
+
+    /// Into whatever has the focus.
+    pub fn type_text(&mut self, text: &str) {
+        self.call("Input.insertText", json!({"text": text}));
     }
 
     pub fn press(&mut self, keys: &[&str]) {

@@ -1,11 +1,15 @@
 //! Checks on real faces, which run when `FACESWARM_DATA` is set.
 
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::hash::Hash;
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::common::{Run, data};
 use crate::folder::TestFolder;
+use crate::server::Server;
 
 #[test]
 #[ignore = "needs FACESWARM_DATA"]
@@ -42,4 +46,54 @@ fn unseen_people_are_found_in_few_rounds_and_their_eyeglasses_seen() {
     let outside: Vec<_> =
         bounds.into_iter().filter(|(figure, allowed)| !allowed.contains(&value(figure))).collect();
     assert!(outside.is_empty(), "{outside:?} do not hold in {report}");
+}
+
+/// Of the pairs of pictures that share a person in the gallery, the share that do in truth; and the other way round.
+fn pairs_right_and_found(folder: &TestFolder, truth: &HashMap<i64, String>, pictures: &[String]) -> [f64; 2] {
+    fn pairs<T: Hash + Eq>(items: impl Iterator<Item = T>) -> f64 {
+        let mut counts = HashMap::new();
+        items.map(|item| *counts.entry(item).and_modify(|earlier| *earlier += 1.0).or_insert(0.0)).sum()
+    }
+    let people: Vec<i64> = folder.column("SELECT person FROM members ORDER BY face");
+    let faces = || (1..).zip(&people).filter_map(|(face, person)| Some((person, truth.get(&face)?)));
+    let right = pairs(faces());
+    [right / pairs(faces().map(|(person, _)| person)), right / pairs(pictures.iter())]
+}
+
+#[test]
+#[ignore = "needs FACESWARM_DATA"]
+fn unseen_people_are_grouped_and_one_screen_of_suggestions_each_finds_most_of_the_rest() {
+    let folder = TestFolder::new();
+    Command::new("tar").arg("-xf").arg(data("gallery/test.tar.gz")).current_dir(folder.path("")).succeeds();
+    folder.gallery(&["add", "test/images"]).succeeds();
+    let labels = fs::read_to_string(folder.path("test/labels.csv")).unwrap();
+    let labels: HashMap<_, _> = (labels.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>()))
+        .map(|row| (row[0].rsplit('/').next().unwrap(), row[1].to_owned()))
+        .collect();
+    // A label is about the picture's main face, which is stored first.
+    let (files, main) = (folder.files(), folder.column::<i64>("SELECT min(id) FROM faces GROUP BY source"));
+    let truth: HashMap<_, _> =
+        main.into_iter().map(|face| (face, labels[&*files[face as usize - 1]].clone())).collect();
+    let pictures: Vec<_> = labels.into_values().collect();
+    let unaided = pairs_right_and_found(&folder, &truth, &pictures);
+
+    // The user takes each person for whoever their cover shows, and makes no mistake.
+    let (server, mut answered) = (Server::start(&folder, &[]), HashSet::new());
+    for card in server.get("people").as_array().unwrap() {
+        let (person, Some(who)) = (&card["person"], truth.get(&card["cover"].as_i64().unwrap())) else {
+            continue;
+        };
+        let offered = server.ask(&format!("suggestions/{person}"), "");
+        if offered.status == 200 && answered.insert(who) {
+            let offered: Vec<Value> = serde_json::from_slice(&offered.body).unwrap();
+            let (confirmed, rejected): (Vec<_>, Vec<_>) = offered
+                .iter()
+                .map(|face| face["id"].as_i64().unwrap())
+                .partition(|face| truth.get(face) == Some(who));
+            server.post("judge", json!({"person": person, "confirmed": confirmed, "rejected": rejected}));
+        }
+    }
+    let helped = pairs_right_and_found(&folder, &truth, &pictures);
+    println!("right and found: {unaided:.3?} unaided, and {helped:.3?} after {} screens", answered.len());
+    assert!(unaided[0] >= 0.97 && unaided[1] >= 0.55 && helped[1] >= 0.85);
 }

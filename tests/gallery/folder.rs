@@ -9,7 +9,7 @@ use image::RgbImage;
 use rusqlite::Connection;
 use rusqlite::types::FromSql;
 
-use crate::common::{Run, Stage, demo_poses, faceswarm, write_y4m};
+use crate::common::{Run, Stage, demo_poses, faceswarm, records, write_y4m};
 
 pub struct TestFolder(tempfile::TempDir);
 
@@ -123,6 +123,19 @@ impl TestFolder {
 
     pub fn faces(&self) -> usize {
         self.column("SELECT count(*) FROM faces")[0]
+    }
+
+    /// As `gallery people` lists them: a name or a number, and their files' stems, each with `?` unless it is confirmed.
+    pub fn people(&self) -> Vec<String> {
+        let face = |face: &serde_json::Value| {
+            let stem = Path::new(face["file"].as_str().unwrap()).file_stem().unwrap().display();
+            format!(" {stem}{}", if face["confirmed"] == true { "" } else { "?" })
+        };
+        let person = |person: &serde_json::Value| {
+            let name = person["name"].as_str().map_or_else(|| person["person"].to_string(), Into::into);
+            format!("{name}:{}", person["faces"].as_array().unwrap().iter().map(face).collect::<String>())
+        };
+        records(&self.gallery(&["people", "--json"]).succeeds().stdout).iter().map(person).collect()
     }
 
     /// The name of each face's file, in the order of adding.

@@ -9,6 +9,7 @@ mod common;
 
 mod accuracy;
 mod adding;
+mod exporting;
 mod finding;
 mod folder;
 mod forgetting;
@@ -16,6 +17,8 @@ mod labelled;
 mod migrating;
 mod moving;
 mod page;
+mod people;
+mod people_page;
 mod photo_page;
 mod server;
 mod serving;

@@ -1,5 +1,5 @@
-//! Galleries of format 1, and of other weights. Release 0.1.0 made `format-1.gallery` from `photo(n % 3, n)`
-//! for n up to 3, and trained the class `first` on the first character.
+//! Galleries of formats 1 and 2, and of other weights. Release 0.1.0 made `format-1.gallery` from `photo(n % 3, n)`
+//! for n up to 3, and trained the class `first` on the first character. `format-2.gallery` is of a run on the demo.
 
 use std::fs;
 use std::process::Stdio;
@@ -28,7 +28,7 @@ fn lasting(folder: &TestFolder) -> Vec<Vec<Cell>> {
         ("faces", "id source time cx cy size roll learned eigen"),
         ("crops", "face jpeg"),
         ("classes", "name tpr tnr classifier"),
-        ("sqlite_sequence", "name seq"),
+        ("(SELECT rowid, * FROM sqlite_sequence WHERE name != 'people')", "name seq"),
     ];
     let columns =
         tables.into_iter().flat_map(|(table, names)| names.split(' ').map(move |name| (table, name)));
@@ -65,7 +65,8 @@ fn a_gallery_of_format_1_opens_whole_and_is_migrated_once() {
     let before = lasting(&folder);
     let listed = folder.gallery(&["list"]).succeeds();
     assert!(listed.stderr.contains("is of format 1") && listed.stdout.contains("first"), "{listed:?}");
-    assert_eq!((format(&folder), lasting(&folder)), (2, before));
+    assert_eq!((format(&folder), lasting(&folder)), (3, before));
+    assert_eq!(folder.people()[0], "1: 0? 3?");
     let migrated = folder.bytes();
     assert_finds_the_first_character(&folder);
     assert_eq!(folder.bytes(), migrated);
@@ -76,13 +77,25 @@ fn a_gallery_of_format_1_opens_whole_and_is_migrated_once() {
 }
 
 #[test]
-fn a_gallery_of_format_2_gains_the_table_of_places_and_is_otherwise_as_it_was() {
+fn a_gallery_of_format_2_opens_whole_and_gains_its_people() {
+    let folder = TestFolder::new();
+    fs::write(folder.path("faceswarm.gallery"), include_bytes!("format-2.gallery")).unwrap();
+    let before = lasting(&folder);
+    assert!(folder.gallery(&["list"]).succeeds().stderr.contains("is of format 2, and becomes format 3"));
+    assert_eq!((format(&folder), lasting(&folder)), (3, before));
+    assert_eq!((folder.faces(), folder.column("SELECT count(*) FROM members")), (3, vec![3]));
+}
+
+#[test]
+fn a_gallery_of_format_2_with_these_weights_keeps_its_vectors() {
     let folder = TestFolder::with_gallery(4);
-    folder.database().execute_batch("DROP TABLE places").unwrap();
-    let all = || (lasting(&folder), folder.column::<Vec<u8>>("SELECT identity FROM faces"), format(&folder));
+    let tables = ["members", "rejections", "people", "regions_read", "identity_model"];
+    let drops = tables.map(|table| format!("DROP TABLE {table};")).concat();
+    folder.database().execute_batch(&format!("{drops} PRAGMA user_version = 2")).unwrap();
+    let all = || (lasting(&folder), folder.column::<Vec<u8>>("SELECT identity FROM faces"));
     let before = all();
     assert_finds_the_first_character(&folder);
-    assert_eq!((all(), folder.column("SELECT count(*) FROM places")), (before, vec![0]));
+    assert_eq!((all(), format(&folder)), (before, 3));
 }
 
 #[test]
@@ -139,7 +152,7 @@ fn a_kill_in_the_middle_leaves_format_1_as_it_was() {
     assert!(format(&folder) == 1 && folder.bytes() == bytes);
     assert_finds_the_first_character(&again);
     assert_eq!(again.column::<String>("PRAGMA integrity_check"), ["ok"]);
-    assert!(format(&again) == 2 && lasting(&again) == before);
+    assert!(format(&again) == 3 && lasting(&again) == before);
     assert_eq!(again.column::<usize>("SELECT count(*) FROM faces WHERE length(identity) = 128"), [400]);
 }
 

@@ -2,7 +2,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::browser::Browser;
-use crate::common::Run;
+use crate::common::{Run, wait_until};
 use crate::folder::{TestFolder, photo};
 use crate::server::Server;
 
@@ -14,6 +14,8 @@ fn searching() -> (TestFolder, Server, Browser) {
     let folder = TestFolder::with_copies(120);
     let server = Server::start(&folder, &[]);
     let mut browser = Browser::open(&server.address());
+    browser.wait_for("Open someone");
+    browser.click("#restart");
     browser.wait_for("mark about three");
     browser.click("[name=hat][value=no]");
     browser.click("#start");
@@ -57,17 +59,20 @@ fn a_search_survives_reload_back_and_start_over() {
     browser.go(-1);
     assert_round(&mut browser, 2, &second);
     browser.go(-1);
-    browser.wait_for("Your last search (no hat) is kept at round 2");
+    browser.wait_for("Search 1 (no hat), at round 2");
     browser.go(1);
     assert_round(&mut browser, 2, &second);
 
     for (button, words) in
-        [("#restart", "Your last search"), ("#start", "Round 1"), ("#restart", "An earlier search")]
+        [("#restart", "Or go back to a search"), ("#start", "Round 1"), ("#restart", "Search 2, at round 1")]
     {
         browser.click(button);
         browser.wait_for(words);
     }
-    browser.click("#open-searches li:last-child button");
+    assert_eq!(browser.boxes("#open-searches li:last-child img").len(), second[1].len());
+    browser.click("#open-searches .remove");
+    wait_until("one search fewer", || !browser.text().contains("Search 2"));
+    browser.click("#open-searches .resume");
     assert_round(&mut browser, 2, &second);
     browser.click("#undo");
     assert_round(&mut browser, 1, &first);
@@ -76,6 +81,18 @@ fn a_search_survives_reload_back_and_start_over() {
     browser.visit(&format!("{}#search=77", server.address()));
     browser.wait_for("That search has given way");
     assert!(browser.text().contains("What do you remember"));
+}
+
+#[test]
+fn a_search_that_is_still_at_its_first_round_stays_listed_with_its_marks() {
+    let (_folder, _server, mut browser) = searching();
+    let first = mark(&mut browser, 2);
+    for (button, words) in [("#restart", "Search 1"), ("#start", "Round 1"), ("#restart", "Search 2")] {
+        browser.click(button);
+        browser.wait_for(words);
+    }
+    browser.click("#open-searches li:last-child .resume");
+    assert_round(&mut browser, 1, &first);
 }
 
 #[test]
@@ -98,7 +115,7 @@ fn undo_keeps_the_marks_of_every_round_and_a_double_click_counts_once() {
     }
 
     browser.click("#restart");
-    browser.wait_for("Your last search");
+    browser.wait_for("Or go back to a search");
     browser.double_click("#start", "Round 1");
     assert_eq!((browser.ids(":hover.face").len(), browser.ids(MARKED)), (1, vec![]));
     browser.assert_quiet(&server.address());
@@ -109,7 +126,7 @@ fn on_a_phone_everything_fits_stays_in_place_and_takes_a_finger() {
     let (_folder, _server, mut browser) = searching();
     browser.become_phone();
     let layout = |browser: &mut Browser| {
-        browser.value("scrollTo(0, 0)");
+        browser.value("scroller.scrollTo(0, 0)");
         browser.boxes("button")
     };
     let before = layout(&mut browser);
@@ -118,7 +135,7 @@ fn on_a_phone_everything_fits_stays_in_place_and_takes_a_finger() {
     next(&mut browser, 2);
     assert_eq!(layout(&mut browser), before);
     for (button, words) in
-        [(".them", "Similar faces"), ("#restart", "Your last search"), ("#start", "Round 1")]
+        [(".them", "Similar faces"), ("#restart", "Or go back to a search"), ("#start", "Round 1")]
     {
         browser.click(button);
         browser.wait_for(words);
@@ -152,7 +169,8 @@ fn a_person_is_found_by_clicking() {
     let folder = TestFolder::with_copies(90);
     folder.database().execute_batch("UPDATE faces SET time = 3725.5").unwrap();
     let server = Server::start(&folder, &[]);
-    let mut browser = Browser::open(&server.address());
+    let mut browser = Browser::open(&format!("{}#find=1", server.address()));
+    browser.wait_for("What do you remember");
     browser.wait_for("90 faces in faceswarm.gallery");
     browser.click("#start");
     browser.wait_for("Round 1");
@@ -196,7 +214,7 @@ fn the_keyboard_alone_runs_a_search_and_the_page_says_when_the_filter_lifts() {
     let glasses = "UPDATE faces SET worn = iif(id <= 220, x'004400c400c400c4', x'00c400c400c400c4')";
     folder.database().execute_batch(glasses).unwrap();
     let server = Server::start(&folder, &[]);
-    let mut browser = Browser::open(&server.address());
+    let mut browser = Browser::open(&format!("{}#find=1", server.address()));
     browser.wait_for("What do you remember");
     browser.press(&["Tab", "ArrowLeft", "ArrowLeft", "Enter"]);
     browser.wait_for("Best guesses for: eyeglasses. Some will not fit");
@@ -245,7 +263,12 @@ fn an_empty_gallery_says_how_to_fill_it_and_file_names_stay_text() {
         photo(character, 0).save(folder.path("photos").join(name)).unwrap();
     }
     folder.gallery(&["add", "photos"]).succeeds();
-    for (button, words) in [("#recheck", "2 faces"), ("#start", "Round 1"), (".them", "Similar faces")] {
+    for (button, words) in [
+        ("#recheck", "2 people"),
+        ("#restart", "What do you"),
+        ("#start", "Round 1"),
+        (".them", "Similar faces"),
+    ] {
         browser.click(button);
         browser.wait_for(words);
     }

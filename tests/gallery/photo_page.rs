@@ -1,4 +1,4 @@
-//! The page's screen of one person, reached from a photo or from "That's them".
+//! Where a search ends on the page: from a photo, or from "That's them".
 
 use std::fs;
 use std::io::{Read, Write};
@@ -11,45 +11,56 @@ use crate::common::wait_until;
 use crate::folder::{TestFolder, couple_photo, photo};
 use crate::server::Server;
 
-const APPEARANCES: &str = "#appearances .face";
+const PHOTOS: &str = "#person:not([hidden]) #photos .face";
 
-/// The first screen, on a gallery whose odd faces show one person and whose even faces another.
+/// The screen that starts a search, on a gallery whose odd faces show one person and whose even faces another.
 fn opened() -> (TestFolder, Server, Browser) {
     let folder = TestFolder::with_couple();
     let server = Server::start(&folder, &[]);
-    let mut browser = Browser::open(&server.address());
+    let mut browser = Browser::open(&format!("{}#find=1", server.address()));
     browser.wait_for("Or start from a photo");
     (folder, server, browser)
 }
 
 #[test]
-fn a_chosen_photo_finds_its_person_and_is_not_stored() {
+fn a_chosen_photo_ends_at_its_person_survives_reload_and_back_and_is_not_stored() {
     let (folder, server, mut browser) = opened();
-    let name = "<b>Al & 'co'.png";
+    let name = "<b>Al & 'co' #1.png";
     photo(2, 40).save(folder.path(name)).unwrap();
     let (before, files) = (folder.bytes(), || fs::read_dir(folder.path("")).unwrap().count());
-    let files_before = files();
+    let (files_before, facts) = (files(), format!("{name} (not stored)"));
     browser.choose_file("#choose", &folder.path(name));
-    browser.wait_for("3 faces in 3 files");
-    assert!(browser.text().contains(&format!("{name} (not stored)")));
-    assert_eq!((browser.ids(APPEARANCES), browser.ids("#similar .face").len()), (vec![2, 4, 6], 3));
+    browser.wait_for(&facts);
+    assert_eq!((browser.ids(PHOTOS), browser.ids("#similar .face").len()), (vec![2, 4, 6], 3));
 
-    browser.click(APPEARANCES);
-    browser.wait_for("Other appearances");
-    assert_eq!(browser.ids(APPEARANCES), [4, 6]);
+    browser.click("#similar .face");
+    browser.wait_for("That's them");
+    assert_eq!(browser.ids(PHOTOS), [1, 3, 5]);
     browser.press(&["Escape"]);
     browser.wait_for("From your photo");
-    assert!(folder.bytes() == before && files() == files_before);
-    browser.assert_quiet(&server.address());
 
+    browser.drop_files(&[folder.path("photos/2.png")]);
+    browser.wait_for("2.png (in the gallery already)");
+    assert!(browser.ids("#person .face, #matches .face").iter().all(|face| *face != 3));
+    assert!(browser.text().contains("2 other photos"));
+    browser.go(-1);
+    browser.wait_for(&facts);
     browser.reload();
-    browser.wait_for("The photo was not kept");
-    assert!(browser.text().contains("Or start from a photo"));
+    browser.wait_for(&facts);
+    assert_eq!(browser.ids(PHOTOS), [2, 4, 6]);
+    assert!(folder.bytes() == before && files() == files_before);
+
+    browser.click("#restart");
+    browser.wait_for("Or go back to a search");
+    browser.click("#open-searches .remove");
+    wait_until("one search fewer", || browser.boxes("#open-searches li").len() == 1);
+    browser.assert_quiet(&server.address());
 }
 
 #[test]
-fn a_dropped_photo_offers_each_of_its_faces_and_a_bad_one_is_explained() {
+fn on_a_phone_a_bad_drop_is_explained_over_no_button_and_a_result_is_in_view() {
     let (folder, _server, mut browser) = opened();
+    browser.become_phone();
     couple_photo().save(folder.path("group.png")).unwrap();
     RgbImage::new(90, 60).save(folder.path("blank.png")).unwrap();
     fs::write(folder.path("notes.jpg"), "words").unwrap();
@@ -58,45 +69,48 @@ fn a_dropped_photo_offers_each_of_its_faces_and_a_bad_one_is_explained() {
         (&["blank.png"][..], "No face was found in blank.png"),
         (&["notes.jpg"], "cannot be read as a photo"),
         (&["huge.jpg"], "huge.jpg is past the limit of 32 MB"),
+        (&["photos"], "photos is a folder"),
         (&["blank.png", "group.png"], "one photo at a time"),
-        (&["group.png"], "The photo has several faces"),
     ] {
         browser.drop_files(&names.iter().map(|name| folder.path(name)).collect::<Vec<_>>());
         browser.wait_for(words);
+        let ([_, _, _, stage_end], [_, top, _, bottom]) =
+            (browser.boxes("#stage")[0], browser.boxes("#error")[0]);
+        assert!(stage_end <= top && bottom <= 740.0, "{words}: {top} to {bottom}");
     }
-    let mut people = vec![browser.ids(APPEARANCES)];
-    browser.become_phone();
+    browser.choose_file("#choose", &folder.path("group.png"));
+    browser.wait_for("The photo has several faces");
     browser.assert_fits_phone();
+    assert!(browser.boxes(PHOTOS)[0][3] < 740.0);
+    let mut people = vec![browser.ids(PHOTOS)];
     browser.click("#photo-faces [data-id='1']");
     wait_until("the other face", || browser.ids("[aria-current=true]") == [1]);
-    people.push(browser.ids(APPEARANCES));
+    people.push(browser.ids(PHOTOS));
     people.sort();
     assert_eq!(people, [[1, 3, 5], [2, 4, 6]]);
 }
 
 #[test]
-fn thats_them_lists_appearances_by_file_and_time_apart_from_lookalikes() {
-    let (folder, server, mut browser) = opened();
-    let one_video = "UPDATE faces SET source = 1, time = 100 - id WHERE id IN (3, 5);
-                     UPDATE faces SET reliable = 0 WHERE id = 4";
-    folder.database().execute_batch(one_video).unwrap();
+fn thats_them_shows_the_person_by_file_and_time_apart_from_other_matches_and_lookalikes() {
+    let (folder, _server, mut browser) = opened();
+    let changes = "UPDATE faces SET source = 1, time = 100 - id WHERE id IN (3, 5); UPDATE faces SET reliable = 0 WHERE id = 4;
+                   INSERT INTO people (id) VALUES (3), (4); UPDATE members SET person = face / 2 + 1 WHERE face IN (4, 6)";
+    folder.database().execute_batch(changes).unwrap();
     browser.click("#start");
     browser.wait_for("Round 1");
     let mut pick = |id: i64, words: &str| {
         browser.click(&format!("[data-id='{id}'] + .them"));
         browser.wait_for(words);
-        let seen = (browser.ids(APPEARANCES), browser.ids("#similar .face"), browser.text());
+        let seen = [PHOTOS, "#appearances .face", "#similar .face"].map(|selector| browser.ids(selector));
         browser.click("#back");
         browser.wait_for("Round 1");
         seen
     };
-    let (appearances, lookalikes, text) = pick(1, "2 faces in 1 file");
-    assert!(appearances == [5, 3] && text.contains("0.png\nat 1:35.0"), "{appearances:?} {text}");
-    assert!(lookalikes.len() == 3 && lookalikes.iter().all(|id| id % 2 == 0), "{lookalikes:?}");
-    let (appearances, lookalikes, _) = pick(2, "1 face in 1 file");
-    assert_eq!((appearances, lookalikes[0]), (vec![6], 4));
-    assert!(pick(4, "too small, blurred or turned away").0.is_empty());
-    browser.assert_quiet(&server.address());
+    let [own, others, lookalikes] = pick(2, "Other close matches");
+    assert_eq!((own, others, lookalikes[0]), (vec![2], vec![6], 4));
+    assert!(pick(4, "too small, blurred or turned away")[1].is_empty());
+    let [own, others, lookalikes] = pick(1, "0.png\nat 1:35.0");
+    assert!(own == [1, 5, 3] && others.is_empty() && lookalikes.len() == 3, "{own:?} {lookalikes:?}");
 }
 
 #[test]

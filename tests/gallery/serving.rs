@@ -21,6 +21,9 @@ fn every_route_needs_this_runs_token_and_this_machines_name() {
         ("similar/1", ""),
         ("start", START),
         ("search/1", ""),
+        ("people", ""),
+        ("picture/1", ""),
+        ("name", r#"{"person": 1, "name": "Ann"}"#),
     ] {
         let status =
             |host: &str, token: &str| server.request(host, &format!("/{token}/{route}"), body).status;
@@ -39,7 +42,7 @@ fn every_route_needs_this_runs_token_and_this_machines_name() {
 }
 
 #[test]
-fn only_crops_are_served_and_none_may_be_cached() {
+fn nothing_is_served_by_name_and_nothing_may_be_cached() {
     let folder = TestFolder::with_gallery(1);
     let server = Server::start(&folder, &[]);
     let crop = server.ask("crop/1", "");

@@ -3,6 +3,7 @@
 //! It knows nothing of faces. It is a part of the `faceswarm` program, with no stable interface.
 
 mod decoder;
+pub mod excerpt;
 mod faults;
 mod frame_info;
 mod input_info;

@@ -31,7 +31,15 @@ pub fn is_unreadable_picture(path: &Path) -> bool {
 /// Every file in and below `folder`, `2.png` before `10.png`. Links are followed; hidden files and
 /// folders are left out. A folder that cannot be listed is an error, and the walk goes on.
 pub fn files_under(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + Send + use<> {
-    files_to_depth(folder, usize::MAX)
+    files_under_except(folder, |_| false)
+}
+
+/// The same, without the files and the whole folders that are `unwanted`.
+pub fn files_under_except<F: Fn(&Path) -> bool + Send>(
+    folder: &Path,
+    unwanted: F,
+) -> impl Iterator<Item = Result<PathBuf>> + Send + use<F> {
+    files_to_depth(folder, usize::MAX, unwanted)
 }
 
 /// The pictures among [`files_under`].
@@ -41,16 +49,22 @@ pub fn pictures_under(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + 
 
 /// The pictures in `folder` itself.
 pub fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    files_to_depth(folder, 1).filter(is_picture_or_error).collect()
+    files_to_depth(folder, 1, |_| false).filter(is_picture_or_error).collect()
 }
 
 fn is_picture_or_error(found: &Result<PathBuf>) -> bool {
     found.as_ref().map_or(true, |path| is_picture(path))
 }
 
-fn files_to_depth(folder: &Path, depth: usize) -> impl Iterator<Item = Result<PathBuf>> + Send + use<> {
-    let visible =
-        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+fn files_to_depth<F: Fn(&Path) -> bool + Send>(
+    folder: &Path,
+    depth: usize,
+    unwanted: F,
+) -> impl Iterator<Item = Result<PathBuf>> + Send + use<F> {
+    let visible = move |entry: &DirEntry| {
+        entry.depth() == 0
+            || !(entry.file_name().as_encoded_bytes().starts_with(b".") || unwanted(entry.path()))
+    };
     WalkDir::new(folder)
         .max_depth(depth)
         .follow_links(true)

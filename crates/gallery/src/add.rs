@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use faceswarm_core::{People, Tracker};
+use faceswarm_core::{People, Recogniser, Tracker};
 use faceswarm_pictures::picture::Pages;
 use faceswarm_pipeline::{Identity, Pipeline, Search};
 use faceswarm_sinks::controls::Controls;
@@ -15,11 +15,13 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::detection::DetectorConfig;
+use super::exclusions::Exclusion;
 use super::inputs::{Wanted, files_at, is_photo};
 use super::listener::Listener;
 use super::note::Note;
 use super::place::{PictureKey, Place};
 use super::recorder::Recorder;
+use super::regions;
 use super::store::{NewFace, Recognition, SourceKey, Store};
 
 /// Photos to a commit: the most that a kill can undo.
@@ -33,6 +35,8 @@ pub struct AddCounts {
     faceless: usize,
     /// Faces that were found again after they were forgotten.
     forgotten: usize,
+    /// Faces that got a name from their photo's regions.
+    named: usize,
     known: usize,
     moved: usize,
     copies: usize,
@@ -84,6 +88,7 @@ impl fmt::Display for AddCounts {
             (self.known, "already in the gallery"),
             (self.moved, "already in the gallery and now under their new names"),
             (self.copies, "left out as copies"),
+            (self.named, "named from XMP regions"),
             (self.unreadable, "unreadable"),
             (self.cancelled, "forgotten meanwhile"),
         ]
@@ -98,33 +103,58 @@ impl fmt::Display for AddCounts {
 }
 
 /// A file that cannot be read is named and counted; only trouble with the gallery itself is an error.
-pub fn add(store: &Store, paths: &[PathBuf], detection: &DetectorConfig) -> Result<AddCounts> {
+pub fn add(
+    store: &Store,
+    paths: &[PathBuf],
+    exclusions: &[Exclusion],
+    detection: &DetectorConfig,
+) -> Result<AddCounts> {
     let mut counts = AddCounts::default();
-    let unknown = unknown_by_name(store, paths, &mut counts)?;
+    let (listed, tell) = (list(store, paths, exclusions, &mut counts), store.listener.tell);
+    let unknown = unknown_by_name(store, &listed, &mut counts)?;
     let (photos, videos): (Vec<_>, Vec<_>) =
         unknown_by_content(store, &unknown, &mut counts)?.into_iter().partition(|(path, _)| is_photo(path));
     add_photos(store, &photos, detection, &mut counts)?;
     for (path, key) in &videos {
         add_video(store, path, key, detection, &mut counts)?;
     }
+    // Names come second, so that a name for one face reaches its whole group.
+    store.group_new_faces()?;
+    let photos: Vec<_> = listed.into_iter().filter(|(path, _)| is_photo(path)).map(|(_, key)| key).collect();
+    counts.named = regions::take_names(store, &photos, |error| counts.note_unreadable(tell, error))?;
     Ok(counts)
+}
+
+/// Each file once.
+fn list(
+    store: &Store,
+    paths: &[PathBuf],
+    exclusions: &[Exclusion],
+    counts: &mut AddCounts,
+) -> Vec<(PathBuf, SourceKey)> {
+    let (mut listed, mut seen, tell) = (Vec::new(), HashSet::new(), store.listener.tell);
+    for found in paths.iter().flat_map(|path| files_at(path, Wanted::Library(exclusions), tell)) {
+        match found.and_then(|path| Ok((SourceKey::file(&path)?, path))) {
+            Err(error) => counts.note_unreadable(tell, error),
+            Ok((key, path)) => listed.extend(seen.insert(key.clone()).then_some((path, key))),
+        }
+    }
+    listed
 }
 
 fn unknown_by_name(
     store: &Store,
-    paths: &[PathBuf],
+    files: &[(PathBuf, SourceKey)],
     counts: &mut AddCounts,
 ) -> Result<Vec<(PathBuf, SourceKey)>> {
-    let (mut unknown, mut listed, tell) = (Vec::new(), HashSet::new(), store.listener.tell);
-    for found in paths.iter().flat_map(|path| files_at(path, Wanted::PhotosAndVideos, tell)) {
-        match found.and_then(|path| Ok((SourceKey::file(&path)?, path))) {
-            Err(error) => counts.note_unreadable(tell, error),
-            Ok((key, _)) if !listed.insert(key.clone()) => {}
-            Ok((key, _)) if store.has(&key)? => counts.known += 1,
-            Ok((key, path)) => unknown.push((path, key)),
+    let mut unknown = Vec::new();
+    for file in files {
+        match store.has(&file.1)? {
+            true => counts.known += 1,
+            false => unknown.push(file.clone()),
         }
     }
-    store.fill_in_digests(&listed.iter().filter_map(SourceKey::size).collect())?;
+    store.fill_in_digests(&files.iter().filter_map(|(_, key)| key.size()).collect())?;
     Ok(unknown)
 }
 
@@ -236,11 +266,14 @@ fn add_video(
             return Ok(());
         }
     };
-    let mut recorder = Recorder::start(Store::open(store.path(), store.listener)?, key)?;
+    let mut recorder = Recorder::start(store.reopen()?, key)?;
     let search = Search::new(Tracker::new(&detection.model, &detection.settings)?);
     let bar = progress(source.info().frames, &format!("frames of {}", path.display()));
     let mut stored = Ok(());
-    let mut pipeline = Pipeline::new(source, search.with_people(People::default(), Identity::Checked));
+    let mut pipeline = Pipeline::new(
+        source,
+        search.with_people(People::new(Recogniser::new(&detection.identity)), Identity::Checked),
+    );
     pipeline.sinks.push(Box::new(VideoSink { recorder: &mut recorder, stored: &mut stored, bar }));
     let ending = pipeline.run(&Controls::default(), None);
     stored?;

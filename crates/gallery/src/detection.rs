@@ -1,17 +1,18 @@
 //! The detector, as the gallery uses it on photos.
 
 use anyhow::Result;
-use faceswarm_core::identity::Measurement;
-use faceswarm_core::{Detector, Face, Model, Settings};
+use faceswarm_core::identity::{Measurement, measure};
+use faceswarm_core::{Detector, Face, IdentityModel, Model, Recogniser, Settings};
 use faceswarm_pictures::pixels::Picture;
 use faceswarm_pictures::portrait::prominence;
 
-use super::sighting::{Sighting, identify};
+use super::sighting::Sighting;
 
-/// What the search flags chose.
+/// What the search flags chose, and the gallery's identity model.
 pub struct DetectorConfig {
     pub model: Model,
     pub settings: Settings,
+    pub identity: IdentityModel,
 }
 
 impl DetectorConfig {
@@ -20,10 +21,11 @@ impl DetectorConfig {
         let mut settings = self.settings.clone();
         settings.threads = 1;
         let mut detector = Detector::new(&self.model, &settings)?;
+        let mut recogniser = Recogniser::new(&self.identity);
         Ok(detector
             .detect_image(photo.view())
             .iter()
-            .map(|face| (*face, identify(photo.view(), face)))
+            .map(|face| (*face, measure(&mut recogniser, photo.view(), face)))
             .collect())
     }
 

@@ -1,10 +1,11 @@
 //! The kinds of numbers that are stored for a face.
 
 use anyhow::Result;
-use faceswarm_core::Embedding;
+use faceswarm_core::{Embedding, IdentityModel};
 use ndarray::{ArcArray2, Array2};
 
 use super::eigen;
+use super::people::{self, Roster};
 
 /// The classes that come with the program, in the order of the network's outputs.
 pub(super) const SHIPPED_CLASSES: [&str; 4] = ["eyeglasses", "moustache", "beard", "hat"];
@@ -41,6 +42,12 @@ pub(super) trait FeatureSource {
 
     /// For each face, a number that those of one photo or frame share.
     fn pictures(&self) -> Result<Vec<usize>>;
+
+    /// For each face, a number from 0 that those of one person probably share.
+    fn people(&self) -> Result<Vec<usize>>;
+
+    /// The least similarity at which two faces, taken alone, are one person.
+    fn pair_threshold(&self) -> Result<f32>;
 }
 
 /// One face's features, in the order of [`Feature`].
@@ -53,11 +60,24 @@ impl FeatureVectors {
 }
 
 /// Faces in memory, each from a picture of its own.
-pub(super) struct FeatureTable(pub Vec<FeatureVectors>);
+pub(super) struct FeatureTable(pub Vec<FeatureVectors>, pub IdentityModel);
 
 impl FeatureSource for FeatureTable {
     fn pictures(&self) -> Result<Vec<usize>> {
         Ok((0..self.0.len()).collect())
+    }
+
+    fn people(&self) -> Result<Vec<usize>> {
+        let (roster, mut people) =
+            (Roster::of(self.matrix(Feature::Identity)?.into_owned()), self.pictures()?);
+        for (number, group) in people::group(&roster, &self.1).into_iter().enumerate() {
+            group.new_faces.into_iter().for_each(|face| people[face as usize] = number);
+        }
+        Ok(people)
+    }
+
+    fn pair_threshold(&self) -> Result<f32> {
+        Ok(self.1.threshold())
     }
 
     fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>> {
@@ -85,6 +105,6 @@ impl FeatureTable {
             let resemblance = seen.repeat(2).iter().map(|value| 3.0 * value).collect();
             FeatureVectors([scores, resemblance, learned, eigen, identity.take(Embedding::LEN).collect()])
         };
-        Self((0..count).map(describe).collect())
+        Self((0..count).map(describe).collect(), IdentityModel::default())
     }
 }

@@ -32,6 +32,7 @@ pub(super) struct Index {
 
 impl Index {
     pub fn load(store: &Store, options: IndexOptions) -> Result<Arc<Self>> {
+        store.group_new_faces()?;
         store.read(|| {
             let (ids, revision) = (store.face_ids()?, store.revision()?);
             let mut classes = shipped_classes(store, options.shipped)?;

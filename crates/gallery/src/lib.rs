@@ -1,7 +1,8 @@
-//! Finding a face from memory or from a photo: a store of faces, engines that learn from marks, and a page.
+//! The people in photos and videos: a store of faces, who each one is, engines that learn from marks, and a page.
 //!
 //! ```text
-//! add:    photo, video ─▶ detection ─▶ sighting ─▶ describe ─▶ store (SQLite)
+//! add:    photo, video ─▶ detection ─▶ sighting ─▶ describe ─▶ store (SQLite) ─▶ people ─▶ regions
+//! export: store ─▶ copies, or regions in sidecars
 //! find:   photo ─▶ detection ─▶ matching, against the store
 //! serve:  store ─▶ index (an engine, and each class's scores) ─▶ search ─▶ web
 //! train:  labels ─▶ detection ─▶ sighting ─▶ describe ─▶ classify ─▶ store
@@ -19,6 +20,8 @@ mod detection;
 mod eigen;
 mod engine;
 mod error;
+mod exclusions;
+mod export;
 mod feature;
 mod find;
 mod index;
@@ -28,8 +31,10 @@ mod listener;
 mod matching;
 mod matrix;
 mod note;
+mod people;
 mod place;
 mod recorder;
+mod regions;
 mod search;
 mod sighting;
 mod store;
@@ -43,6 +48,8 @@ pub use classify::Method;
 pub use detection::DetectorConfig;
 pub use engine::EngineKind;
 pub use error::Error;
+pub use exclusions::Exclusion;
+pub use export::{ExportOptions, export};
 pub use find::{Finding, find};
 pub use index::IndexOptions;
 pub use labels::Labels;
@@ -50,6 +57,8 @@ pub use listener::Listener;
 pub use matching::Match;
 pub use note::Note;
 pub use recorder::Recorder;
-pub use store::{ClassEntry, FaceEntry, ForgetList, SourceEntry, Store};
+pub use store::{
+    Appearance, ClassEntry, FaceEntry, FaceSource, ForgetList, ModelChoice, Person, SourceEntry, Store,
+};
 pub use train::{fit_baseline, train};
 pub use web::serve;

@@ -6,11 +6,8 @@ use anyhow::Result;
 use faceswarm_core::identity::Measurement;
 use serde::Serialize;
 
-use super::sighting::threshold_among;
+use super::people::threshold;
 use super::store::{Neighbour, Ranking, Store};
-
-/// Up to this many faces, the threshold for one pair lets few strangers through.
-const FEW_FACES: f32 = 100.0;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Match {
@@ -21,11 +18,6 @@ pub struct Match {
     pub time: Option<f64>,
     pub similarity: f32,
     pub same: bool,
-}
-
-/// Every face in a gallery is one more chance of a wrong match, so a larger one asks for more.
-fn threshold(faces: usize) -> f32 {
-    threshold_among(faces as f32 / FEW_FACES)
 }
 
 /// A face to look for.
@@ -53,7 +45,7 @@ impl<'a> Query<'a> {
 /// the query's photo, and of each stored one, only the most alike can be the same.
 pub(super) fn best_matches(store: &Store, queries: &[Query<'_>], count: usize) -> Result<Vec<Vec<Match>>> {
     let judge = |(query, Ranking { nearest, faces }): (&Query<'_>, Ranking)| {
-        let (threshold, mut taken) = (threshold(faces), HashSet::new());
+        let (threshold, mut taken) = (threshold(store.identity_model()?, faces), HashSet::new());
         let to_match = |Neighbour { face, similarity, is_reliable }| {
             let same = query.face.is_reliable
                 && is_reliable
@@ -68,16 +60,4 @@ pub(super) fn best_matches(store: &Store, queries: &[Query<'_>], count: usize) -
     };
     let embeddings: Vec<_> = queries.iter().map(|query| &query.face.embedding).collect();
     store.read(|| queries.iter().zip(store.nearest(&embeddings, count)?).map(judge).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::sighting::pair_threshold;
-
-    #[test]
-    fn a_small_gallery_has_the_threshold_of_a_pair_and_a_large_one_can_still_be_matched() {
-        assert_eq!([0, 1, 100].map(threshold), [pair_threshold(); 3]);
-        assert!(threshold(101) > threshold(100) && threshold(1_000_000) < 0.9);
-    }
 }

@@ -27,6 +27,17 @@ pub(super) fn highest<T>(scored: impl IntoIterator<Item = (f32, T)>, count: usiz
     scored.into_iter().map(|(_, item)| item).collect()
 }
 
+/// For each group, numbered from 0, the mean of its rows.
+pub(super) fn means(rows: ArrayView2<'_, f32>, groups: &[usize]) -> Array2<f32> {
+    let count = groups.iter().max().map_or(0, |last| last + 1);
+    let (mut sums, mut sizes) = (Array2::zeros((count, rows.ncols())), Array2::<f32>::zeros((count, 1)));
+    for (row, &group) in rows.rows().into_iter().zip(groups) {
+        sums.row_mut(group).scaled_add(1.0, &row);
+        sizes[(group, 0)] += 1.0;
+    }
+    sums / sizes
+}
+
 pub(super) fn sigmoid(value: f32) -> f32 {
     1.0 / (1.0 + (-value).exp())
 }

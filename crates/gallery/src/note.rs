@@ -35,10 +35,16 @@ pub enum Note {
     StoredAs { file: PathBuf, name: String },
     #[error("{gallery} is read-only, so a temporary copy is brought up to date each time that it is opened")]
     ReadOnly { gallery: String },
+    #[error("{gallery} is of format {from}, and becomes format {to}")]
+    NewFormat { gallery: String, from: i32, to: i32 },
     #[error(
-        "{gallery} {reason}: describing its {faces} faces again from their crops; it is safe to interrupt"
+        "{gallery} was made with other weights: describing its {faces} faces again from their crops; it is safe to interrupt"
     )]
-    Migrating { gallery: String, reason: &'static str, faces: usize },
+    OtherWeights { gallery: String, faces: usize },
+    #[error("{path} is passed over, since {reason}")]
+    PassedOver { path: PathBuf, reason: &'static str },
+    #[error("{photo} names {name:?}, but no face was found there")]
+    NamedNoFace { photo: PathBuf, name: String },
     #[error("the crop of face {face} is damaged ({cause}); the face is kept, but will match nobody")]
     DamagedCrop { face: i64, cause: anyhow::Error },
     #[error("the column `{0}` is left out, since it does not hold 1 and 0, or yes and no")]

@@ -12,7 +12,7 @@ use faceswarm_sources::{Frame, Source, SourceSpec};
 
 use super::note::Note;
 use super::place::{PictureKey, Place};
-use super::sighting::{Sighting, identify, pair_threshold};
+use super::sighting::{Sighting, identify};
 use super::store::{Forgotten, NewFace, Recognition, SourceKey, Store};
 
 /// A track that goes on for longer than this is stored early, so that a kill cannot lose it.
@@ -124,15 +124,15 @@ impl Recorder {
             let (forgotten, places) =
                 (store.forgotten(&self.key)?, || track.places.iter().chain([&best.place]));
             track.is_forgotten = places().any(|place| forgotten.has(place));
-            if let Some(earlier) = track.stored.take_if(|_| track.is_forgotten || better.is_some()) {
-                store.remove(earlier.id)?;
-            }
+            let earlier = track.stored.take_if(|_| track.is_forgotten || better.is_some());
             if track.is_forgotten {
+                earlier.iter().try_for_each(|earlier| store.remove(earlier.id))?;
                 places().try_for_each(|place| store.add_forgotten_place(*source, place))?;
             } else if let Some(face) = &better {
-                store.remove_earlier_duplicate(*source, &face.place)?;
-                track.stored =
-                    Some(StoredFace { id: store.insert(*source, face)?, time: face.place.time, places: 0 });
+                let id = store.insert(*source, face)?;
+                earlier.iter().try_for_each(|earlier| store.replace_face(earlier.id, id))?;
+                store.replace_earlier_duplicate(*source, id, &face.place)?;
+                track.stored = Some(StoredFace { id, time: face.place.time, places: 0 });
             }
             // Another pass over the same video may have removed it as a duplicate.
             if let Some(stored) = &mut track.stored
@@ -193,12 +193,13 @@ impl Recorder {
                 track.places.push(place(face));
             }
         }
+        let model = self.store.identity_model()?;
         let ended = self.best.update_unless(frame, faces, |face, kept| {
-            let identity = identify(frame.view(), face);
+            let identity = identify(model, frame.view(), face);
             // The track may have passed to someone else, and not yet be split.
             let is_other = |kept: &BestFrame| {
                 let known = &kept.face.identity;
-                known.is_reliable && known.embedding.similarity(&identity.embedding) < pair_threshold()
+                known.is_reliable && known.embedding.similarity(&identity.embedding) < model.threshold()
             };
             let best = |identity| BestFrame {
                 track: face.id,
@@ -234,7 +235,7 @@ mod tests {
 
     use super::*;
     use crate::listener::Listener;
-    use crate::store::ForgetList;
+    use crate::store::{ForgetList, ModelChoice};
 
     /// A folder with a gallery, and two passes over one video that have both begun.
     fn two_passes() -> (tempfile::TempDir, Store, [Recorder; 2]) {
@@ -243,18 +244,22 @@ mod tests {
         std::fs::write(&video, "").unwrap();
         let start = || {
             Recorder::start(
-                Store::create(&gallery, Listener::NOBODY).unwrap(),
+                Store::create(&gallery, Listener::NOBODY, &ModelChoice::NONE).unwrap(),
                 &SourceKey::file(&video).unwrap(),
             )
         };
         let passes = [start().unwrap(), start().unwrap()];
-        (folder, Store::open(&gallery, Listener::NOBODY).unwrap(), passes)
+        (folder, Store::open(&gallery, Listener::NOBODY, &ModelChoice::NONE).unwrap(), passes)
     }
 
     fn end_track(recorder: &mut Recorder, track: u64) {
         let pose = Pose { cx: 8.0, cy: 8.0, size: 8.0, roll: 0.0 };
         let face = Face::new(pose, 1.0);
-        let face = Sighting::new(&RgbImage::new(16, 16), &face, identify(Frame::default().view(), &face));
+        let face = Sighting::new(
+            &RgbImage::new(16, 16),
+            &face,
+            identify(&Default::default(), Frame::default().view(), &face),
+        );
         let picture = PictureKey::of(Frame::default().gray());
         let place = Place { picture, time: Some(track as f64), pose };
         recorder.keep(vec![BestFrame { track: Some(track), face, place }]).unwrap();

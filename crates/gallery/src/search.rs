@@ -80,6 +80,11 @@ impl Search {
         self.past.iter().map(|round| round.shown.len()).sum()
     }
 
+    /// Of the latest round before this one that had any.
+    pub fn last_marks(&self) -> &[usize] {
+        self.past.iter().map(|round| &round.marked[..]).rfind(|marked| !marked.is_empty()).unwrap_or_default()
+    }
+
     pub fn filter(&self) -> Filter {
         let last_round = self.restricted_rounds;
         match &self.fitting {

@@ -1,19 +1,15 @@
 //! A face, taken from its picture with all that is needed to store it or to look for it.
 
-use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use faceswarm_core::identity::{self, Measurement};
-use faceswarm_core::{Detector, Face, ImageView, Model, Pose, Recogniser, Settings};
+use faceswarm_core::{Detector, Face, IdentityModel, ImageView, Model, Pose, Recogniser, Settings};
 use faceswarm_sinks::crop::upright_crop;
 use image::RgbImage;
 
 use super::align::{AlignedFace, SIDE, USUAL_POSE};
 
-thread_local! {
-    static RECOGNISER: RefCell<Recogniser> = RefCell::default();
-}
 static MODEL: LazyLock<Model> = LazyLock::new(Model::default);
 
 pub(super) struct Sighting {
@@ -22,17 +18,8 @@ pub(super) struct Sighting {
     pub identity: Measurement,
 }
 
-/// The least similarity at which two faces, taken alone, are one person.
-pub(super) fn pair_threshold() -> f32 {
-    RECOGNISER.with_borrow(Recogniser::threshold)
-}
-
-pub(super) fn threshold_among(faces: f32) -> f32 {
-    RECOGNISER.with_borrow(|recogniser| recogniser.threshold_among(faces))
-}
-
-pub(super) fn identify(picture: ImageView<'_>, face: &Face) -> Measurement {
-    RECOGNISER.with_borrow_mut(|recogniser| identity::measure(recogniser, picture, face))
+pub(super) fn identify(model: &IdentityModel, picture: ImageView<'_>, face: &Face) -> Measurement {
+    identity::measure(&mut Recogniser::new(model), picture, face)
 }
 
 impl Sighting {
@@ -41,12 +28,12 @@ impl Sighting {
     }
 
     /// From the stored crop of a face that was `size` pixels large. Its `pose` is then within the crop.
-    pub fn restore(jpeg: &[u8], size: f32) -> Result<Self> {
+    pub fn restore(jpeg: &[u8], size: f32, model: &IdentityModel) -> Result<Self> {
         let aligned = AlignedFace::from_jpeg(jpeg)?;
         let found = face_in_crop(&aligned.pixels)?;
         let face = found.unwrap_or(Face::new(USUAL_POSE, 0.0));
-        let mut identity = identify(view(&aligned.pixels)?, &face);
-        identity.is_reliable &= found.is_some() && is_reliable_at(size, &aligned.pixels, face)?;
+        let mut identity = identify(model, view(&aligned.pixels)?, &face);
+        identity.is_reliable &= found.is_some() && is_reliable_at(size, &aligned.pixels, face, model)?;
         Ok(Self { pose: face.pose, aligned, identity })
     }
 }
@@ -66,7 +53,7 @@ fn face_in_crop(crop: &RgbImage) -> Result<Option<Face>> {
 }
 
 /// A crop enlarges a small face, so this judges it at the size that it had.
-fn is_reliable_at(size: f32, crop: &RgbImage, mut face: Face) -> Result<bool> {
+fn is_reliable_at(size: f32, crop: &RgbImage, mut face: Face, model: &IdentityModel) -> Result<bool> {
     let side = (SIDE as f32 * size / face.pose.size).round().max(1.0) as u32;
     if side >= SIDE {
         return Ok(true);
@@ -75,5 +62,5 @@ fn is_reliable_at(size: f32, crop: &RgbImage, mut face: Face) -> Result<bool> {
     let shrunk = upright_crop(crop, Pose { cx: middle, cy: middle, size: SIDE as f32, roll: 0.0 }, side);
     let [cx, cy] = [face.pose.cx, face.pose.cy].map(|at| (at + 0.5) * scale - 0.5);
     face.pose = Pose { cx, cy, size, ..face.pose };
-    Ok(identify(view(&shrunk)?, &face).is_reliable)
+    Ok(identify(model, view(&shrunk)?, &face).is_reliable)
 }

@@ -40,7 +40,7 @@ pub fn train(
         (labels.listener.tell)(Note::NoPersonColumn);
     }
     let (rows, vectors) = labels.faces(detection, describe)?;
-    let features = FeatureTable(vectors).matrix(method.feature())?;
+    let features = FeatureTable(vectors, detection.identity.clone()).matrix(method.feature())?;
     let learn = |column: usize| {
         learn(method, &labels.classes[column], column, &rows, features.view(), labels.listener)
     };

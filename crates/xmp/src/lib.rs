@@ -19,6 +19,7 @@ use self::header::Header;
 use self::packet::Packet;
 pub use self::region::Region;
 use self::sidecar::Sidecars;
+pub use self::sidecar::possible_sidecars;
 
 /// What [`write_sidecar`] did.
 #[derive(Debug, Clone, PartialEq, Eq)]

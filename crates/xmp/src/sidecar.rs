@@ -64,6 +64,11 @@ impl Sidecars {
     }
 }
 
+/// The files beside a photo that [`read`](crate::read) would look into.
+pub fn possible_sidecars(photo: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    with_ending(photo, "xmp").chain(with_ending(&photo.with_extension(""), "xmp"))
+}
+
 fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }

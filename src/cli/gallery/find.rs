@@ -1,13 +1,13 @@
 //! `faceswarm gallery find`: the stored faces that are most like those in photos.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use faceswarm_gallery::{self as gallery, Finding, Match, Store};
+use faceswarm_gallery::{self as gallery, Finding, Match};
 
-use super::shared::{LISTENER, detection, json_line, place, printable};
+use super::shared::{GalleryFlags, json_line, place, printable, searching};
 use crate::cli::console::print;
 use crate::cli::search_flags::SearchFlags;
 use crate::messages::say;
@@ -28,8 +28,8 @@ pub(super) struct Find {
 }
 
 impl Find {
-    pub fn execute(self, path: &Path) -> Result<ExitCode> {
-        let (detection, store) = (detection(&self.search)?, Store::open(path, LISTENER)?);
+    pub fn execute(self, flags: &GalleryFlags) -> Result<ExitCode> {
+        let (store, detection) = searching(&self.search, || flags.open())?;
         let (top, mut is_cut, mut is_empty) = (self.top.get(), false, false);
         let is_complete = gallery::find(&store, &self.photos, &detection, top, |finding| {
             is_cut |= finding.matches.get(top - 1).is_some_and(|last| last.same);
@@ -37,7 +37,7 @@ impl Find {
             print(&if self.json { json_line(finding)? } else { table(finding) })
         })?;
         if is_empty {
-            say!("{} has no faces yet; fill it with `faceswarm gallery add`", path.display());
+            say!("{} has no faces yet; fill it with `faceswarm gallery add`", store.path().display());
         }
         if is_cut {
             say!(

@@ -1,12 +1,10 @@
 //! `faceswarm gallery list`: what a gallery holds.
 
-use std::path::Path;
-
 use anyhow::Result;
 use faceswarm_gallery::{ClassEntry, FaceEntry, SourceEntry, Store};
 use serde::Serialize;
 
-use super::shared::{LISTENER, json_line, place, printable};
+use super::shared::{json_line, place, printable};
 use crate::cli::console::print;
 use crate::messages::say;
 
@@ -21,8 +19,7 @@ pub(super) struct List {
 }
 
 impl List {
-    pub fn execute(self, path: &Path) -> Result<()> {
-        let store = Store::open(path, LISTENER)?;
+    pub fn execute(self, store: &Store) -> Result<()> {
         if self.faces {
             let header = format!("{:>7}  {:>11}  {:>5}  Source\n", "Face", "Centre", "Size");
             self.print(
@@ -47,7 +44,7 @@ impl List {
             })?;
         }
         let faces = store.face_count()?;
-        say!("{} holds {faces} face{}", path.display(), if faces == 1 { "" } else { "s" });
+        say!("{} holds {faces} face{}", store.path().display(), if faces == 1 { "" } else { "s" });
         Ok(())
     }
 

@@ -1,7 +1,9 @@
-//! `faceswarm gallery`: finding a face from memory or from a photo.
+//! `faceswarm gallery`: the people in photos and videos.
 
+mod export;
 mod find;
 mod list;
+mod people;
 mod shared;
 
 use std::path::PathBuf;
@@ -10,33 +12,35 @@ use std::process::ExitCode;
 use anyhow::Result;
 use faceswarm_files::output::Outputs;
 use faceswarm_gallery::{
-    self as gallery, BenchOptions, EngineKind, ForgetList, IndexOptions, Labels, Method, Store,
+    self as gallery, BenchOptions, DetectorConfig, EngineKind, Exclusion, ForgetList, IndexOptions, Labels,
+    Method,
 };
 
+use self::export::Export;
 use self::find::Find;
 use self::list::List;
-pub(super) use self::shared::LISTENER;
-use self::shared::{detection, json_line};
+use self::people::People;
+use self::shared::{GalleryFlags, detection, json_line, searching};
+pub(super) use self::shared::{LISTENER, choice_of};
 use super::console::print;
 use super::search_flags::SearchFlags;
 use crate::cures::describe;
 use crate::messages::say;
 
-const DEFAULT_GALLERY: &str = "faceswarm.gallery";
 const EXAMPLES: &str = "Examples:
   faceswarm gallery add ~/Pictures party.mp4       Collect faces in ./faceswarm.gallery
-  faceswarm gallery serve                          Search them in a browser
+  faceswarm gallery serve                          Name people, and search for them, in a browser
+  faceswarm gallery name 7 Ann                     Name a person that `gallery people` lists
+  faceswarm gallery export Ann --output ann        Copy all her photos
   faceswarm gallery find ann.jpg                   Look for the person in a photo
-  faceswarm gallery train labels.csv --class scarf Add a class to filter by
-  faceswarm gallery forget party.mp4               Remove a video's faces for good";
+  faceswarm gallery forget --person Ann            Remove her faces for good";
 
-/// Find a face among photos and videos, from memory or from a photo
+/// See who is in photos and videos, name them, and find them again
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Gallery {
-    /// The gallery file [default: faceswarm.gallery]
-    #[arg(long, global = true, value_name = "FILE", display_order = 0)]
-    gallery: Option<PathBuf>,
+    #[command(flatten)]
+    flags: GalleryFlags,
     #[command(subcommand)]
     command: Command,
 }
@@ -47,10 +51,13 @@ enum Command {
     Add {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
+        /// Pass over the files and folders whose path ends like this, such as '*.png' or 2019/private; may be repeated
+        #[arg(long, value_name = "PATTERN")]
+        exclude: Vec<Exclusion>,
         #[command(flatten)]
         search: SearchFlags,
     },
-    /// Serve the search page to this machine, and print its address
+    /// Serve the page to this machine, and print its address
     Serve {
         /// The port on 127.0.0.1 [default: a free one]
         #[arg(long, default_value_t = 0, hide_default_value = true)]
@@ -64,6 +71,10 @@ enum Command {
         #[command(flatten)]
         search: SearchFlags,
     },
+    #[command(flatten)]
+    People(People),
+    /// Copy people's photos, or write their names to XMP sidecars
+    Export(Export),
     /// Print the stored faces that are most like each face in the photos
     Find(Find),
     /// Print the sources and the trained classes
@@ -82,7 +93,7 @@ enum Command {
         #[command(flatten)]
         search: SearchFlags,
     },
-    /// Remove faces, sources or trained classes, leaving no trace of them in the file
+    /// Remove people, faces, sources or trained classes, leaving no trace of them in the file
     #[command(group = clap::ArgGroup::new("unwanted").required(true).multiple(true))]
     Forget {
         /// A photo, a video, a folder of them, or a live run as the page names it
@@ -91,6 +102,9 @@ enum Command {
         /// A face, by the number that the page, `find` or `list --faces` shows; may be repeated
         #[arg(long = "face", value_name = "NUMBER", group = "unwanted")]
         faces: Vec<i64>,
+        /// A person, by name or number, with all their faces; may be repeated
+        #[arg(long = "person", value_name = "PERSON", group = "unwanted")]
+        people: Vec<String>,
         /// A class from `gallery train`; may be repeated
         #[arg(long = "class", value_name = "NAME", group = "unwanted", value_parser = class_name)]
         classes: Vec<String>,
@@ -129,18 +143,18 @@ fn class_name(typed: &str) -> Result<String, std::convert::Infallible> {
 
 impl Gallery {
     pub fn execute(self) -> Result<ExitCode> {
-        let path = self.gallery.clone().unwrap_or_else(|| DEFAULT_GALLERY.into());
+        let (flags, path) = (&self.flags, self.flags.path());
         match self.command {
-            Command::Add { paths, search } => {
-                let (detection, store) = (detection(&search)?, Store::create(&path, LISTENER)?);
-                let counts = gallery::add(&store, &paths, &detection)?;
+            Command::Add { paths, exclude, search } => {
+                let (store, detection) = searching(&search, || flags.create(true))?;
+                let counts = gallery::add(&store, &paths, &exclude, &detection)?;
                 say!("{counts}; {} now holds {}", path.display(), store.face_count()?);
                 return Ok(ExitCode::from(u8::from(!counts.is_complete())));
             }
             Command::Serve { port, engine, classifier, search } => {
-                let detection = detection(&search)?;
+                let (store, detection) = searching(&search, || flags.open())?;
                 gallery::serve(
-                    Store::open(&path, LISTENER)?,
+                    store,
                     IndexOptions { engine, shipped: classifier },
                     detection,
                     port,
@@ -151,12 +165,14 @@ impl Gallery {
                     },
                 )?;
             }
-            Command::Find(find) => return find.execute(&path),
-            Command::List(list) => list.execute(&path)?,
+            Command::People(people) => people.execute(&flags.open()?)?,
+            Command::Export(export) => return export.execute(&flags.open()?),
+            Command::Find(find) => return find.execute(flags),
+            Command::List(list) => list.execute(&flags.open()?)?,
             Command::Train { labels, classes, classifier, search } => {
                 let (detection, labels) = (detection(&search)?, Labels::read(&labels, &classes, LISTENER)?);
                 let trained = gallery::train(
-                    || Store::create(&path, LISTENER),
+                    || flags.create(false),
                     &labels,
                     !classes.is_empty(),
                     classifier,
@@ -167,9 +183,9 @@ impl Gallery {
                 }
                 say!("saved in {}", path.display());
             }
-            Command::Forget { sources, faces, classes } => {
-                let store = Store::open(&path, LISTENER)?;
-                let removed = store.forget(&ForgetList { faces, sources, classes })?;
+            Command::Forget { sources, faces, people, classes } => {
+                let store = flags.open()?;
+                let removed = store.forget(&ForgetList { faces, sources, people, classes })?;
                 say!(
                     "forgotten; {} now holds {} faces, {removed} fewer",
                     path.display(),
@@ -178,7 +194,11 @@ impl Gallery {
             }
             Command::Bench { labels, json, trials, study, search } => {
                 let detection = detection(&search)?;
-                let trained = self.gallery.as_deref().map(|path| Store::open(path, LISTENER)).transpose()?;
+                let trained = flags.gallery.as_ref().map(|_| flags.open()).transpose()?;
+                let identity = trained
+                    .as_ref()
+                    .map_or_else(|| flags.identity.load(), |it| it.identity_model().cloned())?;
+                let detection = DetectorConfig { identity, ..detection };
                 let options = BenchOptions { trials: trials.into(), study, trained };
                 let report = gallery::bench(&Labels::read(&labels, &[], LISTENER)?, &detection, &options)?;
                 print(&if json { json_line(&report)? } else { report.to_string() })?;

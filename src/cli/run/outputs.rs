@@ -82,7 +82,8 @@ impl<'a> RunOutputs<'a> {
         let crops = crops.transpose().map_err(offer_append)?;
         #[cfg(feature = "gallery")]
         if let Some(path) = run.gallery() {
-            let store = faceswarm_gallery::Store::create(path, crate::cli::gallery::LISTENER)?;
+            let choice = crate::cli::gallery::choice_of(run.identity.file(), identity);
+            let store = faceswarm_gallery::Store::create(path, crate::cli::gallery::LISTENER, &choice)?;
             pipeline.sinks.extend(faceswarm_gallery::Recorder::for_run(store, spec, source)?);
         }
         let format =

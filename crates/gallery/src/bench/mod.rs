@@ -57,7 +57,7 @@ pub fn bench(labels: &Labels, detection: &DetectorConfig, options: &BenchOptions
     );
     let trained = options.trained.as_ref().map_or(Ok(Vec::new()), Store::classes)?;
     let (rows, vectors) = labels.faces(detection, describe)?;
-    let (test_set, faces) = (TestSet::new(labels, rows), FeatureTable(vectors));
+    let (test_set, faces) = (TestSet::new(labels, rows), FeatureTable(vectors, detection.identity.clone()));
     let bar = (labels.listener.progress)(None, "measurements");
     let random = EngineKind::Random.prepare(&faces)?;
     let picsom = EngineKind::Picsom.prepare(&faces)?;

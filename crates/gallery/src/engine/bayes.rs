@@ -9,9 +9,8 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::feedback::{Engine, Round};
-use super::grouping;
 use crate::feature::Feature;
-use crate::matrix::{CHUNK, highest, sigmoid};
+use crate::matrix::{CHUNK, highest, means, sigmoid};
 
 /// The parts of a face's row. Someone who remembers the person of face A finds that face B resembles
 /// them by the product of A's `REMEMBERED` and B's `SEEN`. `IDENTITY` has length 1.
@@ -111,11 +110,11 @@ impl Bayes {
         resemblance: ArrayView2<'_, f32>,
         identities: ArrayView2<'_, f32>,
         pictures: Vec<usize>,
+        groups: Vec<usize>,
         pair_threshold: f32,
     ) -> Self {
-        let groups = grouping::group(identities, &pictures, pair_threshold);
         // All of a person's pictures say more about how they are remembered than any one does.
-        let (remembered, _) = grouping::means(resemblance.slice(s![.., REMEMBERED]), &groups);
+        let remembered = means(resemblance.slice(s![.., REMEMBERED]), &groups);
         let mut rows = Array2::zeros((groups.len(), IDENTITY.end));
         rows.slice_mut(s![.., REMEMBERED]).assign(&remembered.select(Axis(0), &groups));
         rows.slice_mut(s![.., SEEN]).assign(&resemblance.slice(s![.., SEEN]));
@@ -240,6 +239,7 @@ mod tests {
             Array2::zeros((people.len(), SEEN.end)).view(),
             identities.view(),
             (0..people.len()).collect(),
+            people.to_vec(),
             0.4,
         );
         let shown = engine.choose((0..people.len()).collect(), 20, &mut Pcg64Mcg::seed_from_u64(0));

@@ -2,7 +2,6 @@
 
 mod bayes;
 mod feedback;
-mod grouping;
 mod picsom;
 mod som;
 
@@ -12,7 +11,6 @@ use rand_pcg::Pcg64Mcg;
 
 pub(super) use self::feedback::{Engine, Round};
 use super::feature::{Feature, FeatureSource};
-use super::sighting::pair_threshold;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum EngineKind {
@@ -34,7 +32,8 @@ impl EngineKind {
                     resemblance.view(),
                     identities.view(),
                     faces.pictures()?,
-                    pair_threshold(),
+                    faces.people()?,
+                    faces.pair_threshold()?,
                 ))
             }
             Self::Picsom => Box::new(picsom::PicSom::new(faces.matrix(Feature::Eigen)?.view())),

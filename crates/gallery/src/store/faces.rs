@@ -35,7 +35,7 @@ impl NewFace {
 
 /// Where a face was seen.
 #[derive(Debug, PartialEq, Serialize)]
-pub(crate) struct FaceSource {
+pub struct FaceSource {
     pub id: i64,
     pub source: String,
     pub time: Option<f64>,
@@ -84,15 +84,15 @@ impl Store {
         Ok(())
     }
 
-    /// Removes what an earlier pass over the same video stored of this very face.
-    pub(crate) fn remove_earlier_duplicate(&self, source: i64, place: &Place) -> Result<()> {
-        let delete =
-            "DELETE FROM faces WHERE time = ?2 AND abs(cx - ?3) + abs(cy - ?4) < size / 4 AND source IN
+    /// Puts `face` in place of what an earlier pass over the same video stored of it.
+    pub(crate) fn replace_earlier_duplicate(&self, source: i64, face: i64, place: &Place) -> Result<()> {
+        let query =
+            "SELECT id FROM faces WHERE time = ?2 AND abs(cx - ?3) + abs(cy - ?4) < size / 4 AND source IN
             (SELECT earlier.id FROM sources AS this JOIN sources AS earlier
                 ON (earlier.name, earlier.stamp) = (this.name, this.stamp) OR earlier.digest = this.digest
              WHERE this.id = ?1 AND earlier.id < ?1)";
-        self.connection.execute(delete, params![source, place.time, place.pose.cx, place.pose.cy])?;
-        Ok(())
+        let duplicates = self.numbers(query, params![source, place.time, place.pose.cx, place.pose.cy])?;
+        duplicates.into_iter().try_for_each(|earlier| self.replace_face(earlier, face))
     }
 
     pub fn face_count(&self) -> Result<usize> {
@@ -101,8 +101,7 @@ impl Store {
 
     /// In rising order, which is the order of the rows of every feature.
     pub(crate) fn face_ids(&self) -> Result<Vec<i64>> {
-        let mut query = self.connection.prepare("SELECT id FROM faces ORDER BY id")?;
-        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        self.numbers("SELECT id FROM faces ORDER BY id", [])
     }
 
     pub(crate) fn crop(&self, face: i64) -> Result<Option<Vec<u8>>> {
@@ -125,6 +124,14 @@ impl Store {
 impl FeatureSource for Store {
     fn pictures(&self) -> Result<Vec<usize>> {
         self.picture_numbers()
+    }
+
+    fn people(&self) -> Result<Vec<usize>> {
+        self.person_numbers()
+    }
+
+    fn pair_threshold(&self) -> Result<f32> {
+        Ok(self.identity_model()?.threshold())
     }
 
     fn matrix(&self, feature: Feature) -> Result<ArcArray2<f32>> {

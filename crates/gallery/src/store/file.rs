@@ -1,90 +1,73 @@
-//! Opening the file, and transactions on it.
+//! An open gallery, and transactions on it.
 
-use std::fs::OpenOptions;
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use anyhow::{Context, Result, ensure};
+use faceswarm_core::IdentityModel;
+use rusqlite::{Connection, Params, TransactionBehavior};
 
-use super::migration::{self, FORMAT};
+use super::model::ModelRecord;
+use crate::describe::WEIGHTS_FINGERPRINT;
 use crate::error::Error;
 use crate::listener::Listener;
 
-/// "FSWG" in SQLite's header.
-const APPLICATION_ID: i32 = 0x4653_5747;
+pub(super) const FORMAT: i32 = 3;
 
 pub struct Store {
     pub(super) connection: Connection,
-    path: PathBuf,
+    pub(super) path: PathBuf,
     pub(crate) listener: Listener,
+    pub(super) record: Option<ModelRecord>,
+    /// Read when it is first needed, so that a gallery can be listed and forgotten without the file.
+    pub(super) model: OnceCell<IdentityModel>,
+    pub(super) load_model: fn(&Path) -> Result<IdentityModel>,
+}
+
+pub(super) fn format(connection: &Connection) -> rusqlite::Result<i32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 impl Store {
-    /// Opens a gallery, making an empty one, for its owner's eyes only, if there is no file.
-    pub fn create(path: &Path, listener: Listener) -> Result<Self> {
-        if !path.exists() {
-            let mut options = OpenOptions::new();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let created = options.append(true).create(true).open(path);
-            created.with_context(|| format!("cannot create the gallery {}", path.display()))?;
+    /// The one that its vectors come from.
+    pub fn identity_model(&self) -> Result<&IdentityModel> {
+        if let Some(model) = self.model.get() {
+            return Ok(model);
         }
-        Self::connect(path, true, listener)
+        let load = |ModelRecord { path, fingerprint }: &ModelRecord| {
+            let model = (self.load_model)(path).context(Error::ModelGone(path.clone()))?;
+            ensure!(model.fingerprint() == fingerprint, Error::ModelChanged(path.clone()));
+            Ok(model)
+        };
+        let model = self.record.as_ref().map(load).transpose()?.unwrap_or_default();
+        Ok(self.model.get_or_init(|| model))
     }
 
-    pub fn open(path: &Path, listener: Listener) -> Result<Self> {
-        ensure!(path.exists(), Error::NoGallery(path.into()));
-        Self::connect(path, false, listener)
-    }
-
-    fn connect(path: &Path, may_start: bool, listener: Listener) -> Result<Self> {
-        let foreign = || Error::NotAGallery(path.into());
-        ensure!(path.is_file(), foreign());
-        // One thread uses a connection at a time, and SQLite's own lock would be taken for every value read.
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        // An absolute path is never taken for `:memory:` or a `file:` address.
-        let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)
-            .with_context(|| format!("cannot open the gallery {}", path.display()))?;
-        connection.busy_timeout(Duration::from_secs(60))?;
-        // Asked before the header is read: another program may be starting the same gallery.
-        if may_start && path.metadata()?.len() == 0 {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            migration::complete_schema(&transaction)?;
-            transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-            transaction.commit()?;
-        }
-        match connection.pragma_query_value(None, "application_id", |row| row.get(0)) {
-            Ok(APPLICATION_ID) => {}
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
-                bail!("another program is still changing {}; try again when it has finished", path.display())
-            }
-            Err(error) if error.sqlite_error_code() != Some(ErrorCode::NotADatabase) => {
-                bail!("cannot read the gallery {}: {error}", path.display())
-            }
-            _ => bail!(foreign()),
-        }
-        let format = migration::format(&connection)?;
-        ensure!(
-            (1..=FORMAT).contains(&format),
-            "{} is a gallery of format {format}, but this release reads 1 to {FORMAT}; upgrade faceswarm",
-            path.display()
-        );
-        connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
-        let name = path.display().to_string();
-        let connection = migration::up_to_date(connection, &name, listener).with_context(|| {
-            format!("cannot bring the gallery {name} up to date, so it is left as it was")
-        })?;
-        Ok(Self { connection, path: path.into(), listener })
+    /// Whether its features come from this release's weights and this command's identity model.
+    pub(super) fn has_these_weights(&self) -> Result<bool> {
+        let query = "SELECT 1 FROM weights WHERE fingerprint = ?";
+        Ok(format(&self.connection)? > 1
+            && self.connection.prepare_cached(query)?.exists([&*WEIGHTS_FINGERPRINT])?
+            && ModelRecord::agree(&ModelRecord::stored(&self.connection)?, &self.record))
     }
 
     /// Call it in the transaction that reads or writes features.
     pub(super) fn check_weights(&self) -> Result<()> {
         ensure!(
-            migration::is_current(&self.connection)?,
-            "another release of faceswarm has described the faces with its own weights meanwhile; run this one again"
+            self.has_these_weights()?,
+            "another faceswarm has described the faces with its own weights meanwhile; run this one again"
         );
         Ok(())
+    }
+
+    pub(super) fn change(&self, statement: &str, values: impl Params) -> Result<()> {
+        Ok(self.connection.prepare_cached(statement)?.execute(values).map(drop)?)
+    }
+
+    /// The first column of each row.
+    pub(super) fn numbers(&self, query: &str, values: impl Params) -> Result<Vec<i64>> {
+        let mut query = self.connection.prepare_cached(query)?;
+        Ok(query.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     pub fn path(&self) -> &Path {

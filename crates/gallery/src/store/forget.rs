@@ -15,16 +15,25 @@ pub struct ForgetList {
     pub faces: Vec<i64>,
     /// Files, folders, or the names of live runs.
     pub sources: Vec<PathBuf>,
+    /// By name or number. All their faces go with them.
+    pub people: Vec<String>,
     pub classes: Vec<String>,
 }
 
 impl Store {
     /// Removes everything named, or nothing if any of it is not there. Returns how many faces went.
     pub fn forget(&self, list: &ForgetList) -> Result<usize> {
+        let people = list.people.iter().map(|typed| Ok(self.person_called(typed)?.person));
+        let people = people.collect::<Result<Vec<_>>>().context("nothing was removed")?;
         let forgotten = self.write(|| {
             let before = self.face_count()?;
             let mut deletions = Vec::new();
-            for face in list.faces.iter().collect::<BTreeSet<_>>() {
+            let mut faces: BTreeSet<_> = list.faces.iter().copied().collect();
+            for &person in &people {
+                faces.extend(self.person(person)?.faces.iter().map(|each| each.face));
+                deletions.push(("DELETE FROM people WHERE id = ?", person));
+            }
+            for face in &faces {
                 ensure!(self.face_source(*face)?.is_some(), "there is no face {face}; nothing was removed");
                 self.forget_places(*face)?;
                 deletions.push(("DELETE FROM faces WHERE id = ?", *face));
@@ -49,9 +58,12 @@ impl Store {
                 deletions
                     .extend(sources.into_iter().flat_map(|source| deletes.map(|delete| (delete, source))));
             }
-            for (delete, id) in deletions {
-                self.connection.prepare_cached(delete)?.execute([id])?;
-            }
+            let seen = self.numbers("SELECT DISTINCT person FROM members", [])?;
+            let unseen =
+                "DELETE FROM people WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM members WHERE person = ?1)";
+            // A name goes with the last of its faces.
+            deletions.extend(seen.into_iter().map(|person| (unseen, person)));
+            deletions.into_iter().try_for_each(|(delete, id)| self.change(delete, [id]))?;
             for class in &list.classes {
                 let removed = self.connection.execute("DELETE FROM classes WHERE name = ?", [class])?;
                 ensure!(removed > 0, "no class {class} was trained; nothing was removed");

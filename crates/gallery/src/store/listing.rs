@@ -37,7 +37,7 @@ pub struct ClassEntry {
 }
 
 fn state(key: &SourceKey, is_complete: bool) -> &'static str {
-    if key.stamp.is_none() {
+    if key.is_live() {
         return "live";
     }
     match SourceKey::file(&key.path()) {

@@ -76,9 +76,10 @@ impl Store {
     /// Removes what was stored of the file that had this name before. Call it once every move is
     /// known, since that file may only have been renamed.
     pub(crate) fn remove_overwritten(&self, key: &SourceKey) -> Result<()> {
-        let delete = "DELETE FROM sources WHERE name = ? AND stamp != ?";
-        self.connection.prepare_cached(delete)?.execute(params![key.name, key.stamp])?;
-        Ok(())
+        let query = "SELECT faces.id FROM faces JOIN sources ON sources.id = source WHERE name = ? AND (stamp = ?) = ?";
+        let faces = |is_current: bool| self.numbers(query, params![key.name, key.stamp, is_current]);
+        self.replace_faces(&faces(false)?, &faces(true)?)?;
+        self.change("DELETE FROM sources WHERE name = ? AND stamp != ?", params![key.name, key.stamp])
     }
 
     pub(super) fn complete_sources(

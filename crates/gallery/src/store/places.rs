@@ -130,11 +130,7 @@ impl Store {
             "SELECT id FROM faces AS other WHERE source = (SELECT source FROM faces WHERE id = ?1)
              AND ({PICTURE} WHERE id = other.id) IS ({PICTURE} WHERE id = ?1)"
         );
-        Ok(self
-            .connection
-            .prepare_cached(&query)?
-            .query_map([face], |row| row.get(0))?
-            .collect::<Result<_, _>>()?)
+        self.numbers(&query, [face])
     }
 
     /// For each face in the order of their numbers, a number that those of one photo or frame share.

@@ -1,4 +1,4 @@
--- Format 2. Two programs may start the same gallery at once, hence IF NOT EXISTS.
+-- Format 3. Two programs may start the same gallery at once, hence IF NOT EXISTS.
 
 CREATE TABLE IF NOT EXISTS sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -37,7 +37,7 @@ CREATE TABLE IF NOT EXISTS crops (
 ) STRICT;
 
 -- Where a face was seen: once in a photo, and at a few moments of its track in a video. The rows of a forgotten
--- face stay, so that it is not stored again. A gallery that lacks this table gets it when it is opened.
+-- face stay, so that it is not stored again.
 CREATE TABLE IF NOT EXISTS places (
     face INTEGER REFERENCES faces ON DELETE CASCADE, -- NULL once it is forgotten
     source INTEGER REFERENCES sources ON DELETE SET NULL, -- NULL until then
@@ -52,6 +52,35 @@ CREATE TABLE IF NOT EXISTS places (
 CREATE INDEX IF NOT EXISTS places_by_face ON places (face);
 CREATE UNIQUE INDEX IF NOT EXISTS places_by_source ON places (source, picture, cx, cy) WHERE source NOTNULL;
 
+CREATE TABLE IF NOT EXISTS people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT, -- NULL until it is given
+    folded_name TEXT UNIQUE, -- in lower case
+    hidden INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- Who each face is. One without a row has not been grouped yet.
+CREATE TABLE IF NOT EXISTS members (
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    confirmed INTEGER NOT NULL DEFAULT 0 -- by the user, so only the user moves it
+) STRICT;
+CREATE INDEX IF NOT EXISTS members_by_person ON members (person);
+
+-- The user has said that the face is not this person.
+CREATE TABLE IF NOT EXISTS rejections (
+    face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    PRIMARY KEY (face, person)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS rejections_by_person ON rejections (person);
+
+-- The photos whose XMP regions have been read.
+CREATE TABLE IF NOT EXISTS regions_read (
+    source INTEGER PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
+    sidecars TEXT NOT NULL -- their sizes and times of change, as they were then
+) STRICT;
+
 CREATE TABLE IF NOT EXISTS classes (
     name TEXT PRIMARY KEY,
     tpr REAL NOT NULL,
@@ -59,7 +88,13 @@ CREATE TABLE IF NOT EXISTS classes (
     classifier BLOB NOT NULL -- safetensors
 ) STRICT;
 
--- One row: BLAKE3 of the weights that made `worn`, `resemblance`, `identity` and `reliable`.
+-- One row: BLAKE3 of the built-in weights that made `worn`, `resemblance`, `identity` and `reliable`.
 CREATE TABLE IF NOT EXISTS weights (
+    fingerprint TEXT NOT NULL
+) STRICT;
+
+-- One row if a model of the user's made `identity` instead.
+CREATE TABLE IF NOT EXISTS identity_model (
+    path BLOB NOT NULL,
     fingerprint TEXT NOT NULL
 ) STRICT;

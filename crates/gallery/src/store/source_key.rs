@@ -5,10 +5,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+
+use crate::error::Error;
 
 /// A photo, a video, or one run of a camera.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SourceKey {
     /// A file's absolute path, as the system spells it, or a description of the run.
     pub(super) name: Vec<u8>,
@@ -34,6 +36,11 @@ impl SourceKey {
 
     pub fn live(name: &str) -> Self {
         Self { name: name.into(), stamp: None, digest: None }
+    }
+
+    /// For a file that is known by its bytes alone.
+    pub fn content(bytes: &[u8]) -> Self {
+        Self { name: Vec::new(), stamp: None, digest: Some(blake3::hash(bytes).into()) }
     }
 
     /// From a row's columns `name` and `stamp`.
@@ -62,16 +69,35 @@ impl SourceKey {
     }
 
     /// Whether the file is still there, unchanged.
-    pub(super) fn is_in_place(&self) -> bool {
+    pub fn is_in_place(&self) -> bool {
         Self::file(&self.path()).is_ok_and(|now| now.stamp == self.stamp)
     }
 
-    pub(super) fn path(&self) -> PathBuf {
-        #[cfg(unix)]
-        return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&self.name).into();
-        #[cfg(not(unix))]
-        return self.to_string().into();
+    /// Whatever has taken its name since may be another picture altogether.
+    pub fn path_if_unchanged(&self) -> Result<PathBuf> {
+        ensure!(self.is_in_place(), Error::NotInPlace(self.path()));
+        Ok(self.path())
     }
+
+    pub fn is_live(&self) -> bool {
+        self.stamp.is_none()
+    }
+
+    pub fn stamp(&self) -> &str {
+        self.stamp.as_deref().unwrap_or_default()
+    }
+
+    pub fn path(&self) -> PathBuf {
+        path_of(&self.name)
+    }
+}
+
+/// From a path as the system spells it.
+pub(super) fn path_of(name: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(name).into_owned().into();
 }
 
 impl fmt::Display for SourceKey {

@@ -25,21 +25,27 @@ impl Store {
         const REPLACED: &str = "SELECT earlier.id FROM sources AS this JOIN sources AS earlier
             ON earlier.name = this.name AND this.stamp NOTNULL OR earlier.digest = this.digest
             WHERE this.id = ?1 AND earlier.id < ?1";
+        let old = self.numbers(&format!("SELECT id FROM faces WHERE source IN ({REPLACED})"), [source])?;
+        self.replace_faces(&old, &self.numbers("SELECT id FROM faces WHERE source = ?", [source])?)?;
         for change in [
             "UPDATE sources SET complete = 1 WHERE id = ?1",
             &format!("UPDATE OR REPLACE places SET source = ?1 WHERE source IN ({REPLACED})"),
             &format!("DELETE FROM sources WHERE id IN ({REPLACED})"),
-            // A later pass that is under way keeps its own copy of a face, and may never end.
-            "DELETE FROM faces WHERE source = ?1 AND EXISTS (
-                SELECT 1 FROM sources AS this JOIN sources AS later
-                    ON (later.name, later.stamp) = (this.name, this.stamp) OR later.digest = this.digest
-                JOIN faces AS copy ON copy.source = later.id
-                WHERE this.id = ?1 AND later.id > ?1 AND copy.time = faces.time
-                    AND abs(copy.cx - faces.cx) + abs(copy.cy - faces.cy) < faces.size / 4)",
         ] {
-            self.connection.prepare_cached(change)?.execute([source])?;
+            self.change(change, [source])?;
         }
-        Ok(())
+        // A later pass that is under way keeps its own copy of a face, and may never end.
+        let mut query = self.connection.prepare_cached(
+            "SELECT faces.id, copy.id FROM sources AS this JOIN sources AS later
+                ON (later.name, later.stamp) = (this.name, this.stamp) OR later.digest = this.digest
+             JOIN faces AS copy ON copy.source = later.id JOIN faces ON faces.source = this.id
+             WHERE this.id = ?1 AND later.id > ?1 AND copy.time = faces.time
+                AND abs(copy.cx - faces.cx) + abs(copy.cy - faces.cy) < faces.size / 4",
+        )?;
+        let copies = query
+            .query_map([source], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect::<Result<Vec<_>, _>>()?;
+        copies.into_iter().try_for_each(|(face, copy)| self.replace_face(face, copy))
     }
 
     /// False once another program has replaced the source, or forgotten it.

@@ -1,46 +1,42 @@
-//! The search page and its server. No request is ever turned into a file name.
+//! The gallery's page and its server. No request is ever turned into a file name.
 
 mod api;
-mod person;
+mod error;
+mod found;
+mod kept;
+mod media;
+mod people;
+mod rounds;
 mod upload;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use axum::extract::{Path, Request, State};
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use faceswarm_server::Server;
 
-use self::api::{Api, ApiError};
+use self::api::{Api, Shared};
+use self::error::ApiError;
 use super::detection::DetectorConfig;
 use super::index::IndexOptions;
 use super::store::Store;
 
-const FILES: [(&str, &str); 5] = [
-    ("", include_str!("page.html")),
-    ("page.css", include_str!("page.css")),
-    ("page.js", include_str!("page.js")),
-    ("shell.js", include_str!("shell.js")),
-    ("found.js", include_str!("found.js")),
+const FILES: [(&str, &str); 12] = [
+    ("", include_str!("page/page.html")),
+    ("page.css", include_str!("page/page.css")),
+    ("page.js", include_str!("page/page.js")),
+    ("shell.js", include_str!("page/shell.js")),
+    ("address.js", include_str!("page/address.js")),
+    ("people.js", include_str!("page/people.js")),
+    ("person.js", include_str!("page/person.js")),
+    ("review.js", include_str!("page/review.js")),
+    ("viewer.js", include_str!("page/viewer.js")),
+    ("setup.js", include_str!("page/setup.js")),
+    ("rounds.js", include_str!("page/rounds.js")),
+    ("found.js", include_str!("page/found.js")),
 ];
-
-#[derive(Clone)]
-struct Shared {
-    api: Arc<Mutex<Api>>,
-    describe: fn(&anyhow::Error) -> String,
-}
-
-impl Shared {
-    fn ask<T>(&self, question: impl FnOnce(&mut Api) -> Result<T, ApiError>) -> Result<T, ApiError> {
-        question(&mut self.api.lock().unwrap_or_else(PoisonError::into_inner)).map_err(|error| match error {
-            ApiError::Failed(cause) => ApiError::Failed(anyhow::Error::msg((self.describe)(&cause))),
-            other => other,
-        })
-    }
-}
 
 /// Serves until the process ends. `ready` gets the page's address. Port 0 takes a free one.
 /// `describe` puts a failure into words for the page.
@@ -56,48 +52,50 @@ pub fn serve(
     let shared = Shared { api: Arc::new(Mutex::new(Api::new(store, options, detection)?)), describe };
     ready(&server.address)?;
     // One user asks one thing at a time, so handlers simply block.
-    server.serve(routes(shared), &FILES)
+    server.serve(search_routes().merge(people::routes()).merge(media::routes()).with_state(shared), &FILES)
 }
 
-fn routes(shared: Shared) -> Router {
+fn search_routes() -> Router<Shared> {
     type Open = State<Shared>;
+    let search = get(async |open: Open, Path(number)| {
+        open.ask(|api| api.searches.visit(number).map(|it| Json(it.view())))
+    })
+    .delete(async |open: Open, Path(number)| {
+        open.ask(|api| {
+            api.searches.remove(number);
+            anyhow::Ok(Json(()))
+        })
+    });
+    let photo = get(async |open: Open, Path(number)| {
+        open.ask(|api| Ok::<_, ApiError>(Json(api.photos.visit(number)?.view(&api.store)?)))
+    })
+    .delete(async |open: Open, Path(number)| {
+        open.ask(|api| {
+            api.photos.remove(number);
+            anyhow::Ok(Json(()))
+        })
+    });
+    let find = async |open: Open, request: Request| {
+        let name = request.uri().query().unwrap_or_default().to_owned();
+        let photo = upload::receive(request).await.ok_or(ApiError::PhotoTooLarge)?;
+        open.ask(|api| api.find(photo, name)).map(Json)
+    };
     Router::new()
-        .route("/gallery", get(async |shared: Open| shared.ask(|api| api.overview()).map(Json)))
-        .route("/start", post(async |shared: Open, Json(asked)| shared.ask(|api| api.start(asked)).map(Json)))
+        .route("/gallery", get(async |open: Open| open.ask(Api::overview).map(Json)))
+        .route("/start", post(async |open: Open, Json(asked)| open.ask(|api| api.start(asked)).map(Json)))
+        .route("/search/{number}", search)
         .route(
-            "/search/{search}",
-            get(async |shared: Open, Path(search)| shared.ask(|api| api.round(search)).map(Json)),
+            "/next",
+            post(async |open: Open, Json(asked)| open.ask(|api| api.searches.next(&asked)).map(Json)),
         )
-        .route("/next", post(async |shared: Open, Json(asked)| shared.ask(|api| api.next(asked)).map(Json)))
-        .route("/undo", post(async |shared: Open, Json(asked)| shared.ask(|api| api.undo(asked)).map(Json)))
+        .route(
+            "/undo",
+            post(async |open: Open, Json(asked)| open.ask(|api| api.searches.undo(&asked)).map(Json)),
+        )
         .route(
             "/similar/{face}",
-            get(async |shared: Open, Path(face)| shared.ask(|api| api.similar(face)).map(Json)),
+            get(async |open: Open, Path(face)| open.ask(|api| found::in_gallery(&api.store, face)).map(Json)),
         )
-        .route(
-            "/find",
-            post(async |shared: Open, request: Request| {
-                let photo = upload::receive(request).await.ok_or(ApiError::PhotoTooLarge)?;
-                shared.ask(|api| api.find(photo)).map(Json)
-            }),
-        )
-        .route(
-            "/crop/{face}",
-            get(async |shared: Open, Path(face)| {
-                shared.ask(|api| api.crop(face)).map(|jpeg| ([(header::CONTENT_TYPE, "image/jpeg")], jpeg))
-            }),
-        )
-        .with_state(shared)
-}
-
-impl IntoResponse for ApiError {
-    fn into_response(self) -> Response {
-        let status = match self {
-            Self::Gone(_) => StatusCode::NOT_FOUND,
-            Self::PhotoTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::BadPhoto(_) => StatusCode::UNPROCESSABLE_ENTITY,
-            Self::Failed(_) => StatusCode::INTERNAL_SERVER_ERROR,
-        };
-        (status, format!("{self:#}")).into_response()
-    }
+        .route("/find", post(find))
+        .route("/photo/{number}", photo)
 }

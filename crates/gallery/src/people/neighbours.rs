@@ -1,0 +1,97 @@
+//! The rows that are most like each query, at a cost that grows evenly with their number.
+
+use ndarray::{ArrayView2, Axis};
+use rayon::prelude::*;
+
+use crate::matrix::highest;
+
+/// About the most rows that a query is compared with, once there are more queries than this too.
+const COMPARISONS: usize = 10_000;
+/// The rows are then sorted into cells of about this many, and a query visits the nearest cells.
+const CELL: usize = 250;
+const QUERIES_AT_A_TIME: usize = 256;
+
+/// A similarity and a row, most alike first.
+pub(super) type Nearest = Vec<(f32, usize)>;
+
+/// For each query, up to `count` rows whose product with it reaches `least`.
+pub(super) fn nearest(
+    queries: ArrayView2<'_, f32>,
+    rows: ArrayView2<'_, f32>,
+    count: usize,
+    least: f32,
+) -> Vec<Nearest> {
+    if queries.nrows().min(rows.nrows()) <= COMPARISONS {
+        return among_all(queries, rows, count, least);
+    }
+    among_cells(queries, rows, count, least, COMPARISONS / CELL)
+}
+
+fn among_all(
+    queries: ArrayView2<'_, f32>,
+    rows: ArrayView2<'_, f32>,
+    count: usize,
+    least: f32,
+) -> Vec<Nearest> {
+    let chunks: Vec<_> = queries.axis_chunks_iter(Axis(0), QUERIES_AT_A_TIME).collect();
+    let search = |chunk: &ArrayView2<'_, f32>| -> Vec<Nearest> {
+        let products = chunk.dot(&rows.t());
+        let near = |row: ndarray::ArrayView1<'_, f32>| {
+            let reaching = row.iter().zip(0..).filter(|(similarity, _)| **similarity >= least);
+            highest(reaching.map(|(&similarity, row)| (similarity, (similarity, row))), count)
+        };
+        products.rows().into_iter().map(near).collect()
+    };
+    chunks.par_iter().flat_map_iter(search).collect()
+}
+
+fn among_cells(
+    queries: ArrayView2<'_, f32>,
+    rows: ArrayView2<'_, f32>,
+    count: usize,
+    least: f32,
+    visits: usize,
+) -> Vec<Nearest> {
+    // Centres of one length, or the long ones would take most rows.
+    let mut centres = rows.select(Axis(0), &Vec::from_iter((0..rows.nrows()).step_by(CELL)));
+    for mut centre in centres.rows_mut() {
+        centre /= centre.dot(&centre).sqrt().max(f32::MIN_POSITIVE);
+    }
+    let by_cell = |items: ArrayView2<'_, f32>, cells_each: usize| {
+        let mut cells = vec![Vec::new(); centres.nrows()];
+        for (item, near) in among_all(items, centres.view(), cells_each, f32::MIN).into_iter().enumerate() {
+            near.into_iter().for_each(|(_, cell)| cells[cell].push(item));
+        }
+        cells
+    };
+    let mut found = vec![Nearest::new(); queries.nrows()];
+    for (members, visitors) in by_cell(rows, 1).iter().zip(by_cell(queries, visits)) {
+        let (own, visiting) = (rows.select(Axis(0), members), queries.select(Axis(0), &visitors));
+        for (query, near) in visitors.into_iter().zip(among_all(visiting.view(), own.view(), count, least)) {
+            if !near.is_empty() {
+                let more = near.into_iter().map(|(similarity, member)| (similarity, members[member]));
+                found[query] =
+                    highest(found[query].iter().copied().chain(more).map(|each| (each.0, each)), count);
+            }
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::people::Roster;
+
+    #[test]
+    fn visiting_a_fifth_of_the_cells_finds_most_neighbours_and_no_others() {
+        let rows = Roster::generated(5000, 999).identities;
+        let [all, some] =
+            [among_all(rows.view(), rows.view(), 8, 0.5), among_cells(rows.view(), rows.view(), 8, 0.5, 4)];
+        let is_among =
+            |(some, all): (&Nearest, &Nearest)| some.iter().all(|a| all.iter().any(|b| a.1 == b.1));
+        assert!(some.iter().zip(&all).all(is_among));
+        let [all, some] = [all, some].map(|found| found.iter().map(|near| near.len() - 1).sum::<usize>());
+        assert!(all > 19_000 && some > all * 3 / 4, "{some} of {all}");
+    }
+}
