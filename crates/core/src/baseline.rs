@@ -3,7 +3,9 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
+use crate::detector::Detector;
 use crate::face::Face;
+use crate::flight::Watch;
 use crate::image_view::ImageView;
 use crate::kernels::Backend;
 use crate::model::classifier::PatchClassifier;
@@ -33,6 +35,11 @@ pub fn kernels_of(model: &Model) -> String {
     model.backend().to_string()
 }
 
+/// Whether it is a linear SVM, which the published swarm searches.
+pub fn is_published(model: &Model) -> bool {
+    matches!(model.kind(), Kind::Paper(_))
+}
+
 /// The same model, on the scalar reference kernels.
 pub fn on_scalar_kernels(model: &Model) -> Model {
     model.packed_for(Backend::Scalar)
@@ -60,7 +67,7 @@ impl<'a> Scan<'a> {
             scorer: Scorer::new(model.backend(), settings.threads),
             threshold: settings.threshold.unwrap_or(model.threshold()),
             space,
-            lattice: Lattice::new(space, steps, coarseness),
+            lattice: Lattice::new(space, steps).coarser(coarseness),
             nanos_each,
         }
     }
@@ -81,7 +88,7 @@ impl<'a> Scan<'a> {
         let faces = match self.model.kind() {
             Kind::Cascade(model) => {
                 let (mut search, mut starts) = (CascadeSearch::default(), Vec::new());
-                sweep(&mut frame, &model.refiners[0], self.lattice, progress, |pose, observation| {
+                sweep(&mut frame, &model.refiners[0], self.lattice.poses(), progress, |pose, observation| {
                     starts.extend((observation.score >= 0.0).then(|| observation.hint.target(&pose)));
                 });
                 let (tuning, settings) =
@@ -97,7 +104,7 @@ impl<'a> Scan<'a> {
             }
             Kind::Paper(svm) => {
                 let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };
-                sweep(&mut frame, svm, self.lattice, progress, |pose, margin| {
+                sweep(&mut frame, svm, self.lattice.poses(), progress, |pose, margin| {
                     best = better(best, Best { pose, score: fitness(margin, &pose, &space) })
                 });
                 accept(best, self.threshold).into_iter().collect()
@@ -107,10 +114,64 @@ impl<'a> Scan<'a> {
     }
 }
 
+/// The best score that three searches of one picture reach within each of some budgets of places.
+/// All score with the same classifier: the SVM, or the last refiner.
+pub struct Ascents {
+    /// The model's own cold search, whose proposal cells count as places. `None` until it has a score.
+    pub swarm: Vec<Option<f32>>,
+    /// The finest grid that fits the budget.
+    pub grid: Vec<Option<f32>>,
+    /// Poses drawn evenly.
+    pub random: Vec<Option<f32>>,
+}
+
+impl Scan<'_> {
+    /// `budgets` rise. Call it on a scan of coarseness 1.
+    pub fn ascents(&mut self, picture: ImageView<'_>, settings: &Settings, budgets: &[u64]) -> Ascents {
+        let mut detector = Detector::unchecked(self.model, settings);
+        detector.watch_swarms(Watch::Needed);
+        detector.detect_image(picture);
+        let reached =
+            |&budget: &u64| Some(detector.flight().ascent.iter().rfind(|(places, _)| *places <= budget)?.1);
+        let (space, lattice, rng) = (self.space, self.lattice, &mut Pcg32::seed_from_u64(settings.seed));
+        let mut grid = |&budget: &u64| {
+            let mut lattices = (0..200).map(|step| lattice.coarser(libm::powf(1.03, step as f32)));
+            self.best_of(picture, lattices.find(|lattice| lattice.count() <= budget)?.poses())
+        };
+        let grid = budgets.iter().map(&mut grid).collect();
+        let (mut best, mut spent) = (None, 0);
+        let random = |&budget: &u64| {
+            let more = self
+                .best_of(picture, (std::mem::replace(&mut spent, budget)..budget).map(|_| space.random(rng)));
+            best = more.into_iter().chain(best).reduce(f32::max);
+            best
+        };
+        Ascents {
+            swarm: budgets.iter().map(reached).collect(),
+            grid,
+            random: budgets.iter().map(random).collect(),
+        }
+    }
+
+    fn best_of(&mut self, picture: ImageView<'_>, poses: impl Iterator<Item = Pose>) -> Option<f32> {
+        let (frame, space, mut best) = (&mut self.scorer.begin(picture), self.space, None);
+        let mut note = |score: f32| best = Some(best.map_or(score, |best| score.max(best)));
+        match self.model.kind() {
+            Kind::Cascade(model) => {
+                sweep(frame, model.last_refiner(), poses, &drop, |_, seen| note(seen.score))
+            }
+            Kind::Paper(svm) => {
+                sweep(frame, svm, poses, &drop, |pose, margin| note(fitness(margin, &pose, &space)))
+            }
+        }
+        best
+    }
+}
+
 fn sweep<C: PatchClassifier>(
     frame: &mut FrameScorer<'_>,
     classifier: &C,
-    lattice: Lattice,
+    places: impl Iterator<Item = Pose>,
     progress: &dyn Fn(u64),
     mut visit: impl FnMut(Pose, C::Output),
 ) {
@@ -120,7 +181,7 @@ fn sweep<C: PatchClassifier>(
         progress(poses.len() as u64);
         poses.drain(..).zip(&outputs).for_each(|(pose, &output)| visit(pose, output));
     };
-    lattice.poses().for_each(|pose| {
+    places.for_each(|pose| {
         poses.push(pose);
         if poses.len() == BATCH {
             score(&mut poses);

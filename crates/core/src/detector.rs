@@ -5,6 +5,7 @@ use rand_pcg::Pcg32;
 
 use crate::error::Error;
 use crate::face::{Face, RESERVED_FACES};
+use crate::flight::{Flight, Watch};
 use crate::gray_view::GrayView;
 use crate::image_view::ImageView;
 use crate::model::{Kind, Model};
@@ -89,6 +90,18 @@ impl Detector {
     /// How many classifier calls the last picture took.
     pub fn evaluations(&self) -> u64 {
         self.scorer.evaluations()
+    }
+
+    /// Sets how much [`Self::flight`] records from now on.
+    #[doc(hidden)]
+    pub fn watch_swarms(&mut self, watch: Watch) {
+        self.scorer.flight.watch = watch;
+    }
+
+    /// What the swarms did in the last picture.
+    #[doc(hidden)]
+    pub fn flight(&self) -> &Flight {
+        &self.scorer.flight
     }
 }
 

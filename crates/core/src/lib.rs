@@ -15,6 +15,7 @@ pub(crate) mod pose;
 pub(crate) mod vector;
 
 pub(crate) mod face;
+pub mod flight;
 pub(crate) mod gray_view;
 pub(crate) mod observation;
 pub(crate) mod settings;

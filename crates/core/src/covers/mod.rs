@@ -13,6 +13,7 @@ pub use self::look_back::LookBack;
 pub use self::paint::{CoverStyle, Plane, Sample, hide, span};
 use crate::error::Error;
 use crate::face::Face;
+use crate::flight::{Flight, Watch};
 use crate::image_view::ImageView;
 use crate::model::Model;
 use crate::pose::Pose;
@@ -135,6 +136,18 @@ impl Covers {
     /// Every pose that the swarms looked at in the last frame.
     pub fn particles(&self) -> &[Pose] {
         self.tracker.particles()
+    }
+
+    /// Sets how much [`Self::flight`] records from now on.
+    #[doc(hidden)]
+    pub fn watch_swarms(&mut self, watch: Watch) {
+        self.tracker.watch_swarms(watch);
+    }
+
+    /// What the swarms did in the last frame.
+    #[doc(hidden)]
+    pub fn flight(&self) -> &Flight {
+        self.tracker.flight()
     }
 
     /// How many places the last frame or picture had scored.

@@ -6,6 +6,7 @@ use rayon::join;
 use super::cells::Cells;
 use super::pyramid::{BuildMode, Pyramid};
 use super::sampler::{Footprint, Sampler, TILE_SIDE};
+use crate::flight::Flight;
 use crate::image_view::ImageView;
 use crate::kernels::{Backend, Grid};
 use crate::model::classifier::{PatchClassifier, Patches, Scratch};
@@ -38,6 +39,7 @@ pub(crate) struct Scorer {
     workers: Vec<Worker>,
     evaluations: u64,
     trace: Option<Vec<Pose>>,
+    pub flight: Flight,
 }
 
 #[derive(Debug, Default)]
@@ -65,6 +67,7 @@ impl Scorer {
             workers,
             evaluations: 0,
             trace: None,
+            flight: Flight::default(),
         }
     }
 
@@ -77,6 +80,7 @@ impl Scorer {
         self.pyramid.start(&frame);
         self.evaluations = 0;
         self.trace.iter_mut().for_each(Vec::clear);
+        self.flight.copy_from(Flight::NONE);
         FrameScorer { scorer: self, frame }
     }
 
@@ -94,6 +98,21 @@ impl Scorer {
 impl<'a> FrameScorer<'a> {
     pub fn image(&self) -> ImageView<'a> {
         self.frame
+    }
+
+    pub fn flight(&mut self) -> &mut Flight {
+        &mut self.scorer.flight
+    }
+
+    pub fn evaluations(&self) -> u64 {
+        self.scorer.evaluations
+    }
+
+    /// Does `work` that is no part of the search, and so leaves no count and no trace.
+    pub fn aside(&mut self, work: impl FnOnce(&mut Self)) {
+        let (evaluations, trace) = (self.scorer.evaluations, self.scorer.trace.take());
+        work(self);
+        (self.scorer.evaluations, self.scorer.trace) = (evaluations, trace);
     }
 
     /// Says that no smaller face is looked for. Large faces need only some of the frame's rows.

@@ -51,6 +51,7 @@ impl CascadeSearch {
         self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
             *score >= least_score(cell.size) && !self.verified.covers(&hint.target(cell), context.is_thorough)
         }));
+        context.frame.flight().begin_swarm(None);
         self.swarm.split_unsure(tuning.doubt);
         // Cells are all upright and unmoved, so none has yet been anywhere worth following.
         self.swarm.fly(&UpdateRule { guidance: tuning.rule.guidance, ..UpdateRule::ALONG_HINT }, &space, rng);
@@ -92,6 +93,9 @@ impl CascadeSearch {
     ) {
         context.frame.score(refiner, self.swarm.poses(), &mut self.observations);
         self.swarm.observe(&self.observations);
+        let evaluations =
+            std::ptr::eq(refiner, context.model.last_refiner()).then(|| context.frame.evaluations());
+        self.swarm.record(context.frame.flight(), evaluations);
         self.swarm.cull(-leniency);
         self.swarm.fly(rule, &context.space, rng);
     }

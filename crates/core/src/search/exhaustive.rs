@@ -24,14 +24,13 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    /// Each step is made `coarseness` times as long.
-    pub fn new(space: Space, Steps { shift, size_ratio, degrees }: Steps, coarseness: f32) -> Self {
-        Self {
-            space,
-            shift: coarseness * shift,
-            growth: coarseness * libm::logf(size_ratio),
-            degrees: coarseness * degrees,
-        }
+    pub fn new(space: Space, Steps { shift, size_ratio, degrees }: Steps) -> Self {
+        Self { space, shift, growth: libm::logf(size_ratio), degrees }
+    }
+
+    /// With each step so many `times` as long.
+    pub fn coarser(self, times: f32) -> Self {
+        Self { shift: times * self.shift, growth: times * self.growth, degrees: times * self.degrees, ..self }
     }
 
     /// How many poses it has.
@@ -85,7 +84,7 @@ mod tests {
 
     fn lattice(max_roll: f32, coarseness: f32) -> Lattice {
         let space = Space { x: [0.0, 99.0], y: [0.0, 59.0], size: [20.0, 40.0], max_roll };
-        Lattice::new(space, Steps { shift: 0.1, size_ratio: 1.1, degrees: 10.0 }, coarseness)
+        Lattice::new(space, Steps { shift: 0.1, size_ratio: 1.1, degrees: 10.0 }).coarser(coarseness)
     }
 
     #[test]

@@ -50,6 +50,8 @@ const BUDGET_SHARE: f32 = 0.003;
 const MIN_BUDGET: f32 = 30_000.0;
 /// Bounds the time spent on a huge picture searched for tiny faces.
 const MAX_BUDGET: f32 = 1e6;
+/// Hundreds of rounds would bury the picture, so past these only those that raise the best are recorded.
+const RECORDED_ROUNDS: usize = 3;
 
 #[derive(Debug, Default)]
 pub(crate) struct PublishedSearch {
@@ -95,12 +97,16 @@ impl PublishedSearch {
         threshold: f32,
         rng: &mut impl Rng,
     ) -> Best {
-        let windows = Lattice::new(context.space, SCAN_STEPS, 1.0).count() as f32;
+        let windows = Lattice::new(context.space, SCAN_STEPS).count() as f32;
         let budget = (windows * BUDGET_SHARE).clamp(MIN_BUDGET, MAX_BUDGET) * effort;
         self.spent = 0;
         let mut best = self.scattered(context, rng);
         while (self.spent as f32) < budget && !(is_sure(best.score) && score_of(best.score) >= threshold) {
-            best = better(best, self.scattered(context, rng));
+            let next = self.scattered(context, rng);
+            if next.score <= best.score && context.frame.flight().swarms() > RECORDED_ROUNDS {
+                context.frame.flight().drop_last_swarm();
+            }
+            best = better(best, next);
         }
         best
     }
@@ -108,6 +114,7 @@ impl PublishedSearch {
     /// One round from random poses.
     pub fn scattered(&mut self, context: &mut SvmContext<'_>, rng: &mut impl Rng) -> Best {
         self.swarm.scatter((0..COLD.particles).map(|_| context.space.random(rng)));
+        context.frame.flight().begin_swarm(None);
         self.settle(context, &COLD, rng)
     }
 
@@ -124,6 +131,7 @@ impl PublishedSearch {
                 roll: last.roll + shake(10.0),
             })
         }));
+        context.frame.flight().begin_swarm(Some(last));
         self.settle(context, &WARM, rng)
     }
 
@@ -152,6 +160,8 @@ impl PublishedSearch {
             ..Observation::default()
         }));
         self.swarm.observe(&self.observations);
+        let evaluations = context.frame.evaluations();
+        self.swarm.record(context.frame.flight(), Some(evaluations));
         self.swarm.best().expect("a round has particles")
     }
 }

@@ -6,6 +6,7 @@
 use rand::Rng;
 
 use super::space::Space;
+use crate::flight::{Flight, Position, Watch};
 use crate::observation::Observation;
 use crate::pose::{Pose, wrap_degrees};
 
@@ -70,6 +71,8 @@ pub(crate) struct Best {
 #[derive(Debug, Clone, Copy)]
 struct Particle {
     pose: Pose,
+    /// Its centre before its last step.
+    from: [f32; 2],
     velocity: Step,
     observation: Observation,
     best: Best,
@@ -79,6 +82,7 @@ impl Particle {
     fn at(pose: Pose) -> Self {
         Self {
             pose,
+            from: [pose.cx, pose.cy],
             velocity: [0.0; 4],
             observation: Observation::default(),
             best: Best { pose, score: f32::NEG_INFINITY },
@@ -137,6 +141,20 @@ impl Swarm {
     /// The best that any particle has seen.
     pub fn best(&self) -> Option<Best> {
         self.particles.iter().map(|particle| particle.best).max_by(|a, b| a.score.total_cmp(&b.score))
+    }
+
+    /// Adds this iteration to `flight`. With the count of `evaluations` so far, its best score counts in the ascent.
+    pub fn record(&self, flight: &mut Flight, evaluations: Option<u64>) {
+        let Some(best) = (flight.watch != Watch::Off).then(|| self.best()).flatten() else { return };
+        let position = |&Particle { pose, from, best, .. }| Position {
+            pose,
+            from,
+            own_best: [best.pose.cx, best.pose.cy],
+        };
+        flight.record(self.particles.iter().map(position), best.pose);
+        if flight.ascent.last().is_none_or(|&(_, highest)| best.score > highest) {
+            flight.ascent.extend(evaluations.map(|evaluations| (evaluations, best.score)));
+        }
     }
 
     /// Moves to `landed` the particles whose last step was within `reach`, or all if there is none.
@@ -206,7 +224,7 @@ impl Swarm {
         }
         for index in 0..self.particles.len() {
             let leader = rule.niche.map_or(global, |niche| self.niche_best(index, &niche));
-            let Particle { pose, velocity, observation, best } = &mut self.particles[index];
+            let Particle { pose, from, velocity, observation, best } = &mut self.particles[index];
             let towards =
                 |to: &Pose, pull: f32| if pull == 0.0 { [0.0; 4] } else { step_between(pose, to, space) };
             let (own, shared) = (towards(&best.pose, rule.cognitive), towards(&leader.pose, rule.social));
@@ -226,7 +244,7 @@ impl Swarm {
                 size: pose.size * libm::expf(growth),
                 roll: pose.roll + turn,
             };
-            *pose = space.confine(moved);
+            (*from, *pose) = ([pose.cx, pose.cy], space.confine(moved));
         }
     }
 
@@ -258,6 +276,7 @@ mod tests {
     use rand_pcg::Pcg32;
 
     use super::*;
+    use crate::flight::{Flight, Position, Watch};
     use crate::observation::Hint;
 
     const SPACE: Space = Space { x: [0.0, 400.0], y: [0.0, 300.0], size: [30.0, 90.0], max_roll: 180.0 };

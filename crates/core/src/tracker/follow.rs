@@ -3,6 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
+use crate::flight::Watch;
 use crate::kernels::{Backend, Grid};
 use crate::model::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
 use crate::observation::Observation;
@@ -99,6 +100,33 @@ impl Objective<'_, '_> {
         self.best.1.correlation >= self.enough
     }
 
+    /// The whole flight that would have followed, had no correlation been enough.
+    fn fly_for_show(&mut self, swarm: &mut Swarm, rng: &mut Pcg32) {
+        self.frame.flight().for_show += 1;
+        let Self { reader, wanted, palette, settings, expected, last, best, .. } = *self;
+        let Self { frame, looks, scores, .. } = self;
+        frame.aside(|frame| {
+            let enough = f32::INFINITY;
+            fly(
+                &mut Objective {
+                    frame,
+                    reader,
+                    wanted,
+                    palette,
+                    settings,
+                    expected,
+                    last,
+                    enough,
+                    best,
+                    looks,
+                    scores,
+                },
+                swarm,
+                rng,
+            );
+        });
+    }
+
     /// A pose drawn evenly from those around the expected one.
     pub fn random(&self, rng: &mut impl Rng) -> Pose {
         let (Pose { cx, cy, size, roll }, reach) =
@@ -129,6 +157,7 @@ pub(crate) fn fly(objective: &mut Objective<'_, '_>, swarm: &mut Swarm, rng: &mu
     for _ in 0..ITERATIONS {
         let scores = objective.score(swarm.poses());
         swarm.observe(scores);
+        swarm.record(objective.frame.flight(), None);
         if objective.is_met() {
             break;
         }
@@ -146,6 +175,7 @@ pub(crate) struct Follower {
     looks: Vec<Look>,
     scores: Vec<Observation>,
     rng: Pcg32,
+    rng_for_show: Pcg32,
 }
 
 impl Follower {
@@ -158,6 +188,7 @@ impl Follower {
             looks: Vec::with_capacity(PARTICLES),
             scores: Vec::with_capacity(PARTICLES),
             rng: Pcg32::seed_from_u64(!seed),
+            rng_for_show: Pcg32::seed_from_u64(seed),
         }
     }
 
@@ -174,7 +205,7 @@ impl Follower {
         settings: &TrackSettings,
     ) -> Option<LookMatch> {
         let enough = if was_detected { SAME_LOOK } else { EXACT_LOOK };
-        let Self { optimise, reader, swarm, looks, scores, rng } = self;
+        let Self { optimise, reader, swarm, looks, scores, rng, rng_for_show } = self;
         let (image, expected, best) =
             (frame.image(), path.expected(settings), (f32::MIN, LookMatch::default()));
         let objective = &mut Objective {
@@ -190,11 +221,16 @@ impl Follower {
             looks,
             scores,
         };
+        objective.frame.flight().begin_swarm(Some(path.last));
         objective.score(&[expected]);
-        if !objective.is_met() {
+        let needs_swarm = !objective.is_met();
+        if needs_swarm {
             optimise(objective, swarm, rng);
         }
         let (_, found @ LookMatch { pose, correlation, contrast, .. }) = objective.best;
+        if !needs_swarm && objective.frame.flight().watch == Watch::Always {
+            objective.fly_for_show(swarm, rng_for_show);
+        }
         // Past the edge the last pixels repeat, and a look would hold on to their streaks.
         let is_inside =
             (0.0..image.width() as f32).contains(&pose.cx) && (0.0..image.height() as f32).contains(&pose.cy);

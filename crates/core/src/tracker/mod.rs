@@ -14,6 +14,7 @@ use self::paper::PaperLocator;
 use self::shots::Shots;
 use crate::error::Error;
 use crate::face::{Face, RESERVED_FACES};
+use crate::flight::{Flight, Watch};
 use crate::gray_view::GrayView;
 use crate::image_view::ImageView;
 use crate::model::{Kind, Model};
@@ -96,7 +97,9 @@ impl Tracker {
     /// Forgets every face, as before a new video or after a seek. It then gives just what a new tracker would, so
     /// ids start again at 1: drop whatever you keep by id.
     pub fn reset(&mut self) {
+        let watch = self.scorer.flight.watch;
         *self = Self::tuned(&self.model, &self.settings, self.tracks.settings.clone());
+        self.watch_swarms(watch);
     }
 
     /// The confirmed faces in view in a grey `frame`, by id. `time` is in seconds from any fixed moment.
@@ -218,6 +221,18 @@ impl Tracker {
     /// Every pose that the swarms looked at in the last frame.
     pub fn particles(&self) -> &[Pose] {
         self.scorer.trace()
+    }
+
+    /// Sets how much [`Self::flight`] records from now on.
+    #[doc(hidden)]
+    pub fn watch_swarms(&mut self, watch: Watch) {
+        self.scorer.flight.watch = watch;
+    }
+
+    /// What the swarms did in the last frame.
+    #[doc(hidden)]
+    pub fn flight(&self) -> &Flight {
+        &self.scorer.flight
     }
 
     /// How many places the last frame had scored, by a classifier or by a head's look.

@@ -11,9 +11,10 @@ use crate::evaluate::tally::{matches, rounded};
 /// What one search did on the frames that it was given.
 #[derive(Debug, Default)]
 pub(super) struct Trace {
-    milliseconds: Vec<f64>,
-    evaluations: u64,
+    /// These two go by frame.
+    milliseconds: BTreeMap<usize, f64>,
     faces: BTreeMap<usize, Vec<Face>>,
+    evaluations: u64,
 }
 
 #[derive(Debug, Serialize)]
@@ -33,24 +34,58 @@ pub struct Row {
     pub coarseness: Option<f32>,
 }
 
+/// How many times as fast a swarm was as a scan.
+#[derive(Debug, Serialize)]
+pub struct Ratio {
+    pub search: &'static str,
+    pub against: &'static str,
+    pub times: f64,
+    /// The least and the most for one scanned frame, against the swarm's mean over the frames nearest to it.
+    pub spread: [f64; 2],
+}
+
 impl Trace {
     /// Times `search` on frame number `frame`. It returns its faces and its evaluations.
     pub fn time(&mut self, frame: usize, search: impl FnOnce() -> (Vec<Face>, u64)) {
         let start = Instant::now();
         let (faces, evaluations) = search();
-        self.milliseconds.push(start.elapsed().as_secs_f64() * 1e3);
+        self.milliseconds.insert(frame, start.elapsed().as_secs_f64() * 1e3);
         self.evaluations += evaluations;
         self.faces.insert(frame, faces);
     }
 
     pub fn fps(&self) -> f64 {
-        1e3 * self.milliseconds.len() as f64 / self.milliseconds.iter().sum::<f64>()
+        1e3 * self.milliseconds.len() as f64 / self.milliseconds.values().sum::<f64>()
     }
 
     /// Its faces on those frames alone.
     pub fn on_frames(&self, frames: &[usize]) -> Self {
         let faces = self.faces.iter().filter(|(frame, _)| frames.contains(frame));
         Self { faces: faces.map(|(&frame, faces)| (frame, faces.clone())).collect(), ..Self::default() }
+    }
+
+    pub fn frames(&self) -> Vec<usize> {
+        self.faces.keys().copied().collect()
+    }
+
+    pub fn frames_with_faces(&self) -> usize {
+        self.faces.values().filter(|faces| !faces.is_empty()).count()
+    }
+
+    pub fn sizes(&self) -> impl Iterator<Item = f32> {
+        self.faces.values().flatten().map(|face| face.pose.size)
+    }
+
+    pub fn ratio(&self, search: &'static str, against: &'static str, scan: &Trace) -> Ratio {
+        let nearest = |frame: usize| scan.milliseconds.keys().min_by_key(|scanned| scanned.abs_diff(frame));
+        let on_stretch = |(scanned, theirs): (&usize, &f64)| {
+            let ours = self.milliseconds.iter().filter(|(frame, _)| nearest(**frame) == Some(scanned));
+            let (count, total) = ours.fold((0.0, 0.0), |(count, total), (_, ms)| (count + 1.0, total + ms));
+            theirs * count / total
+        };
+        let each: Vec<_> = scan.milliseconds.iter().map(on_stretch).collect();
+        let spread = [f64::min, f64::max].map(|pick| rounded(each.iter().copied().fold(f64::NAN, pick), 3));
+        Ratio { search, against, times: rounded(self.fps() / scan.fps(), 3), spread }
     }
 
     pub fn face_count(&self) -> usize {
@@ -70,7 +105,7 @@ impl Trace {
     }
 
     pub fn row(&self, search: &'static str, coarseness: Option<f32>, reference: &Trace) -> Row {
-        let mut sorted = self.milliseconds.clone();
+        let mut sorted: Vec<_> = self.milliseconds.values().copied().collect();
         sorted.sort_by(f64::total_cmp);
         let frames = sorted.len();
         let percentile = |rank: usize| rounded(sorted[(frames * rank).div_ceil(100) - 1], 4);
@@ -113,8 +148,20 @@ mod tests {
     }
 
     #[test]
+    fn a_ratio_spreads_over_the_stretches_around_the_scanned_frames() {
+        let timed = |times: &[(usize, f64)]| Trace {
+            milliseconds: times.iter().copied().collect(),
+            ..Trace::default()
+        };
+        let swarm = timed(&[(0, 3.0), (1, 1.0), (2, 4.0), (3, 4.0)]);
+        let ratio = swarm.ratio("swarm", "scan", &timed(&[(0, 100.0), (3, 80.0)]));
+        assert_eq!((ratio.times, ratio.spread), (30.0, [20.0, 50.0]));
+    }
+
+    #[test]
     fn percentiles_are_times_that_frames_really_took() {
-        let trace = Trace { milliseconds: (1..=20).rev().map(f64::from).collect(), ..Trace::default() };
+        let trace =
+            Trace { milliseconds: (0..).zip((1..=20).rev().map(f64::from)).collect(), ..Trace::default() };
         let row = trace.row("swarm", None, &trace);
         assert_eq!((row.p50_ms, row.p90_ms, row.p99_ms, row.fps), (10.0, 18.0, 20.0, 95.2381));
     }
