@@ -69,7 +69,8 @@ impl Follow {
             self.playback.reserve(&playback.spec, inputs.chain(photos.iter().map(AsRef::as_ref)))?;
         log.iter().try_for_each(|log| log.reserve(&mut outputs))?;
         let identity = self.identity.load()?;
-        let known = self.known.as_deref().map(|path| known::load(path, &identity)).transpose()?;
+        let known =
+            self.known.as_deref().map(|path| known::load(path, &self.identity, &identity)).transpose()?;
         let (who, wanted) = self.who(known.as_ref(), &identity)?;
         let labels = Labels { persons: wanted.is_some(), names: known.is_some() };
         let source = playback.open_source(Some(CAMERA_SIZE))?;
@@ -118,7 +119,7 @@ impl Follow {
             Some("main") => (Who::Main, None),
             Some("all") => (Who::All, None),
             _ if self.who.exists() => {
-                (Who::Chosen, Some(Wanted::Photo(Portraits::new(identity).embed(&self.who)?)))
+                (Who::Chosen, Some(Wanted::Photo(Portraits::new(identity).embed(&self.who)?.into())))
             }
             _ => (text.and_then(pointed_at).ok_or(UsageError(misuse))?, None),
         })

@@ -10,23 +10,24 @@ use faceswarm_core::{Embedding, IdentityModel};
 use faceswarm_files::walk;
 use unicode_normalization::UnicodeNormalization;
 
+use super::identity_flags::IdentityFlags;
 use super::portrait::Portraits;
 use super::usage::UsageError;
 use crate::cures::describe;
 use crate::messages::say;
 
+const USAGE: &str =
+    "--known takes a gallery, or a folder with a folder of photos for each name, as in known/Ann/1.jpg";
 /// So many names are listed in a message.
 const MOST_LISTED: usize = 20;
 
-pub(crate) fn load(path: &Path, model: &IdentityModel) -> Result<Known> {
+pub(crate) fn load(path: &Path, flags: &IdentityFlags, model: &IdentityModel) -> Result<Known> {
     let name = path.display();
     let is_folder = path.metadata().with_context(|| format!("--known cannot read {name}"))?.is_dir();
-    let misuse =
-        "--known takes a gallery, or a folder with a folder of photos for each name, as in known/Ann/1.jpg";
-    ensure!(is_folder || !walk::is_picture(path), UsageError(misuse.into()));
-    let known = Known::new(if is_folder { in_folder(path, model)? } else { in_gallery(path, model)? });
+    ensure!(is_folder || !walk::is_picture(path), UsageError(USAGE.into()));
+    let known = Known::new(if is_folder { in_folder(path, model)? } else { in_gallery(path, flags, model)? });
     match (known.people().len(), is_folder) {
-        (0, true) => bail!("{name} names nobody; {misuse}"),
+        (0, true) => bail!("{name} names nobody; {USAGE}"),
         (0, false) => bail!("nobody in {name} has a name and a clear face; name someone with `gallery name`"),
         _ => say!("knowing {}", listed(&known)),
     }
@@ -36,7 +37,7 @@ pub(crate) fn load(path: &Path, model: &IdentityModel) -> Result<Known> {
 /// The inputs, which no output may replace.
 pub(crate) fn files(path: Option<&Path>) -> Vec<PathBuf> {
     let each = |path: &Path| {
-        if path.is_dir() { walk::pictures_under(path).flatten().collect() } else { vec![path.into()] }
+        if path.is_dir() { photos_under(path).flatten().collect() } else { vec![path.into()] }
     };
     path.map(each).unwrap_or_default()
 }
@@ -64,9 +65,15 @@ fn tidied(name: &str) -> String {
     name.trim().nfc().collect()
 }
 
+/// A NAS's thumbnails are nobody's folder.
+fn photos_under(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> {
+    let files = walk::files_under_except(folder, |path| path.ends_with("@eaDir"));
+    files.filter(|file| file.as_ref().map_or(true, |file| walk::is_picture(file)))
+}
+
 fn in_folder(folder: &Path, model: &IdentityModel) -> Result<Vec<(String, Vec<Embedding>)>> {
     let (mut portraits, mut people, mut loose) = (Portraits::new(model), BTreeMap::<_, Vec<_>>::new(), 0);
-    for photo in walk::pictures_under(folder) {
+    for photo in photos_under(folder) {
         let photo = photo?;
         let own_folder = photo.parent().and_then(|parent| parent.strip_prefix(folder).ok()?.iter().next());
         let Some(name) =
@@ -90,6 +97,25 @@ fn in_folder(folder: &Path, model: &IdentityModel) -> Result<Vec<(String, Vec<Em
     Ok(people.into_iter().collect())
 }
 
-fn in_gallery(path: &Path, _: &IdentityModel) -> Result<Vec<(String, Vec<Embedding>)>> {
-    bail!("{} is no folder, and this build cannot take names from a gallery", path.display())
+#[cfg(feature = "gallery")]
+fn in_gallery(
+    path: &Path,
+    flags: &IdentityFlags,
+    model: &IdentityModel,
+) -> Result<Vec<(String, Vec<Embedding>)>> {
+    use faceswarm_gallery::{Error, Store};
+
+    // The built-in model is asked for too, since the gallery's own would give vectors that no face here can match.
+    let choice = super::gallery::choice_of(flags.file().or(Some(Path::new("default"))), model);
+    match Store::open(path, super::gallery::LISTENER, &choice) {
+        Err(error) if matches!(error.downcast_ref(), Some(Error::NotAGallery(_))) => {
+            bail!("{error}; {USAGE}")
+        }
+        store => store?.named_people(),
+    }
+}
+
+#[cfg(not(feature = "gallery"))]
+fn in_gallery(path: &Path, _: &IdentityFlags, _: &IdentityModel) -> Result<Vec<(String, Vec<Embedding>)>> {
+    bail!("{} is no folder, and this build has no `gallery` feature", path.display())
 }

@@ -115,6 +115,7 @@ fn photos_that_cannot_name_anyone_are_said_and_never_guessed_at() {
     scratch.save("known/Ann/couple.png", &couple);
     run("--known known --log log").fails(1, "no photo of Ann");
     scratch.save("known/Ann/alone.png", &portrait_of(0));
+    scratch.save("known/@eaDir/loose.png/thumbnail.png", &portrait_of(1));
     scratch.write("known/Ann/broken.jpg", "words");
     run("--known known --log known/Ann/alone.png --overwrite").fails(2, "the input itself");
     let said = run("--known known").succeeds().stderr;
@@ -122,6 +123,35 @@ fn photos_that_cannot_name_anyone_are_said_and_never_guessed_at() {
         assert!(said.contains(words), "{said}");
     }
     assert_eq!(scratch.names_in("."), ["known"]);
+}
+
+#[test]
+#[cfg(feature = "gallery")]
+fn a_gallery_gives_its_names_to_a_run_of_its_own_model_which_may_add_to_it() {
+    let scratch = Scratch::new();
+    scratch.save("a.png", &portrait_of(0));
+    scratch.save("c.png", &portrait_of(2));
+    write_scenes(&scratch, "clip.y4m", &[(Some(0), 10), (None, 30), (Some(2), 20)]);
+    let run =
+        |flags: &str| scratch.run(&format!("run clip.y4m --headless --events - --leave-after 1 {flags}"));
+    scratch.run("gallery add a.png c.png --gallery g").succeeds();
+    run("--known g").fails(1, "`gallery name`");
+    let people = records(&scratch.run("gallery people --json --gallery g").succeeds().stdout);
+    let first =
+        people.iter().find(|person| person["faces"][0]["file"].as_str().unwrap().ends_with("a.png")).unwrap();
+    scratch.run(&format!("gallery name {} Ann --gallery g", first["person"])).succeeds();
+    let events = records(&run("--known g --gallery g").succeeds().stdout);
+    assert_eq!(names_of(&events, "arrive"), [Some("Ann"), None]);
+
+    run("--known g --log g --overwrite").fails(2, "the input itself");
+    run("--known clip.y4m").fails(1, "--known takes a gallery");
+    let mut weights =
+        std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/models/identity.safetensors")).unwrap();
+    *weights.last_mut().unwrap() ^= 1;
+    scratch.write("other", weights);
+    scratch.run("gallery add a.png --gallery g --identity-model other").succeeds();
+    run("--known g").fails(1, "cannot be compared");
+    assert!(run("--known g --identity-model other").succeeds().stdout.contains("Ann"));
 }
 
 #[test]
@@ -172,8 +202,8 @@ fn of_five_people_who_each_come_twice_the_three_known_get_their_names_and_the_ot
         ["1", "2", "3", "", ""].map(Some).repeat(2)
     );
     for (number, faces) in faces_of(&scratch.read("log")).iter().enumerate() {
-        let is_right =
-            |face: &Value| face["name"].is_null() || face["name"] == (number / 40 % 5 + 1).to_string();
+        let own = (number / 40 % 5 + 1).to_string();
+        let is_right = |face: &Value| face["name"].is_null() || face["name"] == own;
         assert!(faces.as_array().unwrap().iter().all(is_right), "frame {number}: {faces}");
     }
 }

@@ -12,7 +12,7 @@ use crate::search::Search;
 
 /// Whom [`Who::Chosen`] means.
 pub enum Wanted {
-    Photo(Embedding),
+    Photo(Box<Embedding>),
     /// Of one of the people that the search knows.
     Name(Arc<str>),
 }

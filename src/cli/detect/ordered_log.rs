@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::cures::{describe, say_error};
 
 /// What became of one picture.
+#[allow(clippy::large_enum_variant, reason = "nearly every outcome is the large one")]
 pub(super) enum Outcome {
     Searched(FrameRecord),
     Unreadable(anyhow::Error),

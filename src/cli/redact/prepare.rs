@@ -120,7 +120,8 @@ impl Redact {
     }
 
     pub(super) fn keep(&self, identity: &IdentityModel, files: usize) -> Result<Keep> {
-        let known = self.known.as_deref().map(|path| known::load(path, identity)).transpose()?;
+        let known =
+            self.known.as_deref().map(|path| known::load(path, &self.identity, identity)).transpose()?;
         let mut portraits = std::cell::LazyCell::new(|| Portraits::new(identity));
         let portrait = |kept: &PathBuf| {
             if let Some(known) = &known {

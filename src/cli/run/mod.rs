@@ -51,7 +51,8 @@ impl Run {
             UsageError(misuse.into())
         );
         let identity = self.identity.load()?;
-        let known = self.known.as_deref().map(|path| known::load(path, &identity)).transpose()?;
+        let known =
+            self.known.as_deref().map(|path| known::load(path, &self.identity, &identity)).transpose()?;
         // A replay's tracks keep their numbers, persons and names, unless they are asked for afresh.
         let labels = match &replay {
             Some(replay) if !self.finds_people() => replay.labels,

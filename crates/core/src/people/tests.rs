@@ -185,7 +185,7 @@ fn a_face_between_two_names_has_neither() {
 
 #[test]
 fn a_named_person_who_returns_needs_a_match_but_no_clear_one() {
-    let [clear, near, poor] = [1.5, 1.1, 0.9].map(|thresholds| like_ann(thresholds));
+    let [clear, near, poor] = [1.5, 1.1, 0.9].map(like_ann);
     let scenes: [Scene; 3] = [(30, &[(1, clear)]), (30, &[(2, near)]), (30, &[(3, poor)])];
     assert_eq!(play(&scenes).persons, [[1]; 3]);
     assert_eq!(names(&[("Ann", ANN)], &scenes), ["1 Ann", "2 Ann", ""]);
