@@ -10,6 +10,8 @@ pub const DEFAULT: &[u8] = include_bytes!("default.safetensors");
 pub const PAPER: &[u8] = include_bytes!("paper.safetensors");
 /// The identity network.
 pub const IDENTITY: &[u8] = include_bytes!("identity.safetensors");
+/// A JPEG of 32 by 32 aligned faces of nobody, by which other makers' identity networks are calibrated.
+pub const PROBES: &[u8] = include_bytes!("probes.jpg");
 /// The gallery's networks.
 pub const GALLERY: &[u8] = include_bytes!("gallery.safetensors");
 /// The gallery's SVD bases and published SVMs.

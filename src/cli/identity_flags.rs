@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use faceswarm_core::{IdentityModel, Model};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub(crate) struct IdentityFlags {
-    /// Tell people apart with this network, in place of the built-in one
+    /// Tell people apart with this network, in place of the built-in one: a 112x112 recogniser in ONNX, or faceswarm's own kind
     #[arg(long, value_name = "FILE")]
     identity_model: Option<PathBuf>,
 }
@@ -43,9 +43,42 @@ pub(crate) fn logged(model: &IdentityModel) -> Option<(String, serde_json::Value
     (!model.is_built_in()).then(|| (LOGGED_AS.into(), model.fingerprint().into()))
 }
 
+/// The content decides the format, not the name.
 fn read(path: &Path) -> Result<IdentityModel> {
-    let mut bytes = Vec::new();
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    // A safetensors file has a length of eight bytes, and then JSON.
+    file.by_ref().take(9).read_to_end(&mut bytes)?;
+    ensure!(!bytes.is_empty(), "the file is empty");
+    if !matches!(bytes[..], [.., 0, 0, 0, 0, b'{']) {
+        return read_onnx(file, bytes);
+    }
     // One byte past the limit is enough for the loader to refuse it.
-    File::open(path)?.take(Model::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    file.take(Model::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(IdentityModel::from_bytes(&bytes)?)
+}
+
+#[cfg(feature = "onnx")]
+fn read_onnx(rest: File, mut bytes: Vec<u8>) -> Result<IdentityModel> {
+    use etcetera::BaseStrategy;
+    use faceswarm_onnx::{MAX_BYTES, Note};
+
+    use crate::messages::say;
+
+    ensure!(rest.metadata()?.len() <= MAX_BYTES as u64, "it is past the limit of 1 GiB");
+    rest.take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
+    let folders = etcetera::choose_base_strategy().ok();
+    let cache = folders.map(|folders| folders.cache_dir().join("faceswarm").join("calibrations"));
+    faceswarm_onnx::load(bytes, cache.as_deref(), |note| match note {
+        Note::Calibrating { faces } => {
+            say!("calibrating the identity model on {faces} faces, which is done only once")
+        }
+        Note::NotKept(error) => {
+            say!("the calibration is not kept, and will be made again next time: {error:#}")
+        }
+    })
+}
+
+#[cfg(not(feature = "onnx"))]
+fn read_onnx(_: File, _: Vec<u8>) -> Result<IdentityModel> {
+    anyhow::bail!("it is not a safetensors file, and this faceswarm was built without the `onnx` feature")
 }

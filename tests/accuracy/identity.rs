@@ -10,11 +10,11 @@ use serde_json::Value;
 
 use crate::common::{Run, Stage, data, faceswarm};
 
-const MIDDLE: Pose = Pose { cx: 160.0, cy: 120.0, size: 100.0, roll: 0.0 };
+pub const MIDDLE: Pose = Pose { cx: 160.0, cy: 120.0, size: 100.0, roll: 0.0 };
 const AWAY: Pose = Pose { cx: -900.0, ..MIDDLE };
 
 /// One of the demo's three people.
-fn photo(person: usize, pose: Pose) -> RgbImage {
+pub fn photo(person: usize, pose: Pose) -> RgbImage {
     Stage::new(320, 240).picture(&[&[AWAY; 2][..person], &[pose]].concat())
 }
 
@@ -23,7 +23,7 @@ fn embed(picture: ImageView<'_>) -> Embedding {
     Recogniser::default().embed(picture, &detector.detect_image(picture)[0]).unwrap()
 }
 
-fn compare(a: &Path, b: &Path) -> std::process::Command {
+pub fn compare(a: &Path, b: &Path) -> std::process::Command {
     let mut command = faceswarm();
     command.arg("compare").args([a, b]);
     command

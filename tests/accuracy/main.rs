@@ -8,6 +8,8 @@ mod common;
 mod an_hour;
 mod budget;
 mod identity;
+#[cfg(all(feature = "onnx", unix))]
+mod onnx;
 mod scenes;
 mod sets;
 mod stills;

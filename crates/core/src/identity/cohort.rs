@@ -12,8 +12,9 @@ const NAME: &str = "cohort";
 /// A stored value is this many times too large.
 const SCALE: f32 = 256.0;
 
+/// The averages, and how they are used.
 #[derive(Debug, Default)]
-pub(super) struct Cohort {
+pub struct Cohort {
     /// Each is the mean of several people's unit vectors.
     averages: Vec<[f32; Embedding::LEN]>,
     /// An average counts e times as much as one whose mean cosine is lower by this.
@@ -23,8 +24,13 @@ pub(super) struct Cohort {
 }
 
 impl Cohort {
+    /// `temperature` is 0.02 or more.
+    pub fn new(averages: Vec<[f32; Embedding::LEN]>, temperature: f32, strength: f32) -> Self {
+        Self { averages, temperature, strength }
+    }
+
     /// An empty one, which corrects nothing, if the file has none.
-    pub fn load(file: &ModelFile<'_>) -> Result<Self, Error> {
+    pub(super) fn load(file: &ModelFile<'_>) -> Result<Self, Error> {
         if !file.holds::<i8>(NAME) {
             return Ok(Self::default());
         }
@@ -45,6 +51,7 @@ impl Cohort {
         })
     }
 
+    /// `None` if nothing is left of it.
     pub fn correct(&self, embedding: &Embedding) -> Option<Embedding> {
         let (own, mut shared, mut total) = (embedding.values(), [0.0; Embedding::LEN], f32::MIN_POSITIVE);
         for average in &self.averages {

@@ -4,8 +4,11 @@ mod cohort;
 mod embedding;
 mod model;
 mod network;
+mod outside;
 mod recogniser;
 
+pub use cohort::Cohort;
 pub use embedding::Embedding;
 pub use model::IdentityModel;
+pub use outside::{CROP_SIDE, OutsideNetwork};
 pub use recogniser::{Measurement, Recogniser, measure};

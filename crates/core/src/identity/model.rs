@@ -4,11 +4,13 @@ use std::sync::{Arc, LazyLock};
 
 use super::cohort::Cohort;
 use super::network::IdentityNetwork;
+use super::outside::OutsideNetwork;
 use crate::error::Error;
 use crate::network::ModelFile;
 
 /// The `kind` in a model file's metadata.
 const KIND: &str = "identity";
+const UNNAMED: &str = "an identity model";
 /// The threshold, which one stranger in a thousand reaches, in standard deviations of strangers' similarity.
 const DEVIATIONS: f32 = 3.09;
 /// A picture of the same person may be less alike than this, however many faces there are.
@@ -18,6 +20,8 @@ const MAX_THRESHOLD: f32 = 0.85;
 #[derive(Debug, Clone)]
 pub struct IdentityModel {
     pub(super) network: Arc<IdentityNetwork>,
+    /// If there is one, it makes the embeddings, and `network` only judges whether a face can be known.
+    pub(super) outside: Option<Arc<dyn OutsideNetwork>>,
     pub(super) cohort: Arc<Cohort>,
     /// A shorter vector means that the face is too blurred, dark or hidden.
     pub(super) least_length: f32,
@@ -47,12 +51,24 @@ impl IdentityModel {
         }
         Ok(Self {
             network: IdentityNetwork::load(&file)?.into(),
+            outside: None,
             cohort: Cohort::load(&file)?.into(),
             least_length: file.number("least_length", 0.0..=1e3)?,
             threshold: file.number("threshold", 0.0..=1.0)?,
-            fingerprint: fingerprint_of(&[bytes]),
-            name: "an identity model".into(),
+            fingerprint: Self::fingerprint_of(&[bytes]).into(),
+            name: UNNAMED.into(),
         })
+    }
+
+    /// Another maker's network, whose embeddings `cohort` corrects.
+    pub fn with_outside(
+        network: Arc<dyn OutsideNetwork>,
+        cohort: Cohort,
+        threshold: f32,
+        fingerprint: &str,
+    ) -> Self {
+        let (outside, cohort, fingerprint) = (Some(network), cohort.into(), fingerprint.into());
+        Self { outside, cohort, threshold, fingerprint, ..Self::default() }.named(UNNAMED)
     }
 
     /// The same under another name, such as its file's.
@@ -86,12 +102,13 @@ impl IdentityModel {
             self.threshold * (1.0 + 2.0 * libm::logf(faces.max(1.0)) / (DEVIATIONS * DEVIATIONS)).sqrt();
         raised.min(MAX_THRESHOLD.max(self.threshold))
     }
-}
 
-/// FNV-1a. Galleries store it, so it must never change. It guards against mix-ups, and not against forgery.
-fn fingerprint_of(parts: &[&[u8]]) -> Arc<str> {
-    let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    format!("{:016x}", parts.iter().copied().flatten().fold(0xcbf2_9ce4_8422_2325, mix)).into()
+    /// FNV-1a of all that decides a model's embeddings. Galleries store it, so it must never change. It guards
+    /// against mix-ups, and not against forgery.
+    pub fn fingerprint_of(parts: &[&[u8]]) -> String {
+        let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        format!("{:016x}", parts.iter().copied().flatten().fold(0xcbf2_9ce4_8422_2325, mix))
+    }
 }
 
 #[cfg(test)]
@@ -116,7 +133,7 @@ mod tests {
 
     #[test]
     fn the_fingerprint_is_fnv_1a() {
-        assert_eq!(&*fingerprint_of(&[b"foo", b"bar"]), "85944171f73967e8");
+        assert_eq!(IdentityModel::fingerprint_of(&[b"foo", b"bar"]), "85944171f73967e8");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use super::embedding::Embedding;
 use super::model::IdentityModel;
 use super::network::Vector;
+use super::outside;
 use crate::error::Error;
 use crate::face::Face;
 use crate::image_view::ImageView;
@@ -84,13 +85,18 @@ impl Recogniser {
 
 /// Like [`Recogniser::embed`], but with a vector for every face.
 pub fn measure(recogniser: &mut Recogniser, picture: ImageView<'_>, face: &Face) -> Measurement {
-    let Recogniser { model: IdentityModel { network, cohort, least_length, .. }, scorer } = recogniser;
+    let Recogniser { model: IdentityModel { network, outside, cohort, least_length, .. }, scorer } =
+        recogniser;
     let Vector(values) = if face.pose.is_a_place() {
         scorer.begin(picture).score_one(&**network, face.pose)
     } else {
         Vector::default()
     };
-    match Embedding::from_values(values).and_then(|raw| cohort.correct(&raw)) {
+    let raw = Embedding::from_values(values).and_then(|own| match outside {
+        Some(network) => outside::embed(&**network, picture, face),
+        None => Some(own),
+    });
+    match raw.and_then(|raw| cohort.correct(&raw)) {
         Some(embedding) => Measurement {
             embedding,
             is_reliable: is_in_view(picture, face) && dot(&values, &values).sqrt() >= *least_length,
