@@ -48,7 +48,7 @@ mod tests {
 
     /// From -1 to 1, without a pattern.
     fn noise(row: usize, column: usize) -> f32 {
-        (((row * 7919 + column * 104_729) as f64).sin() * 43_758.5).fract() as f32
+        (((row * 7919 + column * 104_729) as f64).sin() * 43_758.5).rem_euclid(2.0) as f32 - 1.0
     }
 
     #[test]
