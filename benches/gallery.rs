@@ -15,6 +15,7 @@ use std::time::Instant;
 
 use common::{Run, records};
 use folder::{TestFolder, photo};
+use rand::{Rng, SeedableRng};
 use serde_json::json;
 use server::Server;
 
@@ -37,6 +38,7 @@ fn main() {
     println!("add: {count} photos, {} faces, {:.0} photos a second", folder.faces(), count / seconds);
 
     picsom_start_up(&folder);
+    grouping();
     // Each copy counts as another person, which leaves the engine the most groups to draw from.
     folder.repeat_faces(FACES);
     println!(
@@ -47,6 +49,44 @@ fn main() {
     serve(&folder, &["--engine", "default"]);
     find(&folder);
     serve(&folder, &["--engine", "picsom", "--classifier", "svm"]);
+}
+
+/// Made-up people of five faces each, which are about as alike as real ones. The time is that of a whole command.
+fn grouping() {
+    let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(0);
+    for faces in [FACES / 10, FACES] {
+        let folder = TestFolder::with_copies(faces);
+        let mut database = folder.database();
+        let change = database.transaction().unwrap();
+        let mut any = || Vec::from_iter((0..128).map(|_| random.random_range(-60..=60i8)));
+        let centres = Vec::from_iter((0..faces / 5).map(|_| any()));
+        for face in 0..faces {
+            let identity =
+                centres[face % centres.len()].iter().zip(any()).map(|(centre, own)| (centre + own) as u8);
+            let update = "UPDATE faces SET identity = ?, time = id WHERE id = ?";
+            change.execute(update, (Vec::from_iter(identity), face + 1)).unwrap();
+        }
+        change
+            .execute_batch("DELETE FROM members; DELETE FROM people")
+            .and_then(|()| change.commit())
+            .unwrap();
+        let seconds = |arguments: &[&str]| {
+            let start = Instant::now();
+            folder.gallery(arguments).succeeds();
+            start.elapsed().as_secs_f64()
+        };
+        let (first, people) = (seconds(&["add", "photos"]), || {
+            folder.column::<i64>("SELECT person FROM members ORDER BY face")
+        });
+        let (before, count) = (people(), folder.column::<usize>("SELECT count(*) FROM people")[0]);
+        folder.draw_photos(103);
+        let more = seconds(&["add", "photos"]);
+        let moved = before.iter().zip(people()).filter(|(before, after)| *before != after).count();
+        println!(
+            "grouping {faces} faces of {} people: {first:.2} s, {count} groups; adding 100 photos: {more:.2} s, {moved} old faces moved",
+            centres.len()
+        );
+    }
 }
 
 /// Ten times the faces should take about ten times as long, or less.

@@ -138,7 +138,7 @@ fn a_gallery_is_one_file_that_only_its_owner_reads() {
 #[test]
 fn a_file_that_is_not_a_gallery_is_refused_and_left_alone() {
     let folder = TestFolder::with_gallery(1);
-    folder.database().execute_batch("PRAGMA user_version = 3").unwrap();
+    folder.database().execute_batch("PRAGMA user_version = 4").unwrap();
     rusqlite::Connection::open(folder.path("other.db"))
         .unwrap()
         .execute_batch("CREATE TABLE faces (x)")
@@ -149,7 +149,7 @@ fn a_file_that_is_not_a_gallery_is_refused_and_left_alone() {
         ("photos/0.png", foreign),
         ("other.db", foreign),
         ("one-byte", foreign),
-        ("faceswarm.gallery", "format 3"),
+        ("faceswarm.gallery", "format 4"),
     ] {
         let before = fs::read(folder.path(name)).unwrap();
         for command in

@@ -87,8 +87,7 @@ fn names_come_from_a_file_or_a_later_sidecar_and_never_overrule_the_user() {
     assert_eq!(folder.people(), ["Ann: 0? 2? 4? both", "2: 1? 3? 5? both?"]);
 
     folder.gallery(&["reject", "Ann", "3"]).succeeds();
-    for (file, name, cx) in [("1", "Al", 0.5), ("2", "Ann", 0.5), ("both", "Bo", 0.25), ("4", "Nobody", 0.05)]
-    {
+    for (file, name, cx) in [("1", "Al", 0.5), ("2", "Ann", 0.5), ("0", "007", 0.5), ("4", "Nobody", 0.05)] {
         tag(&folder, &format!("photos/{file}.xmp"), name, cx);
     }
     assert!(add().succeeds().stderr.contains("4.png names \"Nobody\", but no face was found there"));
@@ -101,4 +100,30 @@ fn names_come_from_a_file_or_a_later_sidecar_and_never_overrule_the_user() {
     )
     .unwrap();
     add().fails(1, "cannot take the names in");
+}
+
+#[test]
+fn our_own_sidecars_undo_nothing_and_a_name_that_changes_in_one_is_taken_or_left_alone() {
+    let folder = TestFolder::with_couple();
+    let run = |commands: &str| {
+        for command in commands.split("; ") {
+            folder.gallery(&command.split(' ').collect::<Vec<_>>()).succeeds();
+        }
+    };
+    run("name 1 Ann; export --xmp; reject Ann 5; name Ann Annie");
+    exiftool(&folder, &["-overwrite_original", "-Rating=3", "photos/4.png.xmp", "photos/2.png.xmp"]);
+    photo(2, 9).save(folder.path("photos/0.png")).unwrap();
+    run("add photos");
+    assert_eq!(folder.people(), ["2: 0? 1? 3? 5?", "Annie: 2", "3: 4?"]);
+
+    tag(&folder, "photos/2.png.xmp", "Beth", 0.5);
+    folder.gallery(&["export", "--xmp"]).fails(1, "\"Beth\" for \"Annie\"");
+    run("name Annie Ann; add photos");
+    assert_eq!(folder.people()[1], "Beth: 2");
+
+    fs::create_dir(folder.path("backup")).unwrap();
+    fs::copy(folder.path("photos/1.png"), folder.path("backup/1.png")).unwrap();
+    tag(&folder, "backup/1.png.xmp", "Al", 0.5);
+    run("add backup");
+    assert_eq!(folder.people()[0], "Al: 0? 1 3? 5?");
 }

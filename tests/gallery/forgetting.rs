@@ -16,7 +16,7 @@ fn save_tagged(folder: &TestFolder, name: &str, picture: &RgbImage, orientation:
 
 /// Makes the gallery what it would be had no places been stored.
 fn drop_places(folder: &TestFolder) {
-    folder.database().execute_batch("DROP TABLE places").unwrap();
+    folder.database().execute_batch("DELETE FROM places").unwrap();
 }
 
 fn run(folder: &TestFolder, arguments: &str) {

@@ -89,7 +89,8 @@ fn a_gallery_of_format_2_opens_whole_and_gains_its_people() {
 #[test]
 fn a_gallery_of_format_2_with_these_weights_keeps_its_vectors() {
     let folder = TestFolder::with_gallery(4);
-    let tables = ["members", "rejections", "people", "regions_read", "identity_model"];
+    let tables =
+        ["members", "rejections", "people", "orphans", "regions_read", "region_names", "identity_model"];
     let drops = tables.map(|table| format!("DROP TABLE {table};")).concat();
     folder.database().execute_batch(&format!("{drops} PRAGMA user_version = 2")).unwrap();
     let all = || (lasting(&folder), folder.column::<Vec<u8>>("SELECT identity FROM faces"));

@@ -26,7 +26,7 @@ fn searching() -> (TestFolder, Server, Browser) {
 /// Marks the first `count` faces, and gives the faces that are shown and marked.
 fn mark(browser: &mut Browser, count: usize) -> [Vec<i64>; 2] {
     let shown = browser.ids(SHOWN);
-    shown[..count].iter().for_each(|id| browser.click(&format!("[data-id='{id}']")));
+    shown[..count].iter().for_each(|id| browser.click(&format!("#faces [data-id='{id}']")));
     [shown.clone(), shown[..count].to_vec()]
 }
 
@@ -178,7 +178,7 @@ fn a_person_is_found_by_clicking() {
     let alike =
         |ids: &[i64]| -> Vec<i64> { ids.iter().copied().filter(|id| id % 3 == first[0] % 3).collect() };
     for id in alike(&first) {
-        browser.click(&format!("[data-id='{id}']"));
+        browser.click(&format!("#faces [data-id='{id}']"));
     }
     browser.click("#next");
     browser.wait_for("Round 2");

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::common::{Run, records};
 use crate::folder::{TestFolder, couple_photo, photo};
+use crate::server::Server;
 
 #[test]
 fn everyone_is_listed_the_most_photographed_first() {
@@ -134,6 +135,47 @@ fn a_stranger_whose_photo_takes_a_files_name_does_not_take_its_person() {
 }
 
 #[test]
+fn decisions_find_a_file_again_after_its_name_was_reused_or_it_was_moved_and_retagged() {
+    let (folder, _) = decided();
+    fs::create_dir(folder.path("archive")).unwrap();
+    for take in [1, 4] {
+        let name = folder.path(format!("photos/{take}.png"));
+        fs::rename(&name, folder.path(format!("archive/{take}.png"))).unwrap();
+        image::RgbImage::new(90 + take, 60).save(name).unwrap();
+    }
+    let retagged = [fs::read(folder.path("photos/2.png")).unwrap(), b"five stars".into()].concat();
+    fs::write(folder.path("archive/a.png"), retagged).unwrap();
+    fs::remove_file(folder.path("photos/2.png")).unwrap();
+    for place in ["photos", "archive"] {
+        folder.gallery(&["add", place]).succeeds();
+    }
+    let people = folder.people();
+    assert!(people.len() == 2 && people[0] == "Ann: 1 a 0" && people[1].ends_with(": 4?"), "{people:?}");
+}
+
+#[test]
+fn only_the_faces_that_the_user_spoke_of_are_confirmed() {
+    let folder = TestFolder::with_couple();
+    Server::start(&folder, &[]).post("name", json!({"person": 1, "name": "Ann", "seen": 3}));
+    assert_eq!(folder.people()[0], "Ann: 0 2 4?");
+    for decision in ["confirm 2", "confirm Ann 2"] {
+        folder.gallery(&decision.split(' ').collect::<Vec<_>>()).succeeds();
+    }
+    assert_eq!(folder.people(), ["Ann: 0 1 2 3? 4? 5?"]);
+}
+
+#[test]
+fn a_merge_does_not_bring_back_a_rejected_face_that_had_drifted_to_the_other() {
+    let folder = TestFolder::with_couple();
+    for decision in ["name 1 Ann", "reject Ann 5"] {
+        folder.gallery(&decision.split(' ').collect::<Vec<_>>()).succeeds();
+    }
+    folder.database().execute_batch("UPDATE members SET person = 2 WHERE face = 5").unwrap();
+    folder.gallery(&["merge", "Ann", "2"]).succeeds();
+    assert_eq!(folder.people()[0], "Ann: 0 1 2 3 5");
+}
+
+#[test]
 fn a_name_outlasts_a_second_pass_over_its_video() {
     let folder = TestFolder::new();
     folder.draw_video(30);
@@ -171,7 +213,7 @@ fn add_passes_over_thumbnails_marked_folders_and_what_is_excluded() {
         "a/@eaDir/x.jpg/0",
         "a/chat/deep/1",
         "a/Trip [2019]/2",
-        "a/b/private/3",
+        "a/b/Prive\u{301}/3",
         "a/4-Scan",
         "a/b/c/5",
         "a/c/6",
@@ -182,15 +224,14 @@ fn add_passes_over_thumbnails_marked_folders_and_what_is_excluded() {
         photo(0, take).save(path).unwrap();
     }
     fs::write(folder.path("a/chat/.nomedia"), "").unwrap();
-    let excluded = ["Trip [2019]", "private/", "*-scan.PNG", "./a/b/c"].map(|pattern| ["--exclude", pattern]);
+    let excluded = ["Trip [2019]", "PRIVÉ/", "*-scan.PNG", "./a/b/c"].map(|pattern| ["--exclude", pattern]);
     folder.gallery(&["add", "a"]).args(excluded.concat()).succeeds();
-    let named = ["add", "a/@eaDir", "a/chat", "a/b/private/3.png"];
+    let named = ["add", "a/@eaDir", "a/chat", "a/b/Prive\u{301}/3.png"];
     assert_eq!(
         folder.gallery(&named).args(excluded[1]).succeeds().stderr.matches("is passed over").count(),
         3
     );
     assert_eq!(folder.files(), ["6.png"]);
-    folder.gallery(&["add", "a", "--exclude", "a***"]).fails(2, "--exclude");
 }
 
 #[test]

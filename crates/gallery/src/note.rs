@@ -43,8 +43,8 @@ pub enum Note {
     OtherWeights { gallery: String, faces: usize },
     #[error("{path} is passed over, since {reason}")]
     PassedOver { path: PathBuf, reason: &'static str },
-    #[error("{photo} names {name:?}, but no face was found there")]
-    NamedNoFace { photo: PathBuf, name: String },
+    #[error("{photo} names {name:?}, but {cause}")]
+    NameNotTaken { photo: PathBuf, name: String, cause: anyhow::Error },
     #[error("the crop of face {face} is damaged ({cause}); the face is kept, but will match nobody")]
     DamagedCrop { face: i64, cause: anyhow::Error },
     #[error("the column `{0}` is left out, since it does not hold 1 and 0, or yes and no")]

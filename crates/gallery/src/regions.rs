@@ -12,7 +12,7 @@ use super::matrix::highest;
 use super::note::Note;
 use super::people::Name;
 use super::place::PictureKey;
-use super::store::{SourceKey, Square, Store};
+use super::store::{SourceKey, Square, Store, Unread};
 
 /// Programs frame a face differently, from its features alone to the whole head.
 const MOST_SIZE_RATIO: f32 = 2.5;
@@ -50,7 +50,7 @@ impl FirstPage {
     }
 
     /// For each region, the face that it frames. The closest pairs come first, and no face has two regions.
-    fn faces_in(&self, regions: &[Region]) -> Vec<Option<i64>> {
+    pub fn faces_in(&self, regions: &[Region]) -> Vec<Option<i64>> {
         let [width, height] = self.size;
         let fit = |region: &Region, Pose { cx, cy, size, .. }: Pose| {
             let side = (region.width * width * region.height * height).sqrt();
@@ -79,10 +79,17 @@ pub(super) fn take_names(
 ) -> Result<usize> {
     let mut unread = Vec::new();
     for photo in photos {
-        let sidecars = xmp::possible_sidecars(&photo.path()).filter_map(|path| SourceKey::file(&path).ok());
-        let sidecars: String = sidecars.map(|sidecar| format!("{} ", sidecar.stamp())).collect();
-        if store.has_unread_regions(photo, &sidecars)? {
-            unread.push((photo, sidecars, store.squares_in(photo)?));
+        let sidecars = sidecar_stamps(&photo.path());
+        match store.unread_regions(photo, &sidecars)? {
+            Some(Unread::Nothing) => {}
+            Some(part) => unread.push((photo, sidecars, part, store.squares_in(photo)?)),
+            // A copy that was left out may be the one that has the sidecar.
+            None => {
+                let content = (!sidecars.is_empty()).then(|| photo.clone().with_digest().ok()).flatten();
+                let squares = content.map(|content| store.squares_in(&content)).transpose()?;
+                unread
+                    .extend(squares.filter(|it| !it.is_empty()).map(|it| (photo, sidecars, Unread::All, it)));
+            }
         }
     }
     if unread.is_empty() {
@@ -90,9 +97,9 @@ pub(super) fn take_names(
     }
     let (bar, tell) =
         ((store.listener.progress)(Some(unread.len() as u64), "photos read for names"), store.listener.tell);
-    let read = |(photo, sidecars, squares): (&SourceKey, String, _)| {
+    let read = |(photo, sidecars, part, squares): (&SourceKey, String, _, _)| {
         bar.inc(1);
-        let names = names_in(&photo.path(), squares, tell)
+        let names = names_in(&photo.path(), part, squares, tell)
             .with_context(|| format!("cannot take the names in {photo}"))?;
         anyhow::Ok((photo.clone(), sidecars, names))
     };
@@ -105,19 +112,32 @@ pub(super) fn take_names(
             store.mark_regions_read(&photo, &sidecars)?;
             all.extend(names);
         }
-        store.take_names(&all)
+        store.decisions(None).take_names(&all)
     })
 }
 
-fn names_in(photo: &Path, squares: Vec<Square>, tell: fn(Note)) -> Result<Vec<(i64, Name)>> {
-    let (regions, mut names) = (xmp::read(photo)?, Vec::new());
+/// It changes when a sidecar does.
+pub(super) fn sidecar_stamps(photo: &Path) -> String {
+    let sidecars = xmp::possible_sidecars(photo).filter_map(|path| SourceKey::file(&path).ok());
+    sidecars.map(|sidecar| format!("{} ", sidecar.stamp())).collect()
+}
+
+fn names_in(photo: &Path, part: Unread, squares: Vec<Square>, tell: fn(Note)) -> Result<Vec<(i64, Name)>> {
+    let (mut regions, mut names) = (xmp::read(photo)?, Vec::new());
+    if part == Unread::Inside {
+        let inside = xmp::read_inside(photo)?;
+        regions.retain(|region| inside.contains(region));
+    }
     if !regions.is_empty() {
         for (face, Region { name, .. }) in
             FirstPage::of(photo, squares)?.faces_in(&regions).into_iter().zip(regions)
         {
-            match face {
-                Some(face) => names.extend(Name::new(&name)?.map(|name| (face, name))),
-                None => tell(Note::NamedNoFace { photo: photo.into(), name }),
+            match face
+                .context("no face was found there")
+                .and_then(|face| Ok(Some(face).zip(Name::new(&name)?)))
+            {
+                Ok(named) => names.extend(named),
+                Err(cause) => tell(Note::NameNotTaken { photo: photo.into(), name, cause }),
             }
         }
     }

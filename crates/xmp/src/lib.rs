@@ -47,6 +47,12 @@ pub fn read(photo: &Path) -> Result<Vec<Region>> {
     Ok(region::merged(sources).iter().map(|face| face.shown(header.orientation)).collect())
 }
 
+/// The same from the file alone.
+pub fn read_inside(photo: &Path) -> Result<Vec<Region>> {
+    let header = Header::read(photo)?;
+    Ok(faces_inside(photo, &header)?.iter().map(|face| face.shown(header.orientation)).collect())
+}
+
 /// Gives these faces their names in the photo's sidecar, and keeps every other byte of it.
 ///
 /// A new sidecar is called `a.jpg.xmp`. One that cannot be understood is an error, and is left as it is.

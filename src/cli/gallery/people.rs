@@ -74,6 +74,7 @@ impl People {
     pub fn execute(self, store: &Store) -> Result<()> {
         let number = |typed: &String| Ok(store.person_called(typed)?.person);
         let numbers = |typed: &[String]| typed.iter().map(number).collect::<Result<Vec<_>>>();
+        let decisions = store.decisions(None);
         let changed = match self {
             Self::List { person: None, hidden, json } => return list(store, hidden, json),
             Self::List { person: Some(typed), json, .. } => {
@@ -81,22 +82,22 @@ impl People {
                 return print(&if json { json_line(&person)? } else { faces_table(&person) });
             }
             Self::Suggest { person, json } => return suggest(store, &store.person_called(&person)?, json),
-            Self::Name { person, name } => vec![store.name(number(&person)?, &name)?],
-            Self::Merge { people } => vec![store.merge(&numbers(&people)?)?],
+            Self::Name { person, name } => vec![decisions.name(number(&person)?, &name)?],
+            Self::Merge { people } => vec![decisions.merge(&numbers(&people)?)?],
             Self::Confirm { person, mut faces } => {
                 let person = store.person_called(&person)?;
                 if faces.is_empty() {
                     faces.extend(person.faces.iter().map(|own| own.face));
                 }
-                store.judge(person.person, &faces, &[]).map(|()| vec![person.person])?
+                decisions.judge(person.person, &faces, &[]).map(|()| vec![person.person])?
             }
             Self::Reject { person, faces } => {
                 let person = number(&person)?;
-                store.judge(person, &[], &faces).map(|()| vec![person])?
+                decisions.judge(person, &[], &faces).map(|()| vec![person])?
             }
             Self::Hide { people, undo } => {
                 let people = numbers(&people)?;
-                store.hide(&people, !undo).map(|()| people)?
+                decisions.hide(&people, !undo).map(|()| people)?
             }
         };
         // What a rejection leaves of someone unnamed may have joined another group.

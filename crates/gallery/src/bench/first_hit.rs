@@ -79,7 +79,7 @@ mod tests {
     fn a_coin_gives_no_advantage_and_a_perfect_filter_gives_the_rarity_of_its_class() {
         let labels = Labels::of((0..1000).map(|face| (face / 5, face < 100)));
         let test_set = TestSet::new(&labels, labels.rows.iter().collect());
-        let engine = EngineKind::Random.prepare(&FeatureTable(Vec::new())).unwrap();
+        let engine = EngineKind::Random.prepare(&FeatureTable(Vec::new(), Default::default())).unwrap();
         let points = study(&*engine, &test_set, 0);
         assert!((0.8..1.25).contains(&points[0].fsha_10), "{points:?}");
         // By chance 995 / 6 faces come first; among the class's 100, 95 / 6.

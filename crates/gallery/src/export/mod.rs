@@ -1,17 +1,17 @@
 //! Taking people out of the gallery: copies of their photos, and sidecars with their names. No original is written to.
 
 mod copies;
+mod sidecars;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use faceswarm_files::output::create_folder;
-use faceswarm_xmp as xmp;
 
 use super::note::Note;
-use super::regions::FirstPage;
+use super::people::Name;
 use super::store::{Appearance, Person, SourceKey, Store};
 
 pub struct ExportOptions<'a> {
@@ -106,20 +106,18 @@ fn export_file(
     }
     // Other programs take a name in a sidecar for the user's word, and so does `add`.
     counts.unconfirmed_faces += faces.len() - confirmed.len();
-    let still = confirmed.iter().filter(|(_, face)| face.time.is_none());
-    let squares = still.map(|(_, face)| store.square(face.face)).collect::<Result<Vec<_>>>()?;
-    let mut regions = Vec::new();
-    if !squares.is_empty() {
-        let page = FirstPage::of(&path, squares)?;
-        regions.extend(confirmed.iter().filter_map(|(person, face)| {
-            let square = page.squares.iter().find(|square| square.face == face.face)?;
-            Some(page.region(square.pose, person.name.as_ref()?))
-        }));
+    let stills = confirmed.iter().filter(|(_, face)| face.time.is_none());
+    let names =
+        stills.filter_map(|(person, face)| Some((face.face, Name::new(person.name.as_ref()?).ok()??)));
+    let written = sidecars::write(store, file, &path, names.collect())?;
+    counts.unplaced_faces += confirmed.len() - written.faces - written.disputed.len();
+    if written.faces > 0 {
+        *(if written.is_changed { &mut counts.sidecars } else { &mut counts.unchanged_sidecars }) += 1;
     }
-    counts.unplaced_faces += confirmed.len() - regions.len();
-    if !regions.is_empty() {
-        let is_changed = xmp::write_sidecar(&path, &regions)?.change != xmp::Change::Unchanged;
-        *(if is_changed { &mut counts.sidecars } else { &mut counts.unchanged_sidecars }) += 1;
+    match &written.disputed[..] {
+        [] => Ok(()),
+        disputed => {
+            bail!("{} has other names, which are left as they are: {}", path.display(), disputed.join(", "))
+        }
     }
-    Ok(())
 }

@@ -9,15 +9,29 @@ use super::file::Store;
 use crate::error::Error;
 use crate::people::Name;
 
+/// The decisions of a user who has been shown the faces up to some number. Later ones are never confirmed unseen.
+pub struct Decisions<'a> {
+    store: &'a Store,
+    seen: i64,
+}
+
 impl Store {
+    /// By default the user has seen every face.
+    pub fn decisions(&self, seen: Option<i64>) -> Decisions<'_> {
+        Decisions { store: self, seen: seen.unwrap_or(i64::MAX) }
+    }
+}
+
+impl Decisions<'_> {
     /// Gives the person who has the name afterwards: someone unnamed joins whoever bears it already.
     /// A first name confirms their faces, and a blank one takes the name away.
     pub fn name(&self, person: i64, typed: &str) -> Result<i64> {
         let name = Name::new(typed).map_err(|cause| Error::BadName(cause.to_string()))?;
         self.decide(|| {
-            let (before, bearer) = (self.person(person)?, name.as_ref().map(|name| self.bearer_of(name)));
+            let (before, bearer) =
+                (self.store.person(person)?, name.as_ref().map(|name| self.store.bearer_of(name)));
             if let Some(bearer) = bearer.transpose()?.flatten().filter(|bearer| *bearer != person) {
-                ensure!(before.name.is_none(), Error::NameTaken(self.person(bearer)?.to_string()));
+                ensure!(before.name.is_none(), Error::NameTaken(self.store.person(bearer)?.to_string()));
                 return self.join(bearer, person).map(|()| bearer);
             }
             if before.name.is_none() && name.is_some() {
@@ -30,7 +44,8 @@ impl Store {
     /// Makes one person of them all, and gives their number: that of the first who has a name, or else the first.
     pub fn merge(&self, people: &[i64]) -> Result<i64> {
         self.decide(|| {
-            let people = people.iter().map(|&person| self.person(person)).collect::<Result<Vec<_>>>()?;
+            let people =
+                people.iter().map(|&person| self.store.person(person)).collect::<Result<Vec<_>>>()?;
             let numbers: BTreeSet<_> = people.iter().map(|each| each.person).collect();
             ensure!(numbers.len() > 1, Error::NobodyToMerge);
             let kept = people.iter().find(|each| each.name.is_some()).unwrap_or(&people[0]).person;
@@ -42,9 +57,8 @@ impl Store {
     pub fn hide(&self, people: &[i64], is_hidden: bool) -> Result<()> {
         self.decide(|| {
             people.iter().try_for_each(|&person| {
-                self.person(person)?;
-                self.adopt(person)?;
-                self.change("UPDATE people SET hidden = ? WHERE id = ?", params![is_hidden, person])
+                self.store.person(person)?;
+                self.store.change("UPDATE people SET hidden = ? WHERE id = ?", params![is_hidden, person])
             })
         })
     }
@@ -52,16 +66,16 @@ impl Store {
     /// Says which faces are this person and which are not, whoever they belong to now.
     pub fn judge(&self, person: i64, confirmed: &[i64], rejected: &[i64]) -> Result<()> {
         self.decide(|| {
-            let before = self.person(person)?;
+            let before = self.store.person(person)?;
             for &face in confirmed.iter().chain(rejected) {
-                ensure!(self.face_source(face)?.is_some(), Error::NoFace(face));
+                ensure!(self.store.face_source(face)?.is_some(), Error::NoFace(face));
             }
             let is_emptied =
                 confirmed.is_empty() && before.faces.iter().all(|own| rejected.contains(&own.face));
             ensure!(before.name.is_some() || !is_emptied, Error::NoFaceLeft);
             for &face in rejected {
-                self.change("DELETE FROM members WHERE face = ? AND person = ?", [face, person])?;
-                self.change("INSERT OR IGNORE INTO rejections VALUES (?, ?)", [face, person])?;
+                self.store.change("DELETE FROM members WHERE face = ? AND person = ?", [face, person])?;
+                self.store.change("INSERT OR IGNORE INTO rejections VALUES (?, ?)", [face, person])?;
             }
             if confirmed.iter().any(|face| before.faces.iter().all(|own| own.face != *face)) {
                 self.adopt(person)?;
@@ -70,17 +84,31 @@ impl Store {
         })
     }
 
-    /// Names faces as their files do, but for those that the user has decided on here. Gives how many it named.
-    /// Call it in a transaction.
+    /// Names faces as their regions do, and gives how many. Call it in a transaction.
+    ///
+    /// A region that says what it said before is no news. A new name overrules the one that it replaces, but none
+    /// that the user gave here, and nothing that they hid or rejected.
     pub(crate) fn take_names(&self, names: &[(i64, Name)]) -> Result<usize> {
-        let decided = "SELECT 1 FROM members JOIN people ON id = person WHERE face = ?1 AND confirmed AND (name NOTNULL OR hidden)
-                       UNION ALL SELECT 1 FROM rejections WHERE face = ?1 AND person = ?2";
+        let other_name = "SELECT 1 FROM members JOIN people ON id = person LEFT JOIN region_names USING (face)
+            WHERE face = ?1 AND confirmed AND people.folded_name != ?2 AND people.folded_name IS NOT region_names.folded_name";
+        let no_news = "SELECT 1 FROM region_names WHERE face = ?1 AND folded_name = ?2
+            UNION ALL SELECT 1 FROM members JOIN people ON id = person WHERE face = ?1 AND (hidden OR confirmed AND folded_name = ?2)
+            UNION ALL SELECT 1 FROM rejections JOIN people ON id = person WHERE face = ?1 AND folded_name = ?2";
         let mut verdicts = Vec::new();
         for (face, name) in names {
-            let bearer = self.bearer_of(name)?;
-            if self.face_source(*face)?.is_some() && self.numbers(decided, params![face, bearer])?.is_empty()
-            {
-                let person = bearer.map_or_else(|| self.new_person(), Ok)?;
+            let holds =
+                |query| anyhow::Ok(!self.store.numbers(query, params![face, name.folded()])?.is_empty());
+            if self.store.face_source(*face)?.is_none() || holds(other_name)? {
+                continue;
+            }
+            let (is_news, bearer) = (!holds(no_news)?, self.store.bearer_of(name)?);
+            self.store.note_region_name(*face, name)?;
+            // An edit may have put someone else under the region of a person who is still in the picture.
+            let beside = "SELECT face FROM faces JOIN members ON face = id WHERE person = ?2 AND confirmed
+                          AND source = (SELECT source FROM faces WHERE id = ?1)";
+            let is_unexplained = |other: &i64| names.iter().all(|(named, _)| named != other);
+            if is_news && !self.store.numbers(beside, params![face, bearer])?.iter().any(is_unexplained) {
+                let person = bearer.map_or_else(|| self.store.new_person(), Ok)?;
                 if bearer.is_none() {
                     self.set_name(person, Some(name))?;
                 }
@@ -88,57 +116,67 @@ impl Store {
             }
         }
         self.assign(&verdicts)?;
-        self.settle().map(|()| verdicts.len())
+        self.store.settle().map(|()| verdicts.len())
     }
 
     fn decide<T>(&self, decision: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.write(|| {
+        self.store.write(|| {
             let result = decision()?;
-            self.settle().map(|()| result)
+            self.store.settle().map(|()| result)
         })
     }
 
     fn set_name(&self, person: i64, name: Option<&Name>) -> Result<()> {
         let row = params![name.map(Name::as_str), name.map(Name::folded), person];
-        self.change("UPDATE people SET name = ?, folded_name = ? WHERE id = ?", row)
+        self.store.change("UPDATE people SET name = ?, folded_name = ? WHERE id = ?", row)
     }
 
     fn confirm_all(&self, person: i64) -> Result<()> {
-        self.change("UPDATE members SET confirmed = 1 WHERE person = ?", [person])
+        self.store
+            .change("UPDATE members SET confirmed = 1 WHERE person = ? AND face <= ?", [person, self.seen])
     }
 
     /// A decision about someone with no confirmed face is one about the faces that they have.
     fn adopt(&self, person: i64) -> Result<()> {
         let confirmed =
-            self.numbers("SELECT 1 FROM members WHERE person = ? AND confirmed LIMIT 1", [person])?;
+            self.store.numbers("SELECT 1 FROM members WHERE person = ? AND confirmed LIMIT 1", [person])?;
         if confirmed.is_empty() { self.confirm_all(person) } else { Ok(()) }
     }
 
     fn join(&self, person: i64, other: i64) -> Result<()> {
+        // A rejected face that has drifted into a group of others is not what the user means by that group.
+        self.store.change(
+            "DELETE FROM members WHERE person IN (?1, ?2) AND NOT confirmed
+                AND face IN (SELECT face FROM rejections WHERE person IN (?1, ?2))
+                AND person IN (SELECT person FROM members WHERE person IN (?1, ?2)
+                    AND face NOT IN (SELECT face FROM rejections WHERE person IN (?1, ?2)))",
+            [person, other],
+        )?;
         [person, other].into_iter().try_for_each(|each| self.adopt(each))?;
-        self.absorb(person, other)?;
-        self.change("DELETE FROM rejections WHERE person = ?1 AND face IN (SELECT face FROM members WHERE person = ?1)", [person])?;
+        self.store.absorb(person, other)?;
+        self.store.change("DELETE FROM rejections WHERE person = ?1 AND face IN (SELECT face FROM members WHERE person = ?1)", [person])?;
         self.release_companions(person)
     }
 
-    /// Confirms each face as a person. The rest of an unnamed group follows, unless something speaks against that.
+    /// Confirms each face as a person. The rest of an unnamed group follows unconfirmed, unless something speaks against that.
     fn assign(&self, verdicts: &[(i64, i64)]) -> Result<()> {
         let mut destinations = BTreeMap::<i64, BTreeSet<i64>>::new();
         for &(face, person) in verdicts {
-            if let Some(former) = self.person_of(face)? {
+            if let Some(former) = self.store.person_of(face)? {
                 destinations.entry(former).or_default().insert(person);
             }
-            self.change("REPLACE INTO members VALUES (?, ?, 1)", [face, person])?;
-            self.change("DELETE FROM rejections WHERE face = ? AND person = ?", [face, person])?;
+            self.store.change("REPLACE INTO members VALUES (?, ?, 1)", [face, person])?;
+            self.store.change("DELETE FROM rejections WHERE face = ? AND person = ?", [face, person])?;
         }
         let objections = "SELECT 1 FROM people WHERE id = ?1 AND (name NOTNULL OR hidden OR id = ?2)
-            UNION ALL SELECT 1 FROM rejections JOIN members USING (face)
-                WHERE (rejections.person, members.person) IN (VALUES (?1, ?2), (?2, ?1))";
+            UNION ALL SELECT 1 FROM members CROSS JOIN rejections USING (face) WHERE members.person = ?1 AND rejections.person = ?2
+            UNION ALL SELECT 1 FROM rejections CROSS JOIN members USING (face) WHERE rejections.person = ?1 AND members.person = ?2";
         for (former, people) in destinations {
             if let [person] = Vec::from_iter(people)[..]
-                && self.numbers(objections, [former, person])?.is_empty()
+                && self.store.numbers(objections, [former, person])?.is_empty()
             {
-                self.absorb(person, former)?;
+                self.store.change("UPDATE members SET confirmed = 0 WHERE person = ?", [former])?;
+                self.store.absorb(person, former)?;
             }
         }
         let people: BTreeSet<_> = verdicts.iter().map(|&(_, person)| person).collect();
@@ -147,7 +185,7 @@ impl Store {
 
     /// Only the user may say that two faces of one picture are one person.
     fn release_companions(&self, person: i64) -> Result<()> {
-        self.change(
+        self.store.change(
             "DELETE FROM members WHERE person = ?1 AND NOT confirmed AND EXISTS (
                 SELECT 1 FROM faces AS own CROSS JOIN faces AS other CROSS JOIN members AS companion
                 WHERE own.id = members.face AND other.source = own.source AND other.time IS own.time

@@ -58,12 +58,9 @@ impl Store {
                 deletions
                     .extend(sources.into_iter().flat_map(|source| deletes.map(|delete| (delete, source))));
             }
-            let seen = self.numbers("SELECT DISTINCT person FROM members", [])?;
-            let unseen =
-                "DELETE FROM people WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM members WHERE person = ?1)";
-            // A name goes with the last of its faces.
-            deletions.extend(seen.into_iter().map(|person| (unseen, person)));
             deletions.into_iter().try_for_each(|(delete, id)| self.change(delete, [id]))?;
+            // A name goes with the last of its faces.
+            self.change("DELETE FROM people WHERE id NOT IN (SELECT person FROM members)", [])?;
             for class in &list.classes {
                 let removed = self.connection.execute("DELETE FROM classes WHERE name = ?", [class])?;
                 ensure!(removed > 0, "no class {class} was trained; nothing was removed");

@@ -38,7 +38,7 @@ impl Store {
                 self.copy_rejections(original, face)?;
                 // Its file was edited and renamed at once, so only its look says that it is the same face.
                 if !self.file_of(original)?.is_some_and(|file| file.is_in_place() || file.is_live()) {
-                    self.hand_down(original, face)?;
+                    self.hand_down(original, face, true)?;
                 }
             }
             if !doubles.is_empty() {
@@ -49,10 +49,10 @@ impl Store {
         self.change("DELETE FROM people WHERE name ISNULL AND id NOT IN (SELECT person FROM members)", [])
     }
 
-    /// After new weights. Those whom a face was rejected for keep theirs, or the rejection would mean nothing.
+    /// After new weights. Someone with no confirmed face keeps theirs if hiding them or a rejection depends on it.
     pub(super) fn release_unconfirmed(&self) -> Result<()> {
         self.change(
-            "DELETE FROM members WHERE NOT confirmed AND (person NOT IN (SELECT person FROM rejections)
+            "DELETE FROM members WHERE NOT confirmed AND (person NOT IN (SELECT person FROM rejections UNION SELECT id FROM people WHERE hidden)
                 OR person IN (SELECT person FROM members WHERE confirmed))",
             [],
         )
@@ -66,6 +66,7 @@ impl Store {
     pub(super) fn absorb(&self, person: i64, other: i64) -> Result<()> {
         self.change("UPDATE members SET person = ? WHERE person = ?", [person, other])?;
         self.change("UPDATE OR IGNORE rejections SET person = ? WHERE person = ?", [person, other])?;
+        self.change("UPDATE orphans SET person = ? WHERE person = ?", [person, other])?;
         self.change("DELETE FROM people WHERE id = ?", [other])
     }
 

@@ -30,5 +30,5 @@ pub(crate) use self::moves::Recognition;
 pub(crate) use self::nearest::{Neighbour, Ranking};
 pub use self::people::{Appearance, Person};
 pub(crate) use self::places::Forgotten;
-pub(crate) use self::regions::Square;
+pub(crate) use self::regions::{Square, Unread};
 pub(crate) use self::source_key::SourceKey;

@@ -76,9 +76,10 @@ impl Store {
     /// Removes what was stored of the file that had this name before. Call it once every move is
     /// known, since that file may only have been renamed.
     pub(crate) fn remove_overwritten(&self, key: &SourceKey) -> Result<()> {
-        let query = "SELECT faces.id FROM faces JOIN sources ON sources.id = source WHERE name = ? AND (stamp = ?) = ?";
-        let faces = |is_current: bool| self.numbers(query, params![key.name, key.stamp, is_current]);
-        self.replace_faces(&faces(false)?, &faces(true)?)?;
+        let faces = "SELECT faces.id FROM faces JOIN sources ON sources.id = source WHERE";
+        let old = self.numbers(&format!("{faces} name = ? AND stamp != ?"), params![key.name, key.stamp])?;
+        let new = format!("{faces} name = ? AND stamp = ? OR digest = ?");
+        self.replace_faces(&old, &self.numbers(&new, params![key.name, key.stamp, key.digest])?)?;
         self.change("DELETE FROM sources WHERE name = ? AND stamp != ?", params![key.name, key.stamp])
     }
 

@@ -6,7 +6,17 @@ use rusqlite::params;
 
 use super::file::Store;
 use super::source_key::SourceKey;
+use crate::people::Name;
 use crate::place::Digest;
+
+/// Which of a photo's regions the gallery has not seen.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Unread {
+    Nothing,
+    /// The photo has changed and its sidecars have not, so they speak of what it was.
+    Inside,
+    All,
+}
 
 /// A face in a photo.
 pub(crate) struct Square {
@@ -35,15 +45,34 @@ impl Store {
         faces.into_iter().map(|face| self.square(face)).collect()
     }
 
-    /// Whether the gallery has this photo, and has not read its regions since its sidecars were as they are.
-    pub(crate) fn has_unread_regions(&self, photo: &SourceKey, sidecars: &str) -> Result<bool> {
-        let query = "SELECT 1 FROM sources LEFT JOIN regions_read ON source = id
-                     WHERE name = ? AND stamp = ? AND sidecars IS NOT ?";
-        Ok(!self.numbers(query, params![photo.name, photo.stamp, sidecars])?.is_empty())
+    /// `None` if the gallery does not have the photo under this name.
+    pub(crate) fn unread_regions(&self, photo: &SourceKey, sidecars: &str) -> Result<Option<Unread>> {
+        let query =
+            "SELECT iif(sidecars IS ?, inherited, 2) FROM sources LEFT JOIN regions_read ON source = id
+                     WHERE name = ? AND stamp = ?";
+        let state = self.numbers(query, params![sidecars, photo.name, photo.stamp])?.pop();
+        Ok(state.map(|state| match state {
+            0 => Unread::Nothing,
+            1 => Unread::Inside,
+            _ => Unread::All,
+        }))
     }
 
     pub(crate) fn mark_regions_read(&self, photo: &SourceKey, sidecars: &str) -> Result<()> {
-        let mark = "REPLACE INTO regions_read SELECT id, ?3 FROM sources WHERE name = ?1 AND stamp = ?2";
+        let mark = "REPLACE INTO regions_read SELECT id, ?3, 0 FROM sources WHERE name = ?1 AND stamp = ?2";
         self.change(mark, params![photo.name, photo.stamp, sidecars])
+    }
+
+    pub(crate) fn note_region_name(&self, face: i64, name: &Name) -> Result<()> {
+        self.change(
+            "REPLACE INTO region_names SELECT id, ?2 FROM faces WHERE id = ?1",
+            params![face, name.folded()],
+        )
+    }
+
+    /// Whether this is the name that the face's region was last read or written with.
+    pub(crate) fn is_region_name(&self, face: i64, name: &Name) -> Result<bool> {
+        let query = "SELECT 1 FROM region_names WHERE face = ? AND folded_name = ?";
+        Ok(!self.numbers(query, params![face, name.folded()])?.is_empty())
     }
 }

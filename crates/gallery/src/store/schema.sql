@@ -26,7 +26,8 @@ CREATE TABLE IF NOT EXISTS faces (
     identity BLOB NOT NULL DEFAULT x'', -- signed bytes, of which only the direction counts
     reliable INTEGER NOT NULL DEFAULT 0 -- whether the face is clear enough to be called the same as another
 ) STRICT;
-CREATE INDEX IF NOT EXISTS faces_by_source ON faces (source);
+CREATE INDEX IF NOT EXISTS faces_by_moment ON faces (source, time);
+DROP INDEX IF EXISTS faces_by_source; -- of formats 1 and 2
 -- A search by photo reads this alone, which is a ninth of the table.
 CREATE INDEX IF NOT EXISTS identities ON faces (id, reliable, identity);
 
@@ -50,6 +51,7 @@ CREATE TABLE IF NOT EXISTS places (
     size REAL NOT NULL
 ) STRICT;
 CREATE INDEX IF NOT EXISTS places_by_face ON places (face);
+CREATE INDEX IF NOT EXISTS places_in_photos ON places (picture) WHERE time ISNULL;
 CREATE UNIQUE INDEX IF NOT EXISTS places_by_source ON places (source, picture, cx, cy) WHERE source NOTNULL;
 
 CREATE TABLE IF NOT EXISTS people (
@@ -75,10 +77,29 @@ CREATE TABLE IF NOT EXISTS rejections (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS rejections_by_person ON rejections (person);
 
+-- What was decided of the faces of a file that another has replaced. It may only have moved, and turn up again.
+CREATE TABLE IF NOT EXISTS orphans (
+    digest BLOB NOT NULL,
+    time REAL,
+    cx REAL NOT NULL,
+    cy REAL NOT NULL,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    confirmed INTEGER NOT NULL -- or else rejected
+) STRICT;
+CREATE INDEX IF NOT EXISTS orphans_by_digest ON orphans (digest);
+CREATE INDEX IF NOT EXISTS orphans_by_person ON orphans (person);
+
 -- The photos whose XMP regions have been read.
 CREATE TABLE IF NOT EXISTS regions_read (
     source INTEGER PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
-    sidecars TEXT NOT NULL -- their sizes and times of change, as they were then
+    sidecars TEXT NOT NULL, -- their sizes and times of change, as they were then
+    inherited INTEGER NOT NULL -- if it was an earlier version of the photo that was read
+) STRICT;
+
+-- The name that a face's region was last known to have, so that only a change of it counts as news.
+CREATE TABLE IF NOT EXISTS region_names (
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
+    folded_name TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE IF NOT EXISTS classes (

@@ -25,11 +25,16 @@ impl Store {
         const REPLACED: &str = "SELECT earlier.id FROM sources AS this JOIN sources AS earlier
             ON earlier.name = this.name AND this.stamp NOTNULL OR earlier.digest = this.digest
             WHERE this.id = ?1 AND earlier.id < ?1";
+        self.follow_retagged(source)?;
+        self.reunite_orphans(source)?;
         let old = self.numbers(&format!("SELECT id FROM faces WHERE source IN ({REPLACED})"), [source])?;
         self.replace_faces(&old, &self.numbers("SELECT id FROM faces WHERE source = ?", [source])?)?;
         for change in [
             "UPDATE sources SET complete = 1 WHERE id = ?1",
             &format!("UPDATE OR REPLACE places SET source = ?1 WHERE source IN ({REPLACED})"),
+            &format!(
+                "REPLACE INTO regions_read SELECT ?1, sidecars, 1 FROM regions_read WHERE source IN ({REPLACED})"
+            ),
             &format!("DELETE FROM sources WHERE id IN ({REPLACED})"),
         ] {
             self.change(change, [source])?;
@@ -46,6 +51,18 @@ impl Store {
             .query_map([source], |row| Ok((row.get(0)?, row.get(1)?)))?
             .collect::<Result<Vec<_>, _>>()?;
         copies.into_iter().try_for_each(|(face, copy)| self.replace_face(face, copy))
+    }
+
+    /// A photo that is gone, and had this one's very pixels, is this one with a new name and new metadata.
+    fn follow_retagged(&self, source: i64) -> Result<()> {
+        let same_pixels = "id < ?1 AND id IN (SELECT twin.source FROM faces AS own
+            CROSS JOIN places AS here ON here.face = own.id AND here.time ISNULL
+            CROSS JOIN places AS there ON there.picture = here.picture AND there.time ISNULL
+            CROSS JOIN faces AS twin ON twin.id = there.face WHERE own.source = ?1)";
+        let mut gone = self.complete_sources(same_pixels, [source])?;
+        gone.retain(|(_, key)| !key.is_in_place());
+        let rename = "UPDATE sources SET name = (SELECT name FROM sources WHERE id = ?) WHERE id = ?";
+        gone.into_iter().try_for_each(|(earlier, _)| self.change(rename, [source, earlier]))
     }
 
     /// False once another program has replaced the source, or forgotten it.

@@ -14,6 +14,7 @@ struct Card {
     person: i64,
     cover: Option<i64>,
     faces: usize,
+    newest: Option<i64>,
     name: Option<String>,
     hidden: bool,
 }
@@ -29,11 +30,13 @@ struct Covered {
 struct Naming {
     person: i64,
     name: String,
+    seen: Option<i64>,
 }
 
 #[derive(Deserialize)]
 struct Merging {
     people: Vec<i64>,
+    seen: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +52,7 @@ struct Verdicts {
     confirmed: Vec<i64>,
     #[serde(default)]
     rejected: Vec<i64>,
+    seen: Option<i64>,
 }
 
 fn cards(store: &Store) -> Result<Json<Vec<Card>>> {
@@ -56,6 +60,7 @@ fn cards(store: &Store) -> Result<Json<Vec<Card>>> {
         person: it.person,
         cover: it.cover(),
         faces: it.faces.len(),
+        newest: it.faces.iter().map(|each| each.face).max(),
         name: it.name,
         hidden: it.hidden,
     };
@@ -69,17 +74,17 @@ fn covered(store: &Store, person: i64) -> Result<Json<Covered>> {
 
 pub(super) fn routes() -> Router<Shared> {
     type Open = State<Shared>;
-    let name = async |open: Open, Json(Naming { person, name })| {
-        open.ask(|api| covered(&api.store, api.store.name(person, &name)?))
+    let name = async |open: Open, Json(Naming { person, name, seen })| {
+        open.ask(|api| covered(&api.store, api.store.decisions(seen).name(person, &name)?))
     };
-    let merge = async |open: Open, Json(Merging { people })| {
-        open.ask(|api| covered(&api.store, api.store.merge(&people)?))
+    let merge = async |open: Open, Json(Merging { people, seen })| {
+        open.ask(|api| covered(&api.store, api.store.decisions(seen).merge(&people)?))
     };
     let hide = async |open: Open, Json(Hiding { people, hidden })| {
-        open.ask(|api| api.store.hide(&people, hidden)).map(Json)
+        open.ask(|api| api.store.decisions(None).hide(&people, hidden)).map(Json)
     };
-    let judge = async |open: Open, Json(Verdicts { person, confirmed, rejected })| {
-        open.ask(|api| api.store.judge(person, &confirmed, &rejected)).map(Json)
+    let judge = async |open: Open, Json(Verdicts { person, confirmed, rejected, seen })| {
+        open.ask(|api| api.store.decisions(seen).judge(person, &confirmed, &rejected)).map(Json)
     };
     Router::new()
         .route("/people", get(async |open: Open| open.ask(|api| cards(&api.store))))

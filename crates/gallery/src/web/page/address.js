@@ -8,6 +8,7 @@
 import { $, act, enqueue } from "./shell.js";
 
 let showPlace;
+let returns = 0; // How often Back or Forward has been pressed.
 
 export const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
@@ -20,8 +21,10 @@ export const setAddress = (place) => history.pushState(null, "", addressOf(place
 
 // The address changes only once the place is on show, so a failure leaves the two in step.
 export async function go(place) {
-  const scrolled = $("scroller").scrollTop;
+  const [scrolled, before] = [$("scroller").scrollTop, returns];
+  $("viewer").close();
   await showPlace(place);
+  if (returns !== before) return;
   history.replaceState({ scrolled }, "");
   setAddress(place);
 }
@@ -52,6 +55,11 @@ export function follow(shower) {
   showPlace = shower;
   history.scrollRestoration = "manual";
   // The viewer has an entry of its own, so that a phone's Back closes it and no more.
-  addEventListener("popstate", () => ($("viewer").open ? $("viewer").close() : enqueue(showAddress)));
+  addEventListener("popstate", () => {
+    returns += 1;
+    const isSameScreen = $("viewer").open && $("viewer").dataset.over === location.hash;
+    $("viewer").close();
+    if (!isSameScreen) enqueue(showAddress);
+  });
   enqueue(showAddress);
 }

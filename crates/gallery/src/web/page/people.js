@@ -1,7 +1,7 @@
 // The first screen: everyone in the gallery.
 
 import { go, refresh, visit } from "./address.js";
-import { $, act, ask, count, faceCard, fill, pressed, say, show, toggles } from "./shell.js";
+import { $, act, ask, count, faceCard, fill, highest, pressed, say, show, toggles } from "./shell.js";
 
 let people = []; // Those of this list: the hidden ones, or the others.
 let isHiddenList;
@@ -61,7 +61,7 @@ $("other-list").onclick = () => visit(isHiddenList ? {} : { hidden: 1 });
 $("unselect-people").onclick = showCards;
 $("merge").onclick = () =>
   act(async () => {
-    const { person } = await ask("merge", { people: pressed($("people")) });
+    const { person } = await ask("merge", { people: pressed($("people")), seen: highest(people.map(({ newest }) => newest)) });
     await go({ person });
   });
 $("hide-people").onclick = () =>

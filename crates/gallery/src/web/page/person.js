@@ -1,7 +1,7 @@
 // One person: their name and their whole photos. It is a screen of its own, and the end of every search.
 
 import { address, refresh, visit } from "./address.js";
-import { $, act, ask, caption, count, faceCard, fill, pressed, say, toggles } from "./shell.js";
+import { $, act, ask, caption, count, faceCard, fill, highest, pressed, say, toggles } from "./shell.js";
 import { view } from "./viewer.js";
 
 let shown; // As the server gave them.
@@ -69,7 +69,7 @@ function showNameButton() {
 
 function decide(route, decision, done) {
   act(async () => {
-    const answer = await ask(route, decision);
+    const answer = await ask(route, { ...decision, seen: highest(shown.faces.map(({ face }) => face)) });
     // A merge may have given them another number.
     await refresh(address().person ? { person: answer?.person ?? shown.person } : address());
     say("done", done);

@@ -1,14 +1,16 @@
 // The faces that may be a person's too, a screen at a time.
 
-import { refresh, visit } from "./address.js";
-import { $, act, ask, caption, count, faceCard, pressed, say, show, toggles } from "./shell.js";
+import { go, refresh } from "./address.js";
+import { $, act, ask, caption, count, faceCard, highest, pressed, say, show, toggles } from "./shell.js";
 
 let number;
+let seen;
 let offered = [];
 
 export async function showReview(asked) {
   const [person, faces] = await Promise.all([ask(`person/${Number(asked)}`), ask(`suggestions/${Number(asked)}`)]);
   [number, offered] = [person.person, faces.map(({ id }) => id)];
+  seen = highest(person.faces.map(({ face }) => face));
   $("review-title").textContent = `Which of these show ${person.name ?? "them"}?`;
   const known = [person.cover, ...person.faces.map(({ face }) => face).filter((face) => face !== person.cover)];
   const crop = (face) => Object.assign(new Image(56, 56), { src: `crop/${face}`, alt: "One of their faces" });
@@ -33,11 +35,17 @@ function showMarks() {
 }
 
 $("mark-all").onclick = () => $("offered").querySelectorAll("[aria-pressed=false]").forEach((face) => face.onclick());
-$("review-done").onclick = () => visit({ person: number });
+// What is marked is kept, and nothing is held against the rest.
+$("review-done").onclick = () =>
+  act(async () => {
+    const confirmed = pressed($("offered"));
+    if (confirmed.length) await ask("judge", { person: number, seen, confirmed });
+    await go({ person: number });
+  });
 $("answer").onclick = () =>
   act(async () => {
     const confirmed = pressed($("offered"));
-    await ask("judge", { person: number, confirmed, rejected: offered.filter((face) => !confirmed.includes(face)) });
+    await ask("judge", { person: number, seen, confirmed, rejected: offered.filter((face) => !confirmed.includes(face)) });
     $("scroller").scrollTo(0, 0);
     await refresh();
     say("done", `${count(confirmed.length, "face")} confirmed.`);

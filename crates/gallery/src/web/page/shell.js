@@ -56,6 +56,9 @@ export function show(sections, focus = $(sections[0]).querySelector("h1")) {
 export const stamp = (template) => $(template).content.firstElementChild.cloneNode(true);
 export const count = (number, noun, plural = `${noun}s`) => `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 
+// The server confirms no face with a higher number than the user can have seen.
+export const highest = (numbers) => numbers.reduce((most, each) => Math.max(most, each ?? 0), 0);
+
 export function clock(seconds) {
   const tenths = Math.floor(seconds * 10);
   const [hours, minutes] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60];

@@ -13,6 +13,7 @@ export function view(list, place) {
   faces = list;
   history.replaceState({ scrolled: $("scroller").scrollTop }, "");
   history.pushState(history.state, "");
+  $("viewer").dataset.over = location.hash;
   $("viewer").showModal();
   turnTo(place);
 }
