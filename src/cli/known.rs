@@ -91,6 +91,13 @@ fn in_folder(folder: &Path, model: &IdentityModel) -> Result<Vec<(String, Vec<Em
     if loose > 0 && !people.is_empty() {
         say!("left out: {loose} of the photos in {}, which are in no name's folder", folder.display());
     }
+    for entry in folder.read_dir()?.flatten().filter(|entry| entry.path().is_dir()) {
+        let name = tidied(&entry.file_name().to_string_lossy());
+        // Those are the system's, as `.git` and `@eaDir` are.
+        if !name.is_empty() && !name.starts_with(['.', '@']) {
+            people.entry(name).or_default();
+        }
+    }
     if let Some((name, _)) = people.iter().find(|(_, faces)| faces.is_empty()) {
         bail!("no photo of {name} in {} can be used; add a clear one of them alone", folder.display());
     }

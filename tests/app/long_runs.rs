@@ -84,7 +84,11 @@ fn nothing_is_added_to_a_file_of_another_kind_or_cut_from_it() {
     run("--log log.csv").succeeds();
     scratch.write("notes", "buy milk");
     scratch.write("notes.csv", "milk,2\neggs,1");
+    scratch.write("line.csv", "name,id,size");
+    scratch.write("map", r#"{"type":"FeatureCollection"} // mine"#);
     for (flags, words) in [
+        ("--log line.csv", "not a faceswarm log"),
+        ("--events map", "not an event"),
         ("--log events", "not a log"),
         ("--events log", "not an event"),
         ("--log notes", "not a faceswarm log"),

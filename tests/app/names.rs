@@ -70,7 +70,7 @@ fn a_name_that_comes_after_the_arrival_is_an_event_of_its_own() {
 }
 
 #[test]
-fn a_visit_leaves_without_a_name_that_has_gone_to_another_face() {
+fn a_visit_leaves_without_a_name_that_was_withdrawn_or_has_gone_to_another_face() {
     let scratch = Scratch::new();
     let rows = |n| {
         if n < 10 { format!("{n},1,1,9,9,9,Ann\n") } else { format!("{n},1,1,9,9,9,\n{n},2,2,50,9,9,Ann\n") }
@@ -85,6 +85,17 @@ fn a_visit_leaves_without_a_name_that_has_gone_to_another_face() {
         [names_of(&events, "arrive"), names_of(&events, "leave")],
         [[Some("Ann"); 2], [None, Some("Ann")]]
     );
+    let table = scratch.run("report log.csv --output people.csv").succeeds();
+    assert_eq!(
+        scratch.read("people.csv").lines().map(|row| row.ends_with("Ann")).collect::<Vec<_>>(),
+        [false, false, true],
+        "{table:?}"
+    );
+
+    let rows = (0..70).map(|n| format!("{n},1,1,9,9,9,{}\n", if n < 10 { "Ann" } else { "" }));
+    scratch.write("log.csv", format!("frame,id,person,cx,cy,size,name\n{}", String::from_iter(rows)));
+    let events = records(&scratch.run(&run.replace("30", "70")).succeeds().stdout);
+    assert_eq!([names_of(&events, "arrive"), names_of(&events, "leave")], [[Some("Ann")], [None]]);
 }
 
 #[test]
@@ -123,6 +134,8 @@ fn photos_that_cannot_name_anyone_are_said_and_never_guessed_at() {
         assert!(said.contains(words), "{said}");
     }
     assert_eq!(scratch.names_in("."), ["known"]);
+    std::fs::create_dir(scratch.path("known/Bea")).unwrap();
+    run("--known known").fails(1, "no photo of Bea");
 }
 
 #[test]

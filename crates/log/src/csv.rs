@@ -46,8 +46,9 @@ pub(super) fn header(extras: Extras) -> String {
 pub(super) fn first_line(path: &Path) -> Result<String> {
     let mut text = Text::open(path)?;
     let line = text.next_line()?.unwrap_or_default().trim_end_matches('\0').to_owned();
-    let is_begun =
-        text.line_is_cut() && line.split(',').all(|cell| COLUMNS.iter().any(|name| name.starts_with(cell)));
+    let with =
+        |bits: u8| Extras { file: bits & 1 > 0, person: bits & 2 > 0, name: bits & 4 > 0, run: bits & 8 > 0 };
+    let is_begun = text.line_is_cut() && (0..16).any(|bits| header(with(bits)).starts_with(&line));
     Ok(if is_begun { String::new() } else { line })
 }
 
@@ -56,7 +57,7 @@ pub(super) fn check_header(path: &Path, header: &str) -> Result<()> {
     let found = first_line(path)?;
     ensure!(
         found.is_empty() || found == header,
-        "{} has other columns than this run writes; give the flags that it was begun with, or name a new log",
+        "{} has other columns than this run writes; name a new log, or give the flags that it was begun with if this release began it",
         path.display()
     );
     Ok(())

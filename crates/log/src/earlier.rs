@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 use faceswarm_files::output::{DatedName, whole_lines};
 use faceswarm_files::{json, walk};
 
@@ -30,14 +30,18 @@ impl Earlier {
         for path in name.existing() {
             let Some(mut text) = whole_lines(&path, is_whole_json)? else { continue };
             while let Some(line) = text.next_line()? {
-                let event = json::parse_line(line).map_err(|error| {
-                    anyhow!(
-                        "{}: not an event, so none can be added to that file ({})",
-                        text.place(),
-                        json::cause(&error)
-                    )
-                })?;
-                self.note(event);
+                match json::parse_line(line) {
+                    Ok(event) => self.note(event),
+                    // Nothing is added to an earlier day's file, and a service must not be kept down by it.
+                    Err(_) if path != name.now() => {}
+                    Err(error) => {
+                        bail!(
+                            "{}: not an event, so none can be added to that file ({})",
+                            text.place(),
+                            json::cause(&error)
+                        )
+                    }
+                }
             }
         }
         Ok(())

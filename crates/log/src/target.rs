@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use faceswarm_files::output::{DatedName, Outputs, Stream};
 
+use super::event::EventType;
 use super::note::Note;
 
 /// What the user asked for. The name `-` is standard output.
@@ -35,7 +36,12 @@ impl LineFile {
 
 /// Whether a last line with no ending is anything but the start of a JSON line of ours, which a power cut may pad.
 pub(super) fn is_whole_json(line: &[u8]) -> bool {
-    let is_ours = line.iter().zip(br#"{"type":""#).all(|(byte, ours)| byte == ours || *byte == 0);
+    let begins = |kind| {
+        line.iter()
+            .zip(format!(r#"{{"type":"{kind}""#).bytes())
+            .all(|(&byte, ours)| byte == ours || byte == 0)
+    };
+    let is_ours = ["run", "frame", "gap", "end"].into_iter().chain(EventType::NAMES).any(begins);
     !is_ours || serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
 }
 

@@ -163,6 +163,7 @@ impl Visits {
         if !face.is_sure() && self.visits.iter().any(|visit| visit.id == track && visit.track != track) {
             return;
         }
+        self.visits.iter_mut().for_each(|visit| visit.disown(&seen));
         match self.visits.iter_mut().chain(&mut self.newcomers).find(|visit| visit.track == track) {
             Some(visit) => visit.go_on_as(&seen),
             None => self.newcomers.push(seen),

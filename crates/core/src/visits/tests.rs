@@ -67,6 +67,14 @@ fn a_track_that_is_far_off_or_late_or_beside_it_is_someone_else() {
 }
 
 #[test]
+fn a_stranger_who_is_known_only_late_does_not_keep_the_visit_of_whoever_stood_there() {
+    assert_eq!(
+        story(&[(1, 0..9, 0.0, Some(1)), (2, 16..36, 0.0, None), (2, 36..100, 0.0, Some(2))], None),
+        "occupied, 4 arrive #1 P1, 40 leave #1 P1 1.0, vacant, occupied, 42 arrive #2 P2, 100 leave #2 P2 7.4, vacant"
+    );
+}
+
+#[test]
 fn a_flicker_is_no_arrival() {
     assert_eq!(story(&[(1, 8..10, 0.0, None)], None), "");
 }

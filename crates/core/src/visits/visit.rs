@@ -24,6 +24,8 @@ pub(crate) struct Visit {
     /// Seconds watched since the first frame.
     pub first_seen: f64,
     pub last_seen: f64,
+    /// When it was last seen with its person.
+    last_known: f64,
     pub place: Pose,
     first_place: Pose,
     pub has_moved: bool,
@@ -42,6 +44,7 @@ impl Visit {
             person,
             first_seen: now,
             last_seen: now,
+            last_known: now,
             place,
             first_place: place,
             has_moved: false,
@@ -58,11 +61,22 @@ impl Visit {
             id: self.id,
             first_seen: self.first_seen,
             person: later.person.or(self.person),
+            last_known: if later.person.is_some() { later.last_seen } else { self.last_known },
             first_place: self.first_place,
             has_moved: self.has_moved || self.first_place.separation(&later.place) > MOVEMENT,
             speed,
             ..*later
         };
+    }
+
+    /// A track that only its place joined to this visit may prove to be someone else. The visit then ends where it was last sure.
+    pub(super) fn disown(&mut self, seen: &Self) {
+        if self.track == seen.track
+            && self.id != seen.track
+            && self.person.zip(seen.person).is_some_and(|(own, other)| own != other)
+        {
+            (self.track, self.last_seen) = (self.id, self.last_known);
+        }
     }
 
     /// Those in the very first frame were there before it.

@@ -14,9 +14,11 @@ const FIELDS: &str = "YymdFjH%";
 /// How far back a pattern's earlier files are looked for.
 const DAYS_BACK: i64 = 366;
 
-/// A pattern holds a `%` that stands for no part of a date.
+/// A pattern lacks a year, or holds a `%` that stands for no part of a date.
 #[derive(Debug, thiserror::Error)]
-#[error("{0} has a date pattern, in which % may come only before Y, y, m, d, F, j, H or another %")]
+#[error(
+    "{0} has a date pattern, which needs a year, and in which % may come only before Y, y, m, d, F, j, H or another %"
+)]
 pub struct BadPattern(String);
 
 /// The name of an output, which may hold the local date.
@@ -28,10 +30,16 @@ pub enum DatedName {
 
 impl DatedName {
     pub fn parse(name: &Path) -> Result<Self, BadPattern> {
-        // `%d0` and `%F0` are rather what is left of a web address.
-        let field = Regex::new("%([YymjH]|[dF]([^0-9a-fA-F]|$))").expect("the pattern is well formed");
-        let Some(pattern) = name.to_str().filter(|name| field.is_match(name)) else {
-            return Ok(Self::Fixed(name.into()));
+        // `100%done` and `%F0`, which is left of a web address, are only names.
+        let has = |fields: &str| {
+            let field =
+                Regex::new(&format!("%[{fields}]([^0-9a-zA-Z]|$)")).expect("the pattern is well formed");
+            name.to_str().filter(|name| field.is_match(name))
+        };
+        let Some(pattern) = has("YyF") else {
+            // Without a year it would come round to its old files.
+            return has("mdjH")
+                .map_or_else(|| Ok(Self::Fixed(name.into())), |name| Err(BadPattern(name.into())));
         };
         let mut letters = pattern.chars();
         while letters.any(|letter| letter == '%') {
@@ -90,10 +98,10 @@ mod tests {
 
     #[test]
     fn only_a_name_with_a_part_of_a_date_is_a_pattern() {
-        for name in ["100%.jsonl", "my%20door/%d0%b4%F0.csv", "50% off"] {
+        for name in ["100%.jsonl", "my%20door/%d0%b4%F0.csv", "50% off", "100%done", "50%more%Young"] {
             assert_eq!(DatedName::parse(name.as_ref()).unwrap().now(), Path::new(name));
         }
-        for name in ["%F-%H%M.jsonl", "%Y 100%", "%d-%é"] {
+        for name in ["%F-%H%M.jsonl", "%Y 100%", "%Y-%é", "%m-%d.jsonl"] {
             assert!(DatedName::parse(name.as_ref()).is_err(), "{name}");
         }
     }

@@ -255,7 +255,8 @@ impl LogSummary {
             face.pitch.inspect(|&pitch| track.pitch.add(pitch));
         }
         track.person = face.person.or(track.person);
-        if face.name.is_some() {
+        let is_outdone = !face.followed && frame.faces.iter().any(|other| other.name == track.name);
+        if face.name.is_some() || is_outdone {
             track.name.clone_from(&face.name);
         }
         self.has_persons |= face.person.is_some();
