@@ -7,7 +7,7 @@ use anyhow::Result;
 use faceswarm_core::people::Known;
 use faceswarm_core::{FramingSettings, IdentityModel, People, Recogniser, Tracker, Who};
 use faceswarm_log::Labels;
-use faceswarm_pictures::pixels::Size;
+use faceswarm_pictures::pixels::{Size, SizeOrShape};
 use faceswarm_pipeline::{Framing, Identity, Search, Wanted, parse_seconds};
 use faceswarm_sinks::overlay::Style;
 use faceswarm_sinks::video::{Destination, Sound, VideoFormat};
@@ -31,16 +31,16 @@ const CAMERA_SIZE: Size = Size { width: 1280, height: 720 };
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   faceswarm follow --size 1920x1080 --output-size 1280x720 --output /dev/video10
-  faceswarm follow talk.mp4 --headless --output-size 1080x1920 --output vertical.mp4
+  faceswarm follow talk.mp4 --headless --output-size 9:16 --output vertical.mp4
   faceswarm follow panel.mp4 --who ann.jpg --output ann.mp4
   faceswarm follow panel.mp4 --who Ann --known family/ --output ann.mp4
   faceswarm follow --who all --headless --output - | ffplay -")]
 pub(crate) struct Follow {
     #[command(flatten)]
     playback: PlaybackFlags,
-    /// The size of the video that is made [default: the source's]
+    /// The size of the video that is made, or a shape such as 9:16 for the largest that the source holds [default: the source's]
     #[arg(long, value_name = "WxH")]
-    output_size: Option<Size>,
+    output_size: Option<SizeOrShape>,
     /// Whom to follow: `main`, `all`, the person in a photo, a name from --known, or whoever is at X,Y@SECONDS
     #[arg(long, value_name = "WHO", default_value = "main")]
     who: PathBuf,
@@ -81,7 +81,8 @@ impl Follow {
             search = search.with_people(people, Identity::Shown);
         }
 
-        let size = self.output_size.unwrap_or(source.current().size());
+        let size = source.current().size();
+        let size = self.output_size.map_or(size, |asked| asked.within(size));
         let format = VideoFormat { size, fps: source.info().fps, style: Style::default() };
         let sound = self.sound(&playback.spec, &source);
         let mut pipeline = playback.start(source, search, size, format.style)?;

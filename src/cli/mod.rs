@@ -11,6 +11,7 @@ mod eval;
 mod follow;
 #[cfg(feature = "gallery")]
 mod gallery;
+mod help;
 mod identity_flags;
 mod known;
 mod portrait;
@@ -21,11 +22,12 @@ mod search_flags;
 mod train;
 mod usage;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use faceswarm_files::output::Clash;
 
 use self::usage::UsageError;
@@ -51,20 +53,20 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
-    Detect(detect::Detect),
     Redact(redact::Redact),
+    Follow(follow::Follow),
+    Detect(detect::Detect),
+    #[cfg(feature = "gallery")]
+    Gallery(gallery::Gallery),
+    Compare(compare::Compare),
+    Report(report::Report),
     /// List the cameras that can capture, with their modes
     #[cfg(feature = "camera")]
     Cameras,
-    Follow(follow::Follow),
+    Completions(completions::Completions),
     Bench(bench::Bench),
     Eval(eval::Eval),
     Train(train::Train),
-    Report(report::Report),
-    Compare(compare::Compare),
-    #[cfg(feature = "gallery")]
-    Gallery(gallery::Gallery),
-    Completions(completions::Completions),
 }
 
 /// Runs the program.
@@ -87,7 +89,14 @@ pub fn main() -> ExitCode {
 }
 
 fn parse() -> anyhow::Result<Arguments> {
-    Arguments::try_parse().map_err(|error| {
+    let matches = help::arranged(Arguments::command()).try_get_matches();
+    matches.and_then(|mut matches| Arguments::from_arg_matches_mut(&mut matches)).map_err(|error| {
+        // clap would quote it, and a space in a password makes two arguments of an address.
+        let is_address = |argument: OsString| argument.to_string_lossy().contains("mqtt://");
+        if matches!(error.kind(), ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand) && std::env::args_os().any(is_address) {
+            let words = "an argument is unexpected, and is not shown since it may hold a password; give the address after --mqtt, in quotes";
+            return UsageError(words.into()).into();
+        }
         if error.kind() != ErrorKind::ValueValidation {
             error.exit();
         }

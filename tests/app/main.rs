@@ -18,6 +18,7 @@ mod losing_nothing;
 mod mqtt;
 mod names;
 mod outputs;
+mod particles;
 mod people;
 mod pictures;
 mod replay_and_blur;

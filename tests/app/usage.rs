@@ -129,3 +129,24 @@ fn bash_completes_commands_and_flags() {
         ["detect\n", "--headless\n"]
     );
 }
+
+#[test]
+fn help_sets_research_apart_and_offers_the_published_detector_only_where_it_helps() {
+    let help = |arguments: &[&str]| faceswarm().args(arguments).arg("--help").succeeds().stdout;
+    let all = help(&[]);
+    let places = ["Commands:", "  run ", "  report ", "Research:", "  bench ", "  train ", "Options:"]
+        .map(|words| all.find(words));
+    assert!(places.is_sorted() && places[0].is_some(), "{all}");
+    assert!(help(&["run"]).contains("`paper`") && !help(&["redact"]).contains("paper"));
+}
+
+#[test]
+fn a_misplaced_broker_address_is_not_quoted_back() {
+    for arguments in [
+        &["run", "demo", "mqtt://me:SECRET@127.0.0.1"][..],
+        &["run", "demo", "--mqtt", "mqtt://me:a", "SECRET@127.0.0.1"],
+    ] {
+        let outcome = faceswarm().args(arguments).outcome();
+        assert!(outcome.status == Some(2) && !outcome.stderr.contains("SECRET"), "{outcome:?}");
+    }
+}

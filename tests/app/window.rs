@@ -116,6 +116,26 @@ fn the_box_is_on_the_face_through_mirroring_and_resizing_and_the_log_stays_clean
 }
 
 #[test]
+fn a_photo_stays_open_and_a_key_steps_through_its_swarm() {
+    let scratch = with_long_clip();
+    scratch.ffmpeg("-i short.mp4 -frames:v 1 photo.png");
+    let mut desktop =
+        Desktop::open(scratch, "exec faceswarm run photo.png --model paper --min-face 60 --log out.jsonl");
+    wait_until("the photo is searched", || desktop.logged() > 2);
+    wait_until("a first snapshot is saved", || {
+        desktop.tap("s");
+        desktop.scratch.path("faceswarm-1.png").exists()
+    });
+    desktop.tap("n s n s");
+    desktop.quit("q");
+    let saved =
+        (1..).map_while(|number| image::open(desktop.scratch.path(&format!("faceswarm-{number}.png"))).ok());
+    let mut saved: Vec<_> = saved.collect();
+    saved.dedup();
+    assert_eq!(saved.len(), 3);
+}
+
+#[test]
 fn every_quick_tap_counts_and_a_paused_file_loses_no_frame() {
     let mut desktop = Desktop::open(Scratch::new(), "exec faceswarm run demo --log out.jsonl");
     wait_until("it is playing", || desktop.logged() > 20);

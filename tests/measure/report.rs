@@ -211,6 +211,7 @@ fn the_page_of_a_real_run_fits_a_phone_and_shows_its_faces() {
     browser.become_phone();
     browser.wait_for("Latency");
     browser.assert_fits_phone();
+    assert_eq!(browser.boxes("[aria-label='Places scored per frame'] .line").len(), 1);
     assert_eq!(browser.value("[...document.images].map(image => image.naturalWidth)"), json!([96, 96, 96]));
     assert!(browser.boxes(".chart text").iter().all(|[_, top, _, bottom]| bottom - top >= 11.0));
     let times = browser.boxes("section:first-of-type:not(.pair *) .time");

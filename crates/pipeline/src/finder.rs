@@ -1,7 +1,8 @@
 //! Where a frame's faces come from.
 
 use anyhow::Result;
-use faceswarm_core::{Covers, Pose, Tracker};
+use faceswarm_core::flight::{Flight, Watch};
+use faceswarm_core::{Covers, Tracker};
 use faceswarm_sinks::Findings;
 use faceswarm_sources::Frame;
 
@@ -9,9 +10,11 @@ pub trait Finder: Send {
     /// Fills in `found`, which is empty.
     fn find(&mut self, frame: &Frame, found: &mut Findings) -> Result<()>;
 
-    /// Where the swarms looked.
-    fn particles(&self) -> &[Pose] {
-        &[]
+    fn watch_swarms(&mut self, _: Watch) {}
+
+    /// What the swarms did in the last frame.
+    fn flight(&self) -> &Flight {
+        Flight::NONE
     }
 
     /// Called if the video has been played to its end.
@@ -27,8 +30,12 @@ impl Finder for Tracker {
         Ok(())
     }
 
-    fn particles(&self) -> &[Pose] {
-        Tracker::particles(self)
+    fn watch_swarms(&mut self, watch: Watch) {
+        Tracker::watch_swarms(self, watch);
+    }
+
+    fn flight(&self) -> &Flight {
+        Tracker::flight(self)
     }
 }
 
@@ -41,7 +48,11 @@ impl Finder for Covers {
         Ok(())
     }
 
-    fn particles(&self) -> &[Pose] {
-        Covers::particles(self)
+    fn watch_swarms(&mut self, watch: Watch) {
+        Covers::watch_swarms(self, watch);
+    }
+
+    fn flight(&self) -> &Flight {
+        Covers::flight(self)
     }
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use faceswarm_core::flight::Watch;
 use faceswarm_core::{Crop, People};
 use faceswarm_files::output::Recording;
 use faceswarm_log::{
@@ -37,6 +38,8 @@ pub struct Pipeline<'a> {
     pub most_frames: Option<u64>,
     /// A live source cannot be held, so pausing it freezes only the picture.
     pub is_live: bool,
+    /// Whether a sink draws the swarms. The window decides for itself.
+    pub draws_particles: bool,
     pub progress: ProgressBar,
     pub tell: fn(Note),
     /// Words an error for the log.
@@ -66,6 +69,7 @@ impl<'a> Pipeline<'a> {
             recording: None,
             most_frames: None,
             is_live: false,
+            draws_particles: false,
             progress: ProgressBar::hidden(),
             tell: drop,
             describe: ToString::to_string,
@@ -135,6 +139,10 @@ impl<'a> Pipeline<'a> {
                 Ok(Event::End) => return self.search.finder.finish(),
             };
             let people_before = self.search.people.as_ref().map(|(people, _)| people.count());
+            // A window may be paused first, and asked for the particles then.
+            let unasked = if window.is_some() { Watch::Needed } else { Watch::Off };
+            let is_asked = self.draws_particles || controls.shows_particles();
+            self.search.finder.watch_swarms(if is_asked { Watch::Always } else { unasked });
             self.search.next(frame)?;
             if let Some(((people, Identity::Shown), before)) = self.search.people.as_ref().zip(people_before)
                 && (before..people.count()).contains(&(People::MAX as u64))
@@ -162,7 +170,7 @@ impl<'a> Pipeline<'a> {
 
             let processed = match self.framing.as_mut().zip(crop) {
                 Some((framing, crop)) => Processed::of(framing.cut_out(frame, crop)?, Findings::NONE),
-                None => Processed { frame, found, particles: self.search.finder.particles() },
+                None => Processed { frame, found, flight: self.search.finder.flight() },
             };
             if let Some(window) = window {
                 let mut copy =

@@ -64,8 +64,15 @@ impl Canvas {
     }
 
     /// Text on a dark plate, `scale` times 16 pixels high. `anchor` says which point of the plate goes
-    /// at `place`, from `[0, 0]` for its top left to `[1, 1]`. It is moved to stay in the picture.
-    pub(super) fn label(&mut self, text: &str, place: [f32; 2], anchor: [f32; 2], scale: usize, colour: u32) {
+    /// at `place`, from `[0, 0]` for its top left to `[1, 1]`. It is moved to stay in the picture. Gives its right edge.
+    pub(super) fn label(
+        &mut self,
+        text: &str,
+        place: [f32; 2],
+        anchor: [f32; 2],
+        scale: usize,
+        colour: u32,
+    ) -> usize {
         let (font, zoom) =
             if scale < 2 { (RasterHeight::Size16, 1) } else { (RasterHeight::Size32, scale / 2) };
         let (advance, height) = (get_raster_width(FontWeight::Regular, font) * zoom, font.val() * zoom);
@@ -90,6 +97,7 @@ impl Canvas {
                 }
             }
         }
+        left + width
     }
 
     pub(super) fn blend(&mut self, x: usize, y: usize, colour: u32, share: f32) {

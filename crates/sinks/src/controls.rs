@@ -13,6 +13,7 @@ const REFRESH: Duration = Duration::from_millis(500);
 pub struct Controls {
     stop: Arc<AtomicBool>,
     paused: AtomicBool,
+    shows_particles: AtomicBool,
     status: Mutex<Status>,
 }
 
@@ -41,6 +42,15 @@ impl Controls {
 
     pub fn is_paused(&self) -> bool {
         self.paused.load(Relaxed)
+    }
+
+    /// In the window.
+    pub fn shows_particles(&self) -> bool {
+        self.shows_particles.load(Relaxed)
+    }
+
+    pub fn show_particles(&self, is_shown: bool) {
+        self.shows_particles.store(is_shown, Relaxed);
     }
 
     pub fn status_line(&self) -> String {

@@ -11,6 +11,7 @@ mod findings;
 mod note;
 pub mod overlay;
 mod processed;
+mod swarm_view;
 pub mod video;
 #[cfg(feature = "window")]
 pub mod window;

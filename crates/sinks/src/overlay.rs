@@ -1,16 +1,15 @@
-//! What is drawn over a picture: boxes with an "up" mark, ids, landmarks, where the nose points, particles and blur.
+//! What is drawn over a picture: boxes with an "up" mark, ids, landmarks, where the nose points, the swarms and blur.
 
 use std::str::FromStr;
 
 use faceswarm_core::{CoverStyle, Face, Pose, hide};
 
-use super::{Canvas, Findings, Processed};
+use super::{Canvas, Findings, Processed, swarm_view};
 
 /// By person, or else by track id. They differ in lightness as well as hue.
 const COLOURS: [u32; 6] = [0x3ddc84, 0xffc53d, 0x56b4ff, 0xff7ab6, 0xf2f2f2, 0xff8a4c];
 /// Letters of a name.
 const LONGEST_LABEL: usize = 24;
-const PARTICLE_COLOUR: u32 = 0x9ff5ff;
 
 /// Which marks each face gets.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -38,6 +37,8 @@ pub struct Style {
     pub draw: Draw,
     pub blur: bool,
     pub particles: bool,
+    /// The one of the swarms' iterations that is shown, from 0. By default, their last.
+    pub iteration: Option<usize>,
     pub mirror: bool,
 }
 
@@ -49,26 +50,30 @@ pub fn track_colour(id: Option<u64>) -> u32 {
 /// Fills the canvas with a frame, and draws over it.
 pub(super) fn draw_frame(canvas: &mut Canvas, processed: Processed<'_>, style: Style) {
     canvas.load_frame(processed.frame, style.mirror);
-    let Processed { found, particles, .. } = processed;
-    draw_named(canvas, found.faces(), found.unreported(), found, particles, style);
+    let Processed { found, flight, .. } = processed;
+    // While a swarm is stepped through, its outcome is not known yet.
+    let draw = if style.particles && style.iteration.is_some() { Draw::None } else { style.draw };
+    draw_named(canvas, found.faces(), found.unreported(), found, Style { draw, ..style });
+    if style.particles {
+        swarm_view::draw(canvas, flight, style.iteration, shown_on(canvas, style));
+        swarm_view::draw_key(canvas, flight, style.iteration, text_scale(canvas));
+    }
+}
+
+/// From a point of the frame to the canvas.
+fn shown_on(canvas: &Canvas, style: Style) -> impl Fn([f32; 2]) -> [f32; 2] + Copy + use<> {
+    let last_x = canvas.width as f32 - 1.0;
+    move |[x, y]| [if style.mirror { last_x - x } else { x }, y]
 }
 
 /// Draws on a canvas that holds the bare picture, already mirrored if `style.mirror`.
 /// With `style.blur`, `unreported` places are hidden too.
-pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Face], particles: &[Pose], style: Style) {
-    draw_named(canvas, faces, unreported, Findings::NONE, particles, style);
+pub fn draw(canvas: &mut Canvas, faces: &[Face], unreported: &[Face], style: Style) {
+    draw_named(canvas, faces, unreported, Findings::NONE, style);
 }
 
-fn draw_named(
-    canvas: &mut Canvas,
-    faces: &[Face],
-    unreported: &[Face],
-    names: &Findings,
-    particles: &[Pose],
-    style: Style,
-) {
-    let last_x = canvas.width as f32 - 1.0;
-    let shown = |[x, y]: [f32; 2]| [if style.mirror { last_x - x } else { x }, y];
+fn draw_named(canvas: &mut Canvas, faces: &[Face], unreported: &[Face], names: &Findings, style: Style) {
+    let shown = shown_on(canvas, style);
     for mut face in faces.iter().chain(unreported).copied().filter(|_| style.blur) {
         [face.pose.cx, face.pose.cy] = shown([face.pose.cx, face.pose.cy]);
         let (shape, stride) = ([canvas.width, canvas.height, 4], 4 * canvas.width);
@@ -76,12 +81,6 @@ fn draw_named(
         let _ = hide(bytemuck::cast_slice_mut(&mut canvas.pixels), shape, stride, &[face], CoverStyle::Blur);
     }
     let pen = (canvas.width.min(canvas.height) as f32 / 240.0).max(1.5);
-    for particle in particles.iter().filter(|_| style.particles) {
-        // The tail shows which way is up for the particle, and how large a face it is looking for.
-        let centre = shown([particle.cx, particle.cy]);
-        canvas.line(centre, shown(particle.to_picture([0.0, -0.12])), 0.5 * pen, PARTICLE_COLOUR, 0.45);
-        canvas.line(centre, centre, 1.7 * pen, PARTICLE_COLOUR, 0.9);
-    }
     for face in faces.iter().filter(|_| style.draw == Draw::All) {
         let colour = track_colour(face.person.or(face.id));
         let pen = pen.min(face.pose.size / 30.0).max(1.0);
@@ -154,7 +153,7 @@ mod tests {
             let mut canvas = Canvas::from_rgb(&RgbImage::new(200, 200));
             let mut unlabelled = lying;
             unlabelled.id = None;
-            draw(&mut canvas, &[unlabelled], &[], &[], Style { mirror, ..Style::default() });
+            draw(&mut canvas, &[unlabelled], &[], Style { mirror, ..Style::default() });
             assert_eq!(
                 [tip, below_chin, nose].map(|x| canvas.pixels[100 * 200 + x]),
                 [COLOURS[0], 0, COLOURS[0]]
@@ -168,7 +167,7 @@ mod tests {
         for (mirror, cx) in [(false, 20.0), (true, 179.0)] {
             let (mut canvas, pose) =
                 (Canvas::from_rgb(&stripes), Pose { cx, cy: 60.0, size: 60.0, roll: 0.0 });
-            draw(&mut canvas, &[], &[face(pose)], &[], Style { blur: true, mirror, ..Style::default() });
+            draw(&mut canvas, &[], &[face(pose)], Style { blur: true, mirror, ..Style::default() });
             let drawn = canvas.to_rgb();
             for (x, y, pixel) in drawn.enumerate_pixels() {
                 // The stripes stepped by 255. What is left is the slope from one 25-pixel cell to the next.
@@ -189,7 +188,7 @@ mod tests {
             (width, height, mirror) in (1..40u32, 1..40u32, any::<bool>()),
         ) {
             let (mut canvas, pose) = (Canvas::from_rgb(&RgbImage::new(width, height)), Pose { cx, cy, size, roll });
-            draw(&mut canvas, &[face(pose)], &[face(pose)], &[pose], Style { blur: mirror, particles: true, mirror, ..Style::default() });
+            draw(&mut canvas, &[face(pose)], &[face(pose)], Style { blur: mirror, mirror, ..Style::default() });
             prop_assert!(canvas.pixels.iter().all(|pixel| pixel >> 24 == 0));
         }
     }

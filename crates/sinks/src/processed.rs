@@ -1,7 +1,7 @@
 //! A frame with what was found in it, and what takes them.
 
 use anyhow::Result;
-use faceswarm_core::Pose;
+use faceswarm_core::flight::Flight;
 use faceswarm_sources::Frame;
 
 use crate::findings::Findings;
@@ -10,13 +10,12 @@ use crate::findings::Findings;
 pub struct Processed<'a> {
     pub frame: &'a Frame,
     pub found: &'a Findings,
-    /// Where the swarms looked.
-    pub particles: &'a [Pose],
+    pub flight: &'a Flight,
 }
 
 impl<'a> Processed<'a> {
     pub fn of(frame: &'a Frame, found: &'a Findings) -> Self {
-        Self { frame, found, particles: &[] }
+        Self { frame, found, flight: Flight::NONE }
     }
 }
 
@@ -48,7 +47,7 @@ pub trait Sink: Send {
 pub struct ProcessedCopy {
     pub frame: Frame,
     pub found: Findings,
-    pub particles: Vec<Pose>,
+    pub flight: Flight,
 }
 
 impl ProcessedCopy {
@@ -56,10 +55,10 @@ impl ProcessedCopy {
     pub fn copy_from(&mut self, from: Processed<'_>) {
         self.frame.copy_from(from.frame);
         self.found.copy_from(from.found);
-        from.particles.clone_into(&mut self.particles);
+        self.flight.copy_from(from.flight);
     }
 
     pub fn processed(&self) -> Processed<'_> {
-        Processed { frame: &self.frame, found: &self.found, particles: &self.particles }
+        Processed { frame: &self.frame, found: &self.found, flight: &self.flight }
     }
 }

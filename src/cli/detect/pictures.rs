@@ -42,7 +42,7 @@ impl PictureWriter<'_> {
         }
         if let Some(path) = self.copy_path(job) {
             let mut canvas = Canvas::from_rgb(picture);
-            overlay::draw(&mut canvas, faces, &self.unreported(picture)?, &[], self.style);
+            overlay::draw(&mut canvas, faces, &self.unreported(picture)?, self.style);
             self.save(&path, &canvas.to_rgb())?;
         }
         Ok(())

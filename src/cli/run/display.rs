@@ -31,12 +31,18 @@ pub fn open(source: &str, size: Size, style: Style, wanted: bool, headless: bool
     opened.inspect_err(|error| say!("there is no display that works ({error}); running headless")).ok()
 }
 
-pub fn run(pipeline: Pipeline<'_>, window: Option<Window>, controls: &Controls) -> Result<Summary> {
+/// The window stays open on a photo, if that has only the one frame.
+pub fn run(
+    pipeline: Pipeline<'_>,
+    window: Option<Window>,
+    controls: &Controls,
+    is_photo: bool,
+) -> Result<Summary> {
     let Some(mut window) = window else { return pipeline.run(controls, None) };
     let (outlet, copies) = faceswarm_sources::handoff::channel(1);
     std::thread::scope(|scope| {
         let worker = scope.spawn(move || pipeline.run(controls, Some(outlet)));
-        let shown = window.show(&copies, controls);
+        let shown = window.show(&copies, controls, is_photo);
         controls.stop();
         let summary = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         shown.and(summary)

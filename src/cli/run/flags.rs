@@ -18,7 +18,7 @@ use crate::cli::usage::UsageError;
 const PASSWORD_VARIABLE: &str = "FACESWARM_MQTT_PASSWORD";
 
 const EXAMPLES: &str = "\
-Keys: Q or Esc quit, Space pause, M mirror, P particles, S snapshot
+Keys: Q or Esc quit, Space pause, M mirror, P particles, N next iteration, S snapshot
 
 Examples:
   faceswarm run --size 1280x720 --log today.jsonl
@@ -115,6 +115,6 @@ impl Run {
     }
 
     pub(super) fn style(&self) -> Style {
-        Style { draw: self.draw, blur: self.blur, particles: self.particles, mirror: false }
+        Style { draw: self.draw, blur: self.blur, particles: self.particles, ..Style::default() }
     }
 }

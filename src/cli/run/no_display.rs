@@ -23,6 +23,11 @@ pub fn open(_source: &str, _size: Size, _style: Style, _wanted: bool, headless: 
     None
 }
 
-pub fn run(pipeline: Pipeline<'_>, _window: Option<Window>, controls: &Controls) -> Result<Summary> {
+pub fn run(
+    pipeline: Pipeline<'_>,
+    _window: Option<Window>,
+    controls: &Controls,
+    _is_photo: bool,
+) -> Result<Summary> {
     pipeline.run(controls, None)
 }

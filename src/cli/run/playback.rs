@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use faceswarm_core::{Model, Settings, Space};
+use faceswarm_files::walk;
 use faceswarm_pictures::pixels::Size;
 use faceswarm_sinks::controls::Controls;
 use faceswarm_sinks::overlay::Style;
@@ -107,6 +108,8 @@ impl<'a> Playback<'a> {
         ensure!(!flags.ignore.iter().any(is_outside), UsageError(misuse));
         search.ignored.clone_from(&flags.ignore);
         let mut pipeline = Pipeline::new(source, search);
+        self.controls.show_particles(style.particles);
+        pipeline.draws_particles = style.particles && flags.output.is_some();
         (pipeline.tell, pipeline.describe) = (tell, describe);
         (pipeline.most_frames, pipeline.is_live) = (flags.frames.map(NonZeroU64::get), self.spec.is_live());
         if self.window.is_none() {
@@ -117,7 +120,8 @@ impl<'a> Playback<'a> {
 
     pub fn play(self, pipeline: Pipeline<'_>) -> Result<ExitCode> {
         let is_camera = self.is_camera();
-        let summary = display::run(pipeline, self.window, &self.controls)?;
+        let is_photo = self.spec.path().is_some_and(walk::is_picture);
+        let summary = display::run(pipeline, self.window, &self.controls, is_photo)?;
         report(&summary);
         // A camera's damaged frames are part of life. A folder's are inputs that could not be read.
         Ok(if summary.damaged > 0 && !is_camera { ExitCode::FAILURE } else { ExitCode::SUCCESS })

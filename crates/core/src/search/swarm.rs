@@ -276,7 +276,6 @@ mod tests {
     use rand_pcg::Pcg32;
 
     use super::*;
-    use crate::flight::{Flight, Position, Watch};
     use crate::observation::Hint;
 
     const SPACE: Space = Space { x: [0.0, 400.0], y: [0.0, 300.0], size: [30.0, 90.0], max_roll: 180.0 };

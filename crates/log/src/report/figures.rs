@@ -49,12 +49,23 @@ pub(super) fn presence(summary: &LogSummary, tracks: &[&Row<'_>]) -> Markup {
 }
 
 pub(super) fn face_count(summary: &LogSummary) -> Markup {
-    let most = || filled(summary).map(|(index, slice)| (index, f64::from(slice.faces.most)));
-    let mut chart = Chart::from_zero(summary, 80.0, greatest(most()), 1.0);
+    mean_and_most(summary, 80.0, |slice| slice.faces).finish("How many faces were in view", false)
+}
+
+/// `None` for a log that does not say, such as a replay's.
+pub(super) fn places_scored(summary: &LogSummary) -> Option<Markup> {
+    let chart =
+        || mean_and_most(summary, 160.0, |slice| slice.evaluations).finish("Places scored per frame", false);
+    filled(summary).any(|(_, slice)| slice.evaluations.most > 0.0).then(chart)
+}
+
+fn mean_and_most(summary: &LogSummary, height: f64, count: fn(&Slice) -> MeanAndMax) -> Chart<'_> {
+    let most = || filled(summary).map(|(index, slice)| (index, f64::from(count(slice).most)));
+    let mut chart = Chart::from_zero(summary, height, greatest(most()), 1.0);
     chart.columns("band", most().map(|(index, most)| (index, [0.0, most])));
-    let means = filled(summary).filter_map(|(index, slice)| Some((index, slice.faces.mean()?)));
+    let means = filled(summary).filter_map(|(index, slice)| Some((index, count(slice).mean()?)));
     chart.line(SERIES_STYLES[0], means, f64::MAX);
-    chart.finish("How many faces were in view", false)
+    chart
 }
 
 /// `None` if no face has this angle.

@@ -241,6 +241,9 @@ fn about_speed(summary: &LogSummary) -> Markup {
                 p { i.key style=(SERIES_STYLES[0]) {} "Processed" i.key style=(SOURCE_STYLE) {} "Offered by the source" }
             }))
         }
+        @if let Some(chart) = figures::places_scored(summary) {
+            (section("Places scored", "A place is one position, size and tilt that the search looked at. The line is a frame's mean, and the shading its most. A new shot or a lost face costs many, and a followed face few.", chart))
+        }
         (section("Latency", "Mean milliseconds per frame.", html! { (figures::latency(summary)) (latency_table(summary)) }))
     }
 }

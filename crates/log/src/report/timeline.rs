@@ -15,6 +15,7 @@ pub(super) struct Slice {
     /// How long they lasted.
     pub seconds: f64,
     pub faces: MeanAndMax,
+    pub evaluations: MeanAndMax,
     pub search: MeanAndMax,
     pub latency: MeanAndMax,
     pub window_latency: MeanAndMax,
@@ -27,6 +28,7 @@ impl Slice {
     pub fn of(frame: &FrameRecord, frames: u64, source_frames: u64, seconds: f64) -> Self {
         let mut slice = Self { frames, source_frames: source_frames as f64, seconds, ..Self::default() };
         slice.faces.add(frame.faces.len() as f32);
+        slice.evaluations.add(frame.evaluations as f32);
         slice.search.add(frame.search_ms);
         frame.latency_ms.inspect(|&ms| slice.latency.add(ms));
         frame.window_latency_ms.inspect(|&ms| slice.window_latency.add(ms));
@@ -43,6 +45,7 @@ impl Slice {
         self.source_frames += other.source_frames;
         self.seconds += other.seconds;
         self.faces.merge(other.faces);
+        self.evaluations.merge(other.evaluations);
         self.search.merge(other.search);
         self.latency.merge(other.latency);
         self.window_latency.merge(other.window_latency);

@@ -58,7 +58,9 @@ pub(super) fn lines(
             text.quiet x=(left - 12.0) y=(y(score as f32) + 7.0) text-anchor="end" { (score) }
         }
         @for (at, count) in places.iter().enumerate() {
-            text.quiet x=(x(at)) y=(bottom + 30.0) text-anchor="middle" { (count) }
+            text.quiet x=(x(at)) y=(bottom + 30.0) text-anchor="middle" {
+                @if *count < 1024 { (count) } @else { (count / 1024) "K" }
+            }
         }
         text.quiet x=(left.midpoint(right)) y=(HEIGHT - 8.0) text-anchor="middle" { "places scored" }
         text.quiet transform=(format!("translate(24 {}) rotate(-90)", top.midpoint(bottom))) text-anchor="middle" { "best score" }

@@ -41,6 +41,9 @@ pub fn page(comparison: &Comparison, facts: &[(&str, String)]) -> String {
                         h2 { (title) }
                         (chart::lines(title, ascent, kind))
                         p { "From cold, with one classifier; the median over the scanned frames. A swarm's line is level once it has stopped." }
+                        @if kind == "swarm" && published.is_some() {
+                            p { "Ours does not seek the highest score. Any above 0 sends a face to be verified, and its places go to finding every face, however small." }
+                        }
                     }
                 }
             }

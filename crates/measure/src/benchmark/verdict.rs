@@ -63,10 +63,10 @@ impl Comparison {
             None => "No coarse grid was tried, since there was no face that both searches found.".into(),
         });
         if let (Some(published), Some(cold), Some(scan)) =
-            (&self.published, self.row("swarm-cold"), self.row("exhaustive"))
+            (&self.published, self.row("swarm-cold"), self.row("coarse-grid").or(self.row("exhaustive")))
         {
             said.push(format!(
-                "A place is one position, size and tilt that is scored, and places differ in cost. A scan cuts out each one and runs \
+                "A place is one position, size and tilt that is scored, and places differ in cost. A grid cuts out each one and runs \
                  a network on it, in {:.1} µs. Most of the cold swarm's are cells of one small network's pass over the picture, \
                  which share their work, and its places average {:.1} µs. So a grid can score fewer places and still be slower.",
                 micros_a_place(scan),

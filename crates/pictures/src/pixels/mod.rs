@@ -15,6 +15,5 @@ pub use colour::{luma, pack, unpack};
 pub use cropper::Cropper;
 pub use layout::Layout;
 pub use picture::Picture;
-pub use size::Size;
-pub use size::check_picture_size;
+pub use size::{Size, SizeOrShape, check_picture_size};
 pub use tone_map::{HdrTransfer, ToneMapper};

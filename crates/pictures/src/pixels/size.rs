@@ -45,6 +45,41 @@ impl FromStr for Size {
     }
 }
 
+/// A size, or only a shape, written `9:16`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum SizeOrShape {
+    Size(Size),
+    /// Width over height.
+    Shape(f64),
+}
+
+impl SizeOrShape {
+    /// A shape gets the largest size that `frame` holds, with even sides, which encoders want.
+    pub fn within(self, frame: Size) -> Size {
+        let [width, height] = [frame.width, frame.height].map(f64::from);
+        let even = |side: f64, most: f64| (2 * (side / 2.0).round().min((most / 2.0).floor()) as u32).max(2);
+        match self {
+            Self::Size(size) => size,
+            Self::Shape(shape) => {
+                Size { width: even(height * shape, width), height: even(width / shape, height) }
+            }
+        }
+    }
+}
+
+impl FromStr for SizeOrShape {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let part =
+            |text: &str| text.trim().parse::<f64>().ok().filter(|part| part.is_normal() && *part > 0.0);
+        match text.split_once(':').and_then(|(across, down)| Some(part(across)? / part(down)?)) {
+            Some(shape) => Ok(Self::Shape(shape)),
+            None => text.parse().map(Self::Size).map_err(|cure| format!("{cure}, or a shape such as 9:16")),
+        }
+    }
+}
+
 impl fmt::Display for Size {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}x{}", self.width, self.height)
@@ -58,4 +93,21 @@ pub fn check_picture_size(width: usize, height: usize) -> Result<()> {
     }
     ensure!(width > 0 && height > 0, "the picture has no pixels");
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shape_fills_the_frame_one_way_and_a_size_is_as_it_is_given() {
+        let within = |typed: &str| {
+            Ok::<_, String>(typed.parse::<SizeOrShape>()?.within("1920x1081".parse()?).to_string())
+        };
+        assert_eq!(
+            ["9:16", " 1 : 1", "2.39:1", "9x16"].map(|typed| within(typed).unwrap()),
+            ["608x1080", "1080x1080", "1920x804", "9x16"]
+        );
+        assert!(["0:1", "9:", "inf:1", "-9:-16"].iter().all(|typed| within(typed).is_err()));
+    }
 }

@@ -3,7 +3,7 @@
 use crossbeam_channel::Sender;
 use minifb::{InputCallback, Key};
 
-pub(super) const HELP: &str = "Q quit  Space pause  M mirror  P particles  S snapshot";
+pub(super) const HELP: &str = "Q quit  Space pause  M mirror  P particles  N step  S snapshot";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Action {
@@ -11,15 +11,17 @@ pub(super) enum Action {
     Pause,
     Mirror,
     Particles,
+    Step,
     Snapshot,
 }
 
 /// Each action's letter, and where that is on a US keyboard.
-const LETTERS: [(char, Key, Action); 5] = [
+const LETTERS: [(char, Key, Action); 6] = [
     ('q', Key::Q, Action::Quit),
     (' ', Key::Space, Action::Pause),
     ('m', Key::M, Action::Mirror),
     ('p', Key::P, Action::Particles),
+    ('n', Key::N, Action::Step),
     ('s', Key::S, Action::Snapshot),
 ];
 

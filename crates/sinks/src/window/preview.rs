@@ -54,18 +54,21 @@ impl PreviewWindow {
         Ok(Self { window, actions, style, canvas: Canvas::default(), letterbox: Letterbox::default(), tell })
     }
 
-    /// Shows frames until they end or the user quits.
-    pub fn show(&mut self, copies: &Inlet<ProcessedCopy>, controls: &Controls) -> Result<()> {
-        let (mut copy, mut painted) = (None, Instant::now());
+    /// Shows frames until they end or the user quits. A photo stays until they do.
+    pub fn show(&mut self, copies: &Inlet<ProcessedCopy>, controls: &Controls, is_photo: bool) -> Result<()> {
+        let (mut copy, mut painted) = (None::<ProcessedCopy>, Instant::now());
         while self.window.is_open() && !controls.is_stopping() {
             let mut is_new = false;
             match copies.receive(POLL) {
                 Ok(newer) if controls.is_paused() && copy.is_some() => copies.recycle(newer),
                 Ok(newer) => {
                     copy.replace(newer).into_iter().for_each(|old| copies.recycle(old));
-                    is_new = true;
+                    (is_new, self.style.iteration) = (true, None);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
+                Err(_) if is_photo && copy.as_ref().is_some_and(|it| it.frame.number == 0) => {
+                    std::thread::sleep(POLL)
+                }
                 Err(RecvTimeoutError::Disconnected) => break,
             }
             let pressed = self.handle_keys(copy.as_ref(), controls);
@@ -104,11 +107,23 @@ impl PreviewWindow {
                 (Action::Pause, _) => controls.toggle_pause(),
                 (Action::Mirror, _) => self.style.mirror ^= true,
                 (Action::Particles, _) => self.style.particles ^= true,
+                (Action::Step, Some(copy)) => self.step(copy, controls),
                 (Action::Snapshot, Some(copy)) => self.snapshot(copy),
-                (Action::Snapshot, None) => {}
+                (Action::Step | Action::Snapshot, None) => {}
             }
+            controls.show_particles(self.style.particles);
         }
         pressed
+    }
+
+    /// Pauses on the first iteration, or goes to the next. After the last comes the outcome.
+    fn step(&mut self, copy: &ProcessedCopy, controls: &Controls) {
+        if !controls.is_paused() {
+            controls.toggle_pause();
+        }
+        let next = self.style.iteration.map_or(0, |shown| shown + 1);
+        (self.style.particles, self.style.iteration) =
+            (true, (next < copy.flight.iterations()).then_some(next));
     }
 
     fn snapshot(&mut self, copy: &ProcessedCopy) {
