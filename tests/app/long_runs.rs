@@ -87,7 +87,7 @@ fn nothing_is_added_to_a_file_of_another_kind_or_cut_from_it() {
     scratch.write("line.csv", "name,id,size");
     scratch.write("map", r#"{"type":"FeatureCollection"} // mine"#);
     for (flags, words) in [
-        ("--log line.csv", "not a faceswarm log"),
+        ("--log line.csv", "other columns"),
         ("--events map", "not an event"),
         ("--log events", "not a log"),
         ("--events log", "not an event"),

@@ -85,12 +85,10 @@ fn a_visit_leaves_without_a_name_that_was_withdrawn_or_has_gone_to_another_face(
         [names_of(&events, "arrive"), names_of(&events, "leave")],
         [[Some("Ann"); 2], [None, Some("Ann")]]
     );
-    let table = scratch.run("report log.csv --output people.csv").succeeds();
-    assert_eq!(
-        scratch.read("people.csv").lines().map(|row| row.ends_with("Ann")).collect::<Vec<_>>(),
-        [false, false, true],
-        "{table:?}"
-    );
+    scratch.run("report log.csv --output people.csv").succeeds();
+    let table = scratch.read("people.csv");
+    let named: Vec<_> = table.lines().filter(|row| row.ends_with("Ann")).collect();
+    assert!(named.len() == 1 && named[0].starts_with("2,2,"), "{table}");
 
     let rows = (0..70).map(|n| format!("{n},1,1,9,9,9,{}\n", if n < 10 { "Ann" } else { "" }));
     scratch.write("log.csv", format!("frame,id,person,cx,cy,size,name\n{}", String::from_iter(rows)));

@@ -1,9 +1,9 @@
 //! The rows that are most like each query, at a cost that grows evenly with their number.
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use crate::matrix::highest;
+use crate::matrix::{highest, means};
 
 /// About the most rows that a query is compared with, once there are more queries than this too.
 const COMPARISONS: usize = 10_000;
@@ -52,11 +52,10 @@ fn among_cells(
     least: f32,
     visits: usize,
 ) -> Vec<Nearest> {
-    // Centres of one length, or the long ones would take most rows.
-    let mut centres = rows.select(Axis(0), &Vec::from_iter((0..rows.nrows()).step_by(CELL)));
-    for mut centre in centres.rows_mut() {
-        centre /= centre.dot(&centre).sqrt().max(f32::MIN_POSITIVE);
-    }
+    // A sample of the rows, each then moved to the middle of those that are nearest to it.
+    let sample = unit_rows(rows.select(Axis(0), &Vec::from_iter((0..rows.nrows()).step_by(CELL))));
+    let homes = among_all(rows, sample.view(), 1, f32::MIN).into_iter().map(|near| near[0].1);
+    let centres = unit_rows(means(rows, &Vec::from_iter(homes)));
     let by_cell = |items: ArrayView2<'_, f32>, cells_each: usize| {
         let mut cells = vec![Vec::new(); centres.nrows()];
         for (item, near) in among_all(items, centres.view(), cells_each, f32::MIN).into_iter().enumerate() {
@@ -76,6 +75,14 @@ fn among_cells(
         }
     }
     found
+}
+
+/// Or the long centres would take most rows. An empty cell's stays no number, and is nearest to nothing.
+fn unit_rows(mut rows: Array2<f32>) -> Array2<f32> {
+    for mut row in rows.rows_mut() {
+        row /= row.dot(&row).sqrt().max(f32::MIN_POSITIVE);
+    }
+    rows
 }
 
 #[cfg(test)]

@@ -56,8 +56,8 @@ pub enum SizeOrShape {
 impl SizeOrShape {
     /// A shape gets the largest size that `frame` holds, with even sides, which encoders want.
     pub fn within(self, frame: Size) -> Size {
-        let [width, height] = [frame.width, frame.height].map(f64::from);
-        let even = |side: f64, most: f64| (2 * (side / 2.0).round().min((most / 2.0).floor()) as u32).max(2);
+        let [width, height] = [frame.width, frame.height].map(|side| f64::from(side & !1));
+        let even = |side: f64, most: f64| (2 * (side.min(most) / 2.0).round() as u32).max(2);
         match self {
             Self::Size(size) => size,
             Self::Shape(shape) => {
