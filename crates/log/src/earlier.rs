@@ -7,7 +7,8 @@ use faceswarm_files::output::{DatedName, whole_lines};
 use faceswarm_files::{json, walk};
 
 use super::csv;
-use super::event::{EventLine, EventType};
+use super::event::EventLine;
+use super::event_type::EventType;
 use super::reader::LogReader;
 use super::record::{Numbers, Record, logged_time};
 use super::target::is_whole_json;

@@ -7,29 +7,10 @@ use faceswarm_core::Event;
 use faceswarm_files::output::Outputs;
 use serde::{Deserialize, Serialize};
 
+use super::event_type::EventType;
 use super::note::Note;
 use super::record::logged_time;
 use super::target::{LineFile, Target, is_whole_json};
-
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EventType {
-    Occupied,
-    Arrive,
-    /// Someone who has arrived is now known by name.
-    Named,
-    Leave,
-    Vacant,
-    /// One that a later release added.
-    #[default]
-    #[serde(other)]
-    Unknown,
-}
-
-impl EventType {
-    /// As they are written.
-    pub const NAMES: [&str; 5] = ["occupied", "arrive", "named", "leave", "vacant"];
-}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct EventLine {

@@ -8,6 +8,7 @@ mod csv;
 mod earlier;
 mod error;
 mod event;
+mod event_type;
 mod note;
 mod reader;
 mod record;
@@ -21,7 +22,8 @@ mod writer;
 
 pub use earlier::Earlier;
 pub use error::Error;
-pub use event::{EventLine, EventType, EventWriter};
+pub use event::{EventLine, EventWriter};
+pub use event_type::EventType;
 pub use note::Note;
 pub use reader::LogReader;
 pub use record::{

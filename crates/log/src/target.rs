@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use faceswarm_files::output::{DatedName, Outputs, Stream};
 
-use super::event::EventType;
+use super::event_type::EventType;
 use super::note::Note;
 
 /// What the user asked for. The name `-` is standard output.
