@@ -1,6 +1,6 @@
 //! The weights by which faces are told apart, and their threshold.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::cohort::Cohort;
 use super::network::IdentityNetwork;
@@ -31,13 +31,10 @@ pub struct IdentityModel {
 }
 
 impl Default for IdentityModel {
-    /// The built-in weights, which are read once.
+    /// The built-in weights. No static keeps them, since a C program must be able to free everything.
     fn default() -> Self {
-        static BUILT_IN: LazyLock<IdentityModel> = LazyLock::new(|| {
-            let model = IdentityModel::from_bytes(faceswarm_models::IDENTITY);
-            model.expect("the built-in file is sound").named("the built-in identity model")
-        });
-        BUILT_IN.clone()
+        let model = Self::from_bytes(faceswarm_models::IDENTITY);
+        model.expect("the built-in file is sound").named("the built-in identity model")
     }
 }
 

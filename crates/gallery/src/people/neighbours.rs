@@ -38,7 +38,10 @@ fn among_all(
         let products = chunk.dot(&rows.t());
         let near = |row: ndarray::ArrayView1<'_, f32>| {
             let reaching = row.iter().zip(0..).filter(|(similarity, _)| **similarity >= least);
-            highest(reaching.map(|(&similarity, row)| (similarity, (similarity, row))), count)
+            let mut near = highest(reaching.map(|(&similarity, row)| (similarity, (similarity, row))), count);
+            // It has room for all that reached, which for every face of a large gallery is a gigabyte.
+            near.shrink_to_fit();
+            near
         };
         products.rows().into_iter().map(near).collect()
     };
