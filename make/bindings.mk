@@ -1,4 +1,4 @@
-# docs/python.md and docs/c.md say what each target is for.
+# docs/development.md says what each target is for.
 .PHONY: wheel test-python test-python-git bench-python c c-header test-c test-same-faces
 
 PEERS_VENV ?= target/peers/venv
@@ -16,7 +16,7 @@ target/python: wheel
 	rm -rf $@
 	$(VENV)/bin/pip install --quiet --no-deps --no-index --target $@ target/wheels/*.whl
 
-test-python: target/python
+test-python: target/python native-program
 	$(PYTEST) tests/bindings/test_python.py tests/bindings/test_python_jobs.py tests/bindings/test_python_package.py
 
 # pip builds the committed tree from nothing.
@@ -37,6 +37,7 @@ c:
 	@.ci/need gcc
 	cargo build --release --locked -p faceswarm-c
 	mkdir -p $(C_PREFIX)/include $(C_PREFIX)/lib
+	cp LICENSE-* $(C_PREFIX)
 	cp bindings/c/include/faceswarm.h $(C_PREFIX)/include
 	cp target/release/libfaceswarm.a target/release/$(SHARED_LIBRARY) $(C_PREFIX)/lib
 

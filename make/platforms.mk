@@ -1,4 +1,4 @@
-# docs/platforms.md says what each target is for.
+# docs/development.md says what each target is for.
 .PHONY: arm-tools wasi-tools test-wasm-kernels test-arm test-arm-core test-arm-program native-program bench-arm lint-platforms lint-workflows
 
 ARM = aarch64-unknown-linux-gnu

@@ -1,4 +1,4 @@
-# docs/web.md says what each target is for.
+# docs/development.md says what each target is for.
 .PHONY: web web-module web-core web-target run-web test-web lint-web bench-web
 
 WEB = bindings/web
@@ -33,7 +33,7 @@ web-module: web-core $(WEB)/node_modules/.package-lock.json
 web: web-module
 	rm -rf target/web
 	$(WEB_TOOLS)/tsc --project $(WEB)/page
-	cp $(addprefix $(WEB)/page/,index.html style.css icon.svg) models/demo-faces.png target/web
+	cp $(addprefix $(WEB)/page/,index.html style.css icon.svg served.js) models/demo-faces.png target/web
 	cp -R $(WEB_PACKAGE) target/web
 
 run-web: web

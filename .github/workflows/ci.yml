@@ -34,6 +34,10 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: rustup component add clippy rustfmt
+      # Debian's Node 18 would skip the test under Vite.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

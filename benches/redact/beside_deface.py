@@ -1,4 +1,4 @@
-"""`faceswarm redact` beside deface, whole command against whole command. See docs/redact.md."""
+"""`faceswarm redact` beside deface, whole command against whole command. See docs/measurements.md."""
 
 import argparse
 import json

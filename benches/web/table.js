@@ -1,4 +1,4 @@
-// The rounds' results as the table of docs/web.md.
+// The rounds' results as the table of docs/measurements.md.
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";

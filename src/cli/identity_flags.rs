@@ -75,6 +75,7 @@ fn read_onnx(rest: File, mut bytes: Vec<u8>) -> Result<IdentityModel> {
         Note::NotKept(error) => {
             say!("the calibration is not kept, and will be made again next time: {error:#}")
         }
+        Note::Failed(error) => say!("the identity model failed on a face, which stays unknown: {error:#}"),
     })
 }
 

@@ -1,6 +1,7 @@
 """The wheel, its stubs and docstrings, and the examples."""
 
 import inspect
+import json
 import runpy
 import sys
 import zipfile
@@ -36,6 +37,14 @@ class TestFromTheWheel(installed.Checks):
 def test_one_wheel_serves_every_python_and_holds_its_types(wheel):
     assert wheel.name.startswith(f"faceswarm-{faceswarm.__version__}-cp39-abi3-")
     assert {"faceswarm/py.typed", "faceswarm/_native.pyi"} <= set(zipfile.ZipFile(wheel).namelist())
+
+
+def test_the_wheel_carries_the_terms_of_its_code_and_of_its_weights(wheel):
+    archive = zipfile.ZipFile(wheel)
+    files = {name.rsplit("/")[-1]: archive.read(name) for name in archive.namelist() if ".dist-info/" in name}
+    for name in ("LICENSE-APACHE", "LICENSE-MIT", "LICENSE-WEIGHTS"):
+        assert files[name] == (ROOT / name).read_bytes()
+    assert b"AND LicenseRef-faceswarm-weights" in files["METADATA"]
 
 
 def test_the_stubs_match_the_module(tmp_path):
@@ -96,3 +105,28 @@ def test_the_folder_example_gives_a_row_for_each_face_and_names_what_it_skips(
         rows = table[table.file == str(tmp_path / f"{number}.png")]
         assert shows_every_face(rows[["cx", "cy", "size", "roll"]].to_numpy(), number)
     assert "notes.txt: not a picture" in capsys.readouterr().err
+
+
+def test_the_archive_example_gives_on_a_cluster_the_faces_of_detect(frames, tmp_path):
+    # More than one task's worth.
+    for number in range(210):
+        path = tmp_path / str(number % 3) / f"{number}.bmp"
+        path.parent.mkdir(exist_ok=True)
+        cv2.imwrite(str(path), frames[number % len(frames), ::2, ::2, ::-1])
+
+    def faces_by_file(output):
+        records = (record for record in map(json.loads, output.splitlines()) if "faces" in record)
+        fields = ("cx", "cy", "size", "roll", "score")
+        return {
+            record["file"].rsplit("/")[-1]: [face[field] for face in record["faces"] for field in fields]
+            for record in records
+        }
+
+    expected = faces_by_file(run(ROOT / "target/debug/faceswarm", "detect", tmp_path).stdout)
+    (tmp_path / "broken.jpg").write_text("no picture")
+    example = run(sys.executable, EXAMPLES / "archive.py", tmp_path, status=1)
+    found = faces_by_file(example.stdout)
+    assert len(found) == 210 and all(found.values())
+    # The log rounds its numbers.
+    assert found == {name: pytest.approx(values, abs=0.051) for name, values in expected.items()}
+    assert "1 of 211 pictures could not be read" in example.stderr

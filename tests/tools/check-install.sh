@@ -18,9 +18,12 @@ for crate in "$work"/target/package/*.crate; do
   echo "$name is $bytes bytes"
   (( bytes < 10000000 ))
   tar -C "$work/crates" -xzf "$crate"
+  cmp "$work/crates/$name/LICENSE-MIT" "$root/LICENSE-MIT"
+  cmp "$work/crates/$name/LICENSE-APACHE" "$root/LICENSE-APACHE"
   mv "$work/crates/$name" "$work/crates/${name%-*}"
   [ "${name%-*}" = faceswarm ] || echo "${name%-*}.path = '$work/crates/${name%-*}'" >>"$work/patch.toml"
 done
+cmp "$work/crates/faceswarm-models/LICENSE-WEIGHTS" "$root/LICENSE-WEIGHTS"
 # The same versions as the checkout's, with our crates found by path.
 cp "$root/Cargo.lock" "$work/crates/faceswarm"
 

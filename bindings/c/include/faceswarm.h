@@ -247,7 +247,7 @@ extern "C" {
 // Why this thread's last failed call failed, in UTF-8. Never NULL, and valid until the thread's next failure.
 const char *faceswarm_last_error(void);
 
-// The library's release, such as "0.1.0".
+// The library's release, such as "0.2.0".
 const char *faceswarm_version(void);
 
 // Writes the face's square to `rgb`, turned upright and scaled to `side` by `side` pixels of red, green and blue.

@@ -6,6 +6,14 @@ import { classOf, type Global } from "./platform.js";
 /** A file's bytes, or its address. In Node a `file:` URL is read from the disk. */
 export type FileSource = Uint8Array | ArrayBuffer | Global<"URL">;
 
+/**
+ * @internal Vite's development server, up to version 7, moves a package's scripts to its cache and leaves its
+ * other files behind.
+ */
+export function ownFile(besideScript: URL): URL {
+  return new URL(besideScript.href.replace("/node_modules/.vite/deps/", "/node_modules/faceswarm/"));
+}
+
 /** @internal */
 export async function readFile(name: string, source: FileSource): Promise<Uint8Array> {
   switch (classOf(source)) {

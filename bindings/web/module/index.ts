@@ -10,6 +10,7 @@ export { readFrame } from "./frame.js";
 export { load } from "./runtime.js";
 export type { Face, Point, Pose, TrackedFace } from "./face.js";
 export type { FileSource } from "./files.js";
+export type { Flight } from "./flight.js";
 export type { Crop, FramingSettings, Who } from "./framer.js";
 export type { CoverStyle } from "./hide.js";
 export type { Drawable, Picture, PixelFormat, Pixels } from "./pixels.js";

@@ -1,7 +1,7 @@
 // The one WebAssembly instance that every object shares.
 
 import instantiate, { Picture, Setup } from "./core.js";
-import { readFile, type FileSource } from "./files.js";
+import { ownFile, readFile, type FileSource } from "./files.js";
 
 /** The smallest module with a 128-bit value: its one type is a function that returns one. */
 const SIMD_PROBE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, 1, 5, 1, 0x60, 0, 1, 0x7b];
@@ -23,7 +23,9 @@ export function load(source?: FileSource): Promise<void> {
   }));
 }
 
-async function start(source: FileSource = new URL("./core_bg.wasm", import.meta.url)): Promise<void> {
+async function start(
+  source: FileSource = ownFile(new URL("./core_bg.wasm", import.meta.url)),
+): Promise<void> {
   if (typeof WebAssembly !== "object" || !WebAssembly.validate(new Uint8Array(SIMD_PROBE))) {
     throw new Error(
       "faceswarm needs WebAssembly with SIMD, which is missing or turned off here. " +

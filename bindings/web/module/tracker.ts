@@ -1,6 +1,7 @@
-import { finite, live, made } from "./checks.js";
+import { finite, flag, live, made } from "./checks.js";
 import * as core from "./core.js";
 import type { Pose, TrackedFace } from "./face.js";
+import { flightOf, type Flight } from "./flight.js";
 import type { Picture } from "./pixels.js";
 import { facesFrom, posesFrom } from "./rows.js";
 import { setUp, type TrackerSettings } from "./settings.js";
@@ -35,6 +36,16 @@ export class Tracker {
   /** Every pose that the swarms looked at in the last frame. */
   particles(): Pose[] {
     return posesFrom(live(this.#inner).particles());
+  }
+
+  /** Whether `flight` records the searches from now on. That takes time, and never changes the faces. */
+  watchSwarms(isOn: boolean): void {
+    live(this.#inner).watchSwarms(flag("isOn", isOn));
+  }
+
+  /** The last frame's swarms, as they were in this iteration (from 0) or else at their end. */
+  flight(iteration?: number): Flight {
+    return flightOf(live(this.#inner), iteration);
   }
 
   /** Where faces may be that the last frame did not report. To hide faces, use `Covers`. */

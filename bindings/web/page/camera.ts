@@ -1,13 +1,17 @@
 import type { Source } from "./source.js";
 import { motionOf, startVideo } from "./video.js";
 
-const REASONS: Partial<Record<string, string>> = {
-  NotAllowedError: "Permission to use the camera was refused",
-  NotFoundError: "There is no camera",
-  NotReadableError: "The camera is busy or broken",
+/** Each with the way forward. */
+const REASONS: Partial<Record<string, [string, string]>> = {
+  NotAllowedError: [
+    "Permission to use the camera was refused",
+    "Allow it in this site's settings, beside the address bar, and press Camera",
+  ],
+  NotFoundError: ["There is no camera", "Plug one in, and press Camera"],
+  NotReadableError: ["The camera is busy or broken", "Close other programs that use it, and press Camera"],
 };
 
-/** It fails with a reason that can be shown. */
+/** It fails with a reason that can be shown, whose `cause` is any advice. */
 export async function openCamera(): Promise<Source> {
   if (!navigator.mediaDevices)
     throw new Error("The browser gives a camera only to pages on HTTPS or localhost");
@@ -26,6 +30,7 @@ export async function openCamera(): Promise<Source> {
   } catch (error) {
     close();
     const { name, message } = error as Error;
-    throw new Error(REASONS[name] ?? `The camera did not start (${message})`);
+    const [reason, cause] = REASONS[name] ?? [`The camera did not start (${message})`];
+    throw new Error(reason, { cause });
   }
 }

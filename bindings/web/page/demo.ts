@@ -1,5 +1,6 @@
 // The demo: three averaged faces that circle, grow and turn over a night skyline, without end.
 
+import { newContext } from "./elements.js";
 import type { Pose } from "./faceswarm/index.js";
 import type { Source } from "./source.js";
 
@@ -12,7 +13,7 @@ const LONGEST_STEP = 0.1;
 export async function openDemo(): Promise<Source> {
   const sheet = Object.assign(new Image(), { src: "demo-faces.png" });
   await sheet.decode();
-  const [skyline, context] = [drawSkyline(), newContext()];
+  const [skyline, context] = [drawSkyline(), newContext(WIDTH, HEIGHT)];
   let [time, isPaused] = [0, false];
   let last = performance.now();
   let resume = () => {};
@@ -46,7 +47,7 @@ export async function openDemo(): Promise<Source> {
   }
 
   draw();
-  const motion = { nextFrame, setPaused };
+  const motion = { time: () => time, nextFrame, setPaused };
   return { kind: "demo", name: "Demo", element: context.canvas, motion, close() {} };
 }
 
@@ -64,7 +65,7 @@ function poses(time: number): Pose[] {
 
 /** Its edges and corners are there to mislead the search. */
 function drawSkyline(): HTMLCanvasElement {
-  const context = newContext();
+  const context = newContext(WIDTH, HEIGHT);
   const sky = context.createLinearGradient(0, 0, 0, HEIGHT);
   ["#101a3a", "#2c3566", "#77527a", "#d98b6c"].forEach((colour, index) =>
     sky.addColorStop(index * 0.29, colour),
@@ -97,9 +98,4 @@ function drawSkyline(): HTMLCanvasElement {
     }
   }
   return context.canvas;
-}
-
-function newContext(): CanvasRenderingContext2D {
-  const canvas = Object.assign(document.createElement("canvas"), { width: WIDTH, height: HEIGHT });
-  return canvas.getContext("2d", { willReadFrequently: true })!;
 }

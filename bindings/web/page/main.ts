@@ -4,17 +4,19 @@ import { openCamera } from "./camera.js";
 import { openDemo } from "./demo.js";
 import { byId } from "./elements.js";
 import { openFile } from "./file.js";
-import { Player } from "./player.js";
+import { Player, type ModelName } from "./player.js";
+import { Race } from "./race.js";
 import type { Kind, Source } from "./source.js";
 
 const KINDS: Kind[] = ["camera", "demo", "file"];
 const ABOUT_THE_DEMO =
-  "Its faces are averages of many, not real people. Drop a photo or a video here to try your own.";
+  "Its faces are averages of many, not real people. Drop a photo or a video to try your own.";
 /** Long enough for the demo's faces to be found. */
 const REDUCED_MOTION_MS = 1000;
 
 const [status, problem] = [byId("status"), byId("problem")];
 const [pause, chooser] = [byId<HTMLButtonElement>("pause"), byId<HTMLInputElement>("chooser")];
+const [particles, model] = [byId<HTMLInputElement>("particles"), byId<HTMLSelectElement>("model")];
 let player: Player;
 let isPaused = false;
 /** Sources are numbered as they are asked for, so that one which opens late does not replace a newer one. */
@@ -29,7 +31,7 @@ async function choose(opening: Promise<Source>, note: string, onFailure = compla
     if (choice < shownChoice) return source.close();
     shownChoice = choice;
     status.textContent = note;
-    player.play(source).catch(fallBack);
+    player.play(source);
     for (const kind of KINDS) byId(kind).setAttribute("aria-pressed", String(kind === source.kind));
     pause.disabled = !source.motion;
     setPaused(false);
@@ -38,20 +40,26 @@ async function choose(opening: Promise<Source>, note: string, onFailure = compla
   }
 }
 
-function complain(error: Error): void {
-  problem.textContent = `${error.message.replace(/\.$/, "")}.`;
+function complain({ message, cause }: Error): void {
+  const sentences = typeof cause === "string" ? [message, cause] : [message];
+  problem.textContent = sentences.map((words) => `${words.replace(/\.$/, "")}.`).join(" ");
+  problem.scrollIntoView({ block: "nearest" });
 }
 
-function fallBack(reason: Error): void {
-  const note = `${reason.message}, so this is the demo. ${ABOUT_THE_DEMO}`;
+async function fallBack({ message, cause }: Error): Promise<void> {
+  const note = `${message}, so this is the demo. ${cause ? `${cause}.` : ABOUT_THE_DEMO}`;
   if (player.source?.kind === "demo") status.textContent = note;
-  else choose(openDemo(), note);
+  else await choose(openDemo(), note);
 }
 
-function chooseCamera(): void {
+function chooseCamera(onFailure: (reason: Error) => void): void {
   if (player.source?.kind === "camera") return;
+  const before = status.textContent;
   status.textContent = "Waiting for the camera. Allow it, if the browser asks.";
-  choose(openCamera(), "You see yourself as in a mirror. Try tilting your head.", fallBack);
+  choose(openCamera(), "You see yourself as in a mirror. Try tilting your head.", (reason) => {
+    status.textContent = before;
+    onFailure(reason);
+  });
 }
 
 function chooseFile(files: FileList | undefined | null): void {
@@ -67,13 +75,26 @@ function setPaused(wanted: boolean): void {
   pause.textContent = isPaused ? "Play" : "Pause";
 }
 
+/** To the next iteration of the swarms, in a picture that it stops if need be. */
+function step(): void {
+  if (player.source?.motion) setPaused(true);
+  player.showsSwarm = particles.checked = true;
+  player.step();
+}
+
 function connectControls(): void {
-  const particles = byId<HTMLInputElement>("particles");
-  const showParticles = () => (player.overlay.showsParticles = particles.checked);
+  const showParticles = () => (player.showsSwarm = particles.checked);
   particles.onchange = showParticles;
   // A browser may remember the box's state across a reload.
   showParticles();
-  byId("camera").onclick = chooseCamera;
+  model.onchange = () => player.setModel(model.value as ModelName).catch(complain);
+  const race = new Race();
+  byId("race").onclick = () => race.start(player, complain);
+  byId("step").onclick = step;
+  document.onkeydown = ({ key, ctrlKey, metaKey, altKey }) => {
+    if (key.toLowerCase() === "n" && !(ctrlKey || metaKey || altKey)) step();
+  };
+  byId("camera").onclick = () => chooseCamera(complain);
   byId("demo").onclick = () => choose(openDemo(), `This is the demo. ${ABOUT_THE_DEMO}`);
   byId("file").onclick = () => chooser.click();
   pause.onclick = () => setPaused(!isPaused);
@@ -81,7 +102,7 @@ function connectControls(): void {
     if (chooser.files?.length) chooseFile(chooser.files);
     chooser.value = "";
   };
-  for (const kind of KINDS) byId<HTMLButtonElement>(kind).disabled = false;
+  for (const id of [...KINDS, "model", "step", "race"]) byId<HTMLButtonElement>(id).disabled = false;
 
   const markDropping = (event: DragEvent, isDropping: boolean) => {
     event.preventDefault();
@@ -96,7 +117,10 @@ function connectControls(): void {
 }
 
 try {
-  player = await Player.create();
+  player = await Player.create(model.value as ModelName, async (reason) => {
+    await fallBack(reason);
+    status.scrollIntoView({ block: "nearest" });
+  });
   connectControls();
   // It plays while the browser asks about the camera.
   await choose(openDemo(), "");
@@ -104,7 +128,7 @@ try {
     const demo = player.source;
     setTimeout(() => player.source === demo && setPaused(true), REDUCED_MOTION_MS);
   }
-  if (shownChoice <= 1) chooseCamera();
+  if (shownChoice <= 1) chooseCamera(fallBack);
 } catch (error) {
   status.textContent = "";
   complain(error as Error);

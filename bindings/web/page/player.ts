@@ -4,43 +4,77 @@ import { byId } from "./elements.js";
 import { Detector, readFrame, Tracker, type Pixels } from "./faceswarm/index.js";
 import { Overlay } from "./overlay.js";
 import { Readout } from "./readout.js";
-import type { Result } from "./result.js";
+import { mirrored, numbered, type Result } from "./result.js";
 import type { Motion, Source } from "./source.js";
 
+export type ModelName = "default" | "paper";
+
+interface Searchers {
+  model: ModelName;
+  detector: Detector;
+  tracker: Tracker;
+}
+
+async function searchersOf(model: ModelName): Promise<Searchers> {
+  const [detector, tracker] = [await Detector.create({ model }), await Tracker.create({ model })];
+  // A photo is searched once, so its swarm is kept in case it is asked for.
+  detector.watchSwarms(true);
+  return { model, detector, tracker };
+}
+
 export class Player {
-  readonly overlay = new Overlay(byId("overlay"));
+  #overlay = new Overlay(byId("overlay"));
   #readout = new Readout();
   #source?: Source;
+  /** Replaced to end the search that is going on. */
+  #turn = {};
+  #last?: { result: Result; searcher: Detector | Tracker };
+  #showsSwarm = true;
+  /** The one that has been stepped to, from 0. */
+  #iteration?: number;
+  /** Searches the frame that is showing again, if its swarms were not watched. */
+  #replay?: () => void;
 
-  static async create(): Promise<Player> {
-    return new Player(await Detector.create(), await Tracker.create());
+  /** `onFailure` is given a reason that can be shown, when the source that is playing stops for good. */
+  static async create(model: ModelName, onFailure: (reason: Error) => void): Promise<Player> {
+    return new Player(await searchersOf(model), onFailure);
   }
 
   private constructor(
-    private detector: Detector,
-    private tracker: Tracker,
+    private searchers: Searchers,
+    private onFailure: (reason: Error) => void,
   ) {}
 
   get source(): Source | undefined {
     return this.#source;
   }
 
-  /** Shows `source` in place of the last. It fails with a reason that can be shown, unless it has been replaced. */
-  async play(source: Source): Promise<void> {
+  get model(): ModelName {
+    return this.searchers.model;
+  }
+
+  /** Of the last picture, in its pixels. It is infinite if there was no face. */
+  get smallestFace(): number {
+    return Math.min(...(this.#last?.result.faces ?? []).map((face) => face.size));
+  }
+
+  /** Shows `source` in place of the last. */
+  play(source: Source): void {
     this.#source?.motion?.setPaused(true);
     this.#source?.close();
     this.#source = source;
     source.element.classList.toggle("mirrored", source.kind === "camera");
     byId("picture").replaceChildren(source.element);
     Object.assign(byId("caption"), { textContent: source.name, hidden: false });
-    this.overlay.show();
-    this.#readout.clear();
+    source.motion?.failure?.then((reason) => source === this.#source && this.onFailure(new Error(reason)));
+    this.#search(source);
+  }
 
-    const { motion } = source;
-    const work = motion ? this.#follow(source, motion) : this.#detect(source);
-    const failure = work.catch((error: Error) => `${source.name} cannot be searched (${error.message})`);
-    const reason = await Promise.race([failure, motion?.failure ?? failure]);
-    if (reason && source === this.#source) throw new Error(reason);
+  async setModel(model: ModelName): Promise<void> {
+    const [old, searchers] = [this.searchers, await searchersOf(model)];
+    this.searchers = searchers;
+    if (this.#source) this.#search(this.#source);
+    [old.detector, old.tracker].forEach((searcher) => searcher.free());
   }
 
   setPaused(isPaused: boolean): void {
@@ -48,47 +82,89 @@ export class Player {
     this.#readout.interrupt();
   }
 
-  async #detect(source: Source): Promise<void> {
-    // A large photo is shown before its search holds up the page.
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    if (source !== this.#source) return;
-    const start = performance.now();
-    const pixels = await readFrame(source.element);
-    const read = performance.now();
-    const faces = this.detector.detect(pixels).map((face, index) => ({ ...face, id: index + 1 }));
-    const times = { readMs: read - start, searchMs: performance.now() - read };
-    const found = { faces, particles: [], evaluations: this.detector.evaluations, ...times };
-    this.#readout.showPhoto(this.#draw(source, pixels, found));
+  set showsSwarm(wanted: boolean) {
+    this.#showsSwarm = wanted;
+    if (wanted) this.#replay?.();
+    this.#draw();
   }
 
-  async #follow(source: Source, motion: Motion): Promise<void> {
-    const { tracker } = this;
+  /** Shows the picture's next iteration, and after the last the first. */
+  step(): void {
+    const count = this.#last?.searcher.flight(0).iterations;
+    this.#iteration = count ? ((this.#iteration ?? -1) + 1) % count : undefined;
+    this.#draw();
+  }
+
+  #search(source: Source): void {
+    const turn = (this.#turn = {});
+    const isOver = () => turn !== this.#turn;
+    this.#show();
+    this.#readout.clear();
+    const work = source.motion ? this.#follow(source, source.motion, isOver) : this.#detect(source, isOver);
+    work.catch((error: Error) => {
+      if (!isOver()) this.onFailure(new Error(`${source.name} cannot be searched (${error.message})`));
+    });
+  }
+
+  async #detect(source: Source, isOver: () => boolean): Promise<void> {
+    // A large photo is shown before its search holds up the page.
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    const [{ detector }, start] = [this.searchers, performance.now()];
+    const pixels = await readFrame(source.element);
+    if (isOver()) return;
+    this.#readout.showPhoto(this.#timed(detector, pixels, start, () => numbered(detector.detect(pixels))));
+  }
+
+  async #follow(source: Source, motion: Motion, isOver: () => boolean): Promise<void> {
+    const { tracker } = this.searchers;
     let pixels: Pixels | undefined;
-    let lastTime = Infinity;
-    for (;;) {
-      const time = await motion.nextFrame();
+    // It begins with the frame that is showing, since there may never be another.
+    for (let time = motion.time(), lastTime = Infinity; !isOver(); time = await motion.nextFrame()) {
       const start = performance.now();
-      pixels = await readFrame(source.element, pixels);
-      if (source !== this.#source) return;
+      const frame = (pixels = await readFrame(source.element, pixels));
+      if (isOver()) return;
       // It is the first frame, or the video has looped.
       if (time < lastTime) tracker.reset();
       lastTime = time;
-      const read = performance.now();
-      const faces = tracker.track(pixels, time);
-      const times = { readMs: read - start, searchMs: performance.now() - read };
-      const found = { faces, particles: tracker.particles(), evaluations: tracker.evaluations, ...times };
-      this.#readout.addFrame(this.#draw(source, pixels, found));
+      const track = (start: number) => {
+        tracker.watchSwarms(this.#showsSwarm);
+        return this.#timed(tracker, frame, start, () => tracker.track(frame, time));
+      };
+      this.#readout.addFrame(track(start));
+      if (!this.#showsSwarm) this.#replay = () => track(performance.now());
     }
   }
 
-  #draw(
-    source: Source,
+  /** Searches pixels whose reading began at `start`, and shows the result. */
+  #timed(
+    searcher: Detector | Tracker,
     { width, height }: Pixels,
-    found: Omit<Result, "width" | "height" | "isMirrored">,
+    start: number,
+    search: () => Result["faces"],
   ): Result {
-    const result = { width, height, isMirrored: source.kind === "camera", ...found };
+    const read = performance.now();
+    const faces = search();
+    const times = { readMs: read - start, searchMs: performance.now() - read };
     byId("stage").style.setProperty("--aspect", String(Math.min(width / height, 2)));
-    this.overlay.show(result);
-    return result;
+    return this.#show({
+      searcher,
+      result: { width, height, faces, evaluations: searcher.evaluations, ...times },
+    })!;
+  }
+
+  #show(last?: { result: Result; searcher: Detector | Tracker }): Result | undefined {
+    [this.#last, this.#iteration, this.#replay] = [last, undefined, undefined];
+    return this.#draw();
+  }
+
+  /** Gives the result as it is shown. */
+  #draw(): Result | undefined {
+    const flight = this.#showsSwarm ? this.#last?.searcher.flight(this.#iteration) : undefined;
+    const result = this.#last && { ...this.#last.result, flight };
+    const shown = result && this.#source?.kind === "camera" ? mirrored(result) : result;
+    this.#overlay.show(shown);
+    const words = `Iteration ${(this.#iteration ?? 0) + 1} of ${flight?.iterations}`;
+    byId("iteration").textContent = flight && this.#iteration !== undefined ? words : "";
+    return shown;
   }
 }

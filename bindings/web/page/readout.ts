@@ -8,19 +8,23 @@ const PERIOD_MS = 500;
 
 export class Readout {
   #recent: Result[] = [];
-  #since = 0;
+  /** Nothing before the first frame. */
+  #since?: number;
 
   clear(): void {
-    [this.#recent, this.#since] = [[], performance.now()];
+    [this.#recent, this.#since] = [[], undefined];
     for (const id of ["search-ms", "face-count", "evaluations", "rate"]) byId(id).textContent = "–";
     list([]);
   }
 
   addFrame(result: Result): void {
     this.#recent.push(result);
-    const elapsed = performance.now() - this.#since;
-    if (elapsed < PERIOD_MS) return;
-    byId("rate").textContent = ((1000 * this.#recent.length) / elapsed).toFixed(0);
+    // The first is shown at once, since it may be the only one.
+    if (this.#since !== undefined) {
+      const elapsed = performance.now() - this.#since;
+      if (elapsed < PERIOD_MS) return;
+      byId("rate").textContent = ((1000 * this.#recent.length) / elapsed).toFixed(0);
+    }
     show(this.#recent, "ms a frame");
     [this.#recent, this.#since] = [[], performance.now()];
   }
@@ -28,7 +32,7 @@ export class Readout {
   /** Brings the table level with a picture that has stopped, and leaves the pause out of the next figures. */
   interrupt(): void {
     if (this.#recent.length) show(this.#recent, "ms a frame");
-    [this.#recent, this.#since] = [[], performance.now()];
+    [this.#recent, this.#since] = [[], undefined];
   }
 
   showPhoto(result: Result): void {
@@ -43,8 +47,9 @@ function show(results: Result[], unit: string): void {
   const { width, height, faces } = results.at(-1)!;
   byId("search-ms").textContent = ms(mean("searchMs"));
   byId("search-unit").textContent = unit;
+  const show = results.some(({ flight }) => flight?.isForShow) ? ", with swarms flown only to be seen" : "";
   byId("timing-note").textContent =
-    `To search ${width}×${height} pixels on one core. Reading them took ${ms(mean("readMs"))} ms more.`;
+    `To search ${width}×${height} pixels on one core${show}. Reading them took ${ms(mean("readMs"))} ms more.`;
   byId("evaluations").textContent = Math.round(mean("evaluations")).toLocaleString("en");
   byId("face-count").textContent = String(faces.length);
   list(faces);

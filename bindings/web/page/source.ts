@@ -6,7 +6,7 @@ export interface Source {
   kind: Kind;
   name: string;
   /** Shown on the page, and searched. */
-  element: HTMLVideoElement | HTMLCanvasElement | HTMLImageElement;
+  element: HTMLVideoElement | HTMLCanvasElement;
   /** A photo has none. */
   motion?: Motion;
   /** Lets go of the camera or the file. */
@@ -14,7 +14,9 @@ export interface Source {
 }
 
 export interface Motion {
-  /** Waits until the element shows another frame, and gives its time in seconds. */
+  /** Of the frame that the element shows, in seconds. */
+  time(): number;
+  /** Waits until it shows another, and gives that one's time. */
   nextFrame(): Promise<number>;
   setPaused(isPaused: boolean): void;
   /** Gives the reason, if it ever stops for good. */

@@ -21,6 +21,7 @@ export async function startVideo(
 
 export function motionOf(video: HTMLVideoElement, failure: Promise<string>): Motion {
   return {
+    time: () => video.currentTime,
     nextFrame: () => nextFrame(video),
     // A pause that comes before play() has finished rejects it, harmlessly.
     setPaused: (isPaused) => (isPaused ? video.pause() : void video.play().catch(() => {})),

@@ -8,5 +8,6 @@ mod framer;
 mod identity;
 mod picture;
 mod rows;
+mod scan;
 mod search;
 mod visits;

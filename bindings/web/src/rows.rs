@@ -1,5 +1,6 @@
 //! Poses, faces and events as rows of numbers, which cross in one copy. `module/rows.ts` is the other side.
 
+use faceswarm_core::flight::{Flight, Mark};
 use faceswarm_core::{Event, Face, Pose};
 
 /// Stands for a field that a row lacks.
@@ -33,6 +34,23 @@ pub fn to_faces(rows: &[f64]) -> Vec<Face> {
         face
     };
     rows.as_chunks().0.iter().map(face).collect()
+}
+
+/// The count of iterations, and whether a swarm flew for show. Then for each mark its kind, a pose and a point.
+pub fn of_flight(flight: &Flight, iteration: usize) -> Vec<f32> {
+    let row = |mark| {
+        let (kind, Pose { cx, cy, size, roll }, [x, y]) = match mark {
+            Mark::Trail([from, [cx, cy]], age) => {
+                (0.0, Pose { cx, cy, size: age as f32, roll: ABSENT }, from)
+            }
+            Mark::Particle(pose, own_best) => (1.0, pose, own_best),
+            Mark::GlobalBest(pose) => (2.0, pose, [ABSENT; 2]),
+            Mark::WarmStart(pose) => (3.0, pose, [ABSENT; 2]),
+        };
+        [kind, cx, cy, size, roll, x, y]
+    };
+    let head = [flight.iterations() as f32, flight.has_swarm_for_show().into()];
+    head.into_iter().chain(flight.marks(iteration).into_iter().flat_map(row)).collect()
 }
 
 /// The type's number, the id, the person and the seconds.

@@ -1,5 +1,6 @@
 //! The detector and the tracker, and what they are made from.
 
+use faceswarm_core::flight::Watch;
 use faceswarm_core::{self as core, Model, Settings};
 use wasm_bindgen::prelude::*;
 
@@ -70,6 +71,15 @@ impl Detector {
         Ok(rows::of_faces(self.0.detect_image(picture.view()?)))
     }
 
+    #[wasm_bindgen(js_name = watchSwarms)]
+    pub fn watch_swarms(&mut self, is_on: bool) {
+        self.0.watch_swarms(if is_on { Watch::Always } else { Watch::Off });
+    }
+
+    pub fn flight(&self, iteration: usize) -> Vec<f32> {
+        rows::of_flight(self.0.flight(), iteration)
+    }
+
     pub fn evaluations(&self) -> f64 {
         self.0.evaluations() as f64
     }
@@ -104,6 +114,15 @@ impl Tracker {
     #[wasm_bindgen(js_name = isNewShot)]
     pub fn is_new_shot(&self) -> bool {
         self.0.is_new_shot()
+    }
+
+    #[wasm_bindgen(js_name = watchSwarms)]
+    pub fn watch_swarms(&mut self, is_on: bool) {
+        self.0.watch_swarms(if is_on { Watch::Always } else { Watch::Off });
+    }
+
+    pub fn flight(&self, iteration: usize) -> Vec<f32> {
+        rows::of_flight(self.0.flight(), iteration)
     }
 
     pub fn evaluations(&self) -> f64 {

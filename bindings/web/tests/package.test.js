@@ -6,6 +6,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { launch } from "./chromium.js";
 import { assertScene, ROOT, sceneFrames, scratch } from "./scene.js";
 
 const installed = join(scratch, "node_modules/faceswarm");
@@ -27,6 +28,35 @@ test("it finds faces and embeds them", () => {
   const { faces, embedding } = JSON.parse(run(process.execPath, "main.js", "scene.rgba"));
   assertScene(faces);
   assert.ok(Math.abs(Math.hypot(...embedding) - 1) < 1e-5);
+});
+
+const [major, minor] = process.versions.node.split(".").map(Number);
+const skip = major * 100 + minor < 2019 && "Vite 7 needs Node 20.19";
+test("it loads its files under Vite's development server", { skip }, async (t) => {
+  const script = `
+    import { Detector } from "faceswarm";
+    import { Recogniser } from "faceswarm/identity";
+    Promise.all([Detector.create(), Recogniser.create()]).then(() => "loaded", String).then((words) => (document.title = words));`;
+  writeFileSync(join(scratch, "index.html"), `<script type="module">${script}</script>`);
+  const { createServer } = await import("vite");
+  const server = await createServer({
+    root: scratch,
+    logLevel: "silent",
+    server: { host: "127.0.0.1", watch: null },
+  });
+  const browser = await launch();
+  t.after(() => browser.close().then(() => server.close()));
+  const page = await browser.newPage();
+  await page.goto((await server.listen()).resolvedUrls.local[0]);
+  await page.waitForFunction(() => document.title);
+  assert.equal(await page.title(), "loaded");
+  assert.ok(readdirSync(join(scratch, "node_modules/.vite/deps")).includes("faceswarm.js"));
+});
+
+test("it carries the terms of its code and of its weights", () => {
+  for (const name of ["LICENSE-APACHE", "LICENSE-MIT", "LICENSE-WEIGHTS"]) {
+    assert.deepEqual(readFileSync(join(installed, name)), readFileSync(join(ROOT, name)));
+  }
 });
 
 test("its types fit a page, a worker and Node", () => {

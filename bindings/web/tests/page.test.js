@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { serve } from "../serve.js";
 import { launch } from "./chromium.js";
@@ -11,7 +12,9 @@ import { assertScene, FAR_AWAY, ffmpeg, fromTheTop, ROOT, sceneFile, scratch } f
 import { Visit } from "./visit.js";
 
 const DATA = process.env.FACESWARM_DATA;
-const PARTICLE_COLOUR = "rgb(159, 245, 255)";
+const SWARM_COLOURS = ["rgb(79, 227, 255)", "rgb(255, 122, 217)", "rgb(255, 225, 77)"];
+const [PARTICLE_COLOUR] = SWARM_COLOURS;
+const WARM_START_COLOUR = "rgb(255, 255, 255)";
 const CLIP = { frames: 60, options: ["-pix_fmt", "yuv420p"] };
 const photo = sceneFile("scene.jpg");
 
@@ -35,17 +38,19 @@ async function visitRefusing(t, options) {
   return visit;
 }
 
-async function assertFollowsScene(visit, options) {
+const unmirrored = (faces) => faces.map((face) => ({ ...face, cx: 639 - face.cx, roll: -face.roll }));
+
+async function assertFollowsScene(visit, { isMirrored = false } = {}) {
   const first = await visit.faces();
   const later = await visit.movedFrom(first);
-  for (const faces of [first, later]) assertScene(faces, { isMoving: true });
+  for (const faces of [first, later]) assertScene(isMirrored ? unmirrored(faces) : faces, { isMoving: true });
   // The table trails the boxes while it plays, and a video that loops meanwhile numbers its faces afresh.
   await visit.press("Pause");
-  for (const still of fromTheTop(await visit.faces()).slice(0, 2)) await visit.assertBoxed(still, options);
+  for (const still of fromTheTop(await visit.faces()).slice(0, 2)) await visit.assertBoxed(still);
   return [first, later].map((faces) => fromTheTop(faces).map((face) => face.id));
 }
 
-test("the camera's faces are followed, boxed as in a mirror, and timed", async (t) => {
+test("the camera's faces are followed, boxed and listed as in a mirror, and timed", async (t) => {
   const visit = await visitWithCamera(t);
   const [firstIds, laterIds] = await assertFollowsScene(visit, { isMirrored: true });
   assert.deepEqual(laterIds, firstIds);
@@ -66,11 +71,12 @@ test("the camera is let go when something else is shown, and can be had back", a
   assert.equal(await track.evaluate((track) => track.readyState), "ended");
   await visit.press("Camera");
   await visit.shows("Camera");
-  assertScene(await visit.faces(), { isMoving: true });
+  assertScene(unmirrored(await visit.faces()), { isMoving: true });
 });
 
 test("a camera that goes away gives way to the demo", async (t) => {
   const visit = await visitWithCamera(t);
+  await visit.page.locator("#code").scrollIntoViewIfNeeded();
   await visit.page
     .locator("video")
     .evaluate((video) => video.srcObject.getTracks()[0].dispatchEvent(new Event("ended")));
@@ -86,9 +92,14 @@ test("with permission refused the demo plays, with particles, and can be paused"
   await visit.page.waitForTimeout(700);
   assert.deepEqual(await visit.faces(), paused);
   for (const face of paused) await visit.assertBoxed(face);
-  assert.ok((await visit.marks(PARTICLE_COLOUR)).length > 0);
+  for (const colour of [...SWARM_COLOURS, WARM_START_COLOUR])
+    assert.ok((await visit.marks(colour)).length > 0, colour);
   await visit.page.getByLabel("Particles").uncheck();
   assert.deepEqual(await visit.marks(PARTICLE_COLOUR), []);
+  await visit.press("Play");
+  await visit.movedFrom(paused);
+  await visit.page.keyboard.press("n");
+  assert.match(await visit.page.textContent("#iteration"), /^Iteration 1 of/);
   await visit.press("Play");
   await visit.movedFrom(paused);
 });
@@ -126,7 +137,6 @@ test("the stick points where the head does, and turns with it", async (t) => {
       width: 640,
       height: 480,
       faces: [face],
-      particles: [],
     });
   });
   // For a head that lies on its side, its right is down the screen and its up is to the right.
@@ -146,7 +156,7 @@ test("a followed head's box is dashed", async (t) => {
     await visit.page.evaluate(async (followed) => {
       const { Overlay } = await import("./overlay.js");
       const faces = [{ id: 1, cx: 320, cy: 240, size: 300, roll: 0, followed }];
-      new Overlay(document.getElementById("overlay")).show({ width: 640, height: 480, faces, particles: [] });
+      new Overlay(document.getElementById("overlay")).show({ width: 640, height: 480, faces });
     }, followed);
     const side = (await visit.marks("rgb(61, 220, 132)")).filter(([x]) => x < 175);
     // In pieces that are larger than the screen's pixels.
@@ -192,7 +202,10 @@ test("a file that is neither is named, and the demo plays on", async (t) => {
   ffmpeg("-f", "lavfi", "-i", "sine=d=1", join(scratch, "sound.wav"));
   for (const name of ["notes.jpg", "sound.wav"]) {
     await visit.drop(join(scratch, name));
-    await visit.hears("alert", `${name} is not a photo or a video that this browser can read.`);
+    await visit.hears(
+      "alert",
+      `${name} is not a photo or a video that this browser can read. Save a photo as JPEG`,
+    );
   }
   await visit.drop(join(scratch, "empty.mp4"));
   await visit.hears("alert", "empty.mp4 is empty.");
@@ -234,6 +247,89 @@ test("it fits a phone, holds still when asked to, and passes axe's accessibility
     [],
   );
   assert.ok(passes.some(({ id }) => id === "color-contrast"));
+});
+
+for (const [width, height] of [
+  [1366, 657],
+  [360, 560],
+]) {
+  test(`a problem comes into view in a window of ${width}×${height}, even from the foot of the page`, async (t) => {
+    const visit = await visitRefusing(t, { viewport: { width, height } });
+    await visit.page.locator("#code").scrollIntoViewIfNeeded();
+    await visit.drop();
+    await visit.hears("alert", "That is not a file.");
+    await visit.press("Camera");
+    await visit.hears("alert", "refused. Allow it in this site's settings");
+    await visit.page.context().grantPermissions(["camera"]);
+    await visit.press("Camera");
+    await visit.shows("Camera");
+  });
+}
+
+test("an animated GIF is followed as it plays, and holds its first frame where its frames cannot be had", async (t) => {
+  const gif = sceneFile("moving.gif", { frames: 60 });
+  const visit = await visitRefusing(t);
+  await visit.drop(gif);
+  await visit.shows("moving.gif");
+  await assertFollowsScene(visit);
+  await visit.page.evaluate(() => delete window.ImageDecoder);
+  await visit.drop(gif);
+  await visit.page.getByText("ms for the photo").waitFor();
+  const shot = () => visit.page.locator("#stage").screenshot();
+  const before = await shot();
+  await visit.page.waitForTimeout(400);
+  assert.ok(before.equals(await shot()));
+});
+
+test("a video of one frame is searched", async (t) => {
+  const visit = await visitRefusing(t);
+  await visit.drop(sceneFile("one.mp4", { ...CLIP, frames: 1 }));
+  await visit.shows("one.mp4");
+  assertScene(await visit.faces());
+});
+
+test("a slow load says that it is loading, and a page opened as a file that it needs a server", async (t) => {
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  await page.route("**/core_bg.wasm", () => {});
+  await page.goto(site.origin);
+  assert.equal(await page.textContent("#status"), "Loading the detector…");
+  assert.ok(!(await page.locator("body").innerText()).includes("JavaScript"));
+  await page.goto(pathToFileURL(join(ROOT, "target/web/index.html")).href);
+  assert.match(await page.textContent("#status"), /needs a web server/);
+});
+
+for (const model of ["default", "paper"]) {
+  test(`N steps through the iterations of the ${model} model's swarm on a photo`, async (t) => {
+    const visit = await visitRefusing(t);
+    await visit.drop(photo);
+    await visit.shows("scene.jpg");
+    await visit.page.getByLabel("Model").selectOption(model);
+    await visit.faces(model === "paper" ? 1 : 3);
+    const views = [];
+    for (const number of [1, 2]) {
+      await visit.page.keyboard.press("n");
+      assert.match(await visit.page.textContent("#iteration"), new RegExp(`^Iteration ${number} of \\d+$`));
+      views.push(await visit.marks(PARTICLE_COLOUR));
+    }
+    assert.ok(views[0].length > 0);
+    assert.notDeepEqual(views[0], views[1]);
+  });
+}
+
+test("the race finds the same faces both ways, and fits a phone", async (t) => {
+  const visit = await visitRefusing(t, { viewport: { width: 320, height: 640 } });
+  const { page } = visit;
+  await visit.drop(photo);
+  await visit.shows("scene.jpg");
+  await visit.faces();
+  await visit.press("Race them on this picture");
+  await page.getByText("It found 3 of the scan's 3 faces.").waitFor({ timeout: 120_000 });
+  const places = async (lane) => Number((await page.textContent(`#${lane}-places`)).replaceAll(",", ""));
+  const [swarm, scan] = [await places("swarm"), await places("scan")];
+  assert.ok(swarm > 0 && scan > 50 * swarm, `${swarm}, ${scan}`);
+  assert.match(await page.textContent("#scan-time"), /^[\d.]+ m?s$/);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
 });
 
 test("a browser without SIMD is told so", async (t) => {

@@ -62,7 +62,7 @@ export function sceneFrames(count, format = "rgba", [width, height] = [WIDTH, HE
 /** A filter that shrinks the scene until its last face has 36 pixels, and sets it in a 1920×1080 frame. */
 export const FAR_AWAY = "scale=230:172:flags=area,pad=1920:1080:1500:800:0x506080";
 
-export const fromTheTop = (faces) => faces.toSorted((a, b) => a.cy - b.cy);
+export const fromTheTop = (faces) => [...faces].sort((a, b) => a.cy - b.cy);
 
 /** That `faces` are the scene's, and no others. */
 export function assertScene(faces, { isMoving = false } = {}) {

@@ -32,9 +32,13 @@ export class Visit {
     return this.page.getByRole("button", { name, exact: true }).click();
   }
 
-  /** Waits for the page's `status` or `alert` to say it. */
-  hears(role, hasText) {
-    return this.page.getByRole(role).filter({ hasText }).waitFor();
+  /** Waits for the page's `status` or `alert` to say it, all within the window. */
+  async hears(role, hasText) {
+    const { y, height } = await this.page.getByRole(role).filter({ hasText }).boundingBox();
+    assert.ok(
+      y >= 0 && y + height <= this.page.viewportSize().height,
+      `"${hasText}" is out of view, at ${y}`,
+    );
   }
 
   shows(name) {
@@ -96,12 +100,12 @@ export class Visit {
   }
 
   /** That the overlay has each corner of the face's rotated square, in its colour. */
-  async assertBoxed({ cx, cy, size, roll, colour }, { isMirrored = false } = {}) {
+  async assertBoxed({ cx, cy, size, roll, colour }) {
     const marks = await this.marks(colour);
     for (const corner of [45, 135, 225, 315]) {
       const angle = ((roll + corner) * Math.PI) / 180;
       const [x, y] = [cx + Math.SQRT1_2 * size * Math.cos(angle), cy + Math.SQRT1_2 * size * Math.sin(angle)];
-      const isThere = ([markX, markY]) => Math.hypot(markX - (isMirrored ? 640 - x : x), markY - y) < 6;
+      const isThere = ([markX, markY]) => Math.hypot(markX - x, markY - y) < 6;
       assert.ok(marks.some(isThere), `no ${colour} at ${x}, ${y}`);
     }
   }

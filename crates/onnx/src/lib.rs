@@ -10,7 +10,7 @@ mod probes;
 mod projection;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use anyhow::{Result, ensure};
 use faceswarm_core::identity::OutsideNetwork;
@@ -30,6 +30,8 @@ pub enum Note {
     Calibrating { faces: usize },
     /// That work could not be kept for the next time.
     NotKept(anyhow::Error),
+    /// The network failed on a face, which is then nobody's. It is said once.
+    Failed(anyhow::Error),
 }
 
 /// `cache` is a folder in which each network's calibration is kept. It uses as many threads as rayon's pool has.
@@ -51,7 +53,7 @@ pub fn load(bytes: Vec<u8>, cache: Option<&Path>, tell: fn(Note)) -> Result<Iden
     let Calibration { scaling, projection, probes, threshold } = calibration;
     // Two machines might settle a tie between scalings differently.
     let fingerprint = IdentityModel::fingerprint_of(&[key.as_bytes(), &[scaling as u8]]);
-    let recogniser = Arc::new(Calibrated { network, scaling, projection });
+    let recogniser = Arc::new(Calibrated { network, scaling, projection, tell, first_failure: Once::new() });
     Ok(IdentityModel::with_outside(recogniser, calibration::cohort(probes), threshold, &fingerprint))
 }
 
@@ -59,11 +61,14 @@ struct Calibrated {
     network: Network,
     scaling: Scaling,
     projection: Projection,
+    tell: fn(Note),
+    first_failure: Once,
 }
 
 impl OutsideNetwork for Calibrated {
     fn embed(&self, crop: &[u8]) -> Option<Embedding> {
-        self.projection.apply(self.network.run(&[crop], self.scaling).ok()?.row(0))
+        let tell = |error| self.first_failure.call_once(|| (self.tell)(Note::Failed(error)));
+        self.projection.apply(self.network.run(&[crop], self.scaling).map_err(tell).ok()?.row(0))
     }
 }
 
