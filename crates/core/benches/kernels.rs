@@ -14,7 +14,7 @@ use std::hint::black_box;
 use divan::Bencher;
 use divan::counter::ItemsCount;
 use gray_view::GrayView;
-use kernels::{Backend, Grid, Layer, LayerShape, LumaWeights, Placement, SLACK, Value};
+use kernels::{Backend, Grid, Layer, LayerShape, LumaWeights, Placement, SLACK};
 
 fn main() {
     divan::main();
@@ -57,12 +57,6 @@ fn sample_rotated<const SIDE: usize>(bencher: Bencher, backend: Backend) {
 }
 
 #[divan::bench(args = Backend::available())]
-fn normalise_16(bencher: Bencher, backend: Backend) {
-    let (patch, mut out) = (samples(256), [0; 256]);
-    bencher.bench_local(|| backend.normalise_to_bytes(black_box(&patch), black_box(&mut out)));
-}
-
-#[divan::bench(args = Backend::available())]
 fn equalise_and_score_19(bencher: Bencher, backend: Backend) {
     let patch = samples(361);
     bencher.bench_local(|| backend.equalised_dot(black_box(&patch), &patch));
@@ -78,15 +72,14 @@ fn luma_of_640x480_rgb(bencher: Bencher, backend: Backend) {
 const FIRST: (LayerShape, usize) = (LayerShape { kernel: [2, 2], depth: 6, stride: 1, channels: 16 }, 20);
 const LARGEST: (LayerShape, usize) = (LayerShape { kernel: [3, 3], depth: 48, stride: 1, channels: 64 }, 9);
 
-fn layer<V: Value>(bencher: Bencher, backend: Backend, (shape, side): (LayerShape, usize)) {
+fn layer(bencher: Bencher, backend: Backend, (shape, side): (LayerShape, usize)) {
     let weights: Vec<i16> =
         noise(shape.channels * shape.fan_in()).map(|byte| (byte.cast_signed() / 8).into()).collect();
     let (biases, shifts) = (vec![0; shape.channels], vec![7; shape.channels]);
-    let layer = Layer::<V>::new(shape, &weights, [&biases, &shifts], true, backend.packing()).unwrap();
-    let input: Vec<V> =
-        noise(side * side * shape.depth + SLACK).map(|byte| V::saturated(byte.into())).collect();
+    let layer = Layer::new::<u8>(shape, &weights, [&biases, &shifts], true, backend.packing()).unwrap();
+    let input: Vec<u8> = noise(side * side * shape.depth + SLACK).collect();
     let [rows, columns] = shape.output_extent([side; 2]).unwrap();
-    let mut output = vec![V::default(); rows * columns * shape.channels];
+    let mut output = vec![0u8; rows * columns * shape.channels];
     let mut spare = Vec::new();
     let work = ItemsCount::new(output.len() * shape.fan_in());
     bencher.counter(work).bench_local(|| {
@@ -96,17 +89,12 @@ fn layer<V: Value>(bencher: Bencher, backend: Backend, (shape, side): (LayerShap
 
 #[divan::bench(args = Backend::available())]
 fn first_layer(bencher: Bencher, backend: Backend) {
-    layer::<u8>(bencher, backend, FIRST);
+    layer(bencher, backend, FIRST);
 }
 
 #[divan::bench(args = Backend::available())]
 fn largest_layer(bencher: Bencher, backend: Backend) {
-    layer::<u8>(bencher, backend, LARGEST);
-}
-
-#[divan::bench(args = Backend::available())]
-fn largest_layer_in_16_bits(bencher: Bencher, backend: Backend) {
-    layer::<i16>(bencher, backend, LARGEST);
+    layer(bencher, backend, LARGEST);
 }
 
 /// A chain of dependent simple operations runs at one a cycle, so its rate is the clock that the peak follows from.

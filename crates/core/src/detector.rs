@@ -119,5 +119,5 @@ fn search_picture(
         search.refine(context, 0.0, rng);
     }
     search.verify(context, context.threshold, context.verifier_budget(grid.cell_count(), 2));
-    search.finish(context);
+    search.finish();
 }

@@ -114,6 +114,7 @@ def calibrate(model: Path, trained: dict[str, Pack], held_out: dict[str, Pack]) 
         "threshold": threshold,
         "least_length": least_length,
         f"{NAME}.span": patches.STAGE.span,
+        f"{NAME}.rise": patches.RISE,
     }
     numbers |= {"cohort.temperature": best.temperature, "cohort.strength": best.strength}
     print(f"{len(averages)} averages; {numbers}")

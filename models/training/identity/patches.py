@@ -9,9 +9,10 @@ from detector.networks import Stage
 from detector.sampling import Patches, sample
 from torch import Tensor
 
-from . import crops
+from . import crops, teacher
 
-STAGE = Stage(64, 1.2)
+#: The student is shown the teacher's own square.
+STAGE, RISE = Stage(64, teacher.SPAN), teacher.RISE
 #: Of the detector's errors in place, size and roll.
 JITTER = torch.tensor([0.018, 0.018, 0.04, 0.04])
 VARIED = Shares(sunglasses=0.05, occluded=0.03, blurred=0.08, stage_lit=0.02, exposed=0.3, grey=0.1)
@@ -19,10 +20,8 @@ VARIED = Shares(sunglasses=0.05, occluded=0.03, blurred=0.08, stage_lit=0.02, ex
 
 def seen(faces: Tensor, shares: Shares | None = None, is_shaken: bool = False) -> Tensor:
     """If it `is_shaken`, half are also mirrored."""
-    count, middle = len(faces), (crops.SIDE - 1) / 2
-    poses = shake(
-        torch.tensor([middle, middle, crops.SIDE / crops.SPAN, 0]).repeat(count, 1), JITTER * is_shaken
-    )
+    count, middle, size = len(faces), (crops.SIDE - 1) / 2, crops.SIDE / crops.SPAN
+    poses = shake(torch.tensor([middle, middle - RISE * size, size, 0]).repeat(count, 1), JITTER * is_shaken)
     steps = axes(poses) * STAGE.step
     steps[torch.rand(count) < 0.5 * is_shaken, :, 0] *= -1
     places = torch.cat([torch.arange(count)[:, None], poses], 1)

@@ -85,7 +85,7 @@ impl IdentityModel {
 
     /// Whether it has this release's own weights, even if they were read from a copy.
     pub fn is_built_in(&self) -> bool {
-        self.fingerprint == Self::default().fingerprint
+        *self.fingerprint == Self::fingerprint_of(&[faceswarm_models::IDENTITY])
     }
 
     /// See [`Recogniser::threshold`](super::Recogniser::threshold).

@@ -2,11 +2,11 @@
 
 use super::embedding::Embedding;
 use crate::error::Error;
-use crate::kernels::Backend;
+use crate::kernels::{Backend, Tones};
 use crate::model::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
-use crate::model::encoding;
 use crate::network::file::{ModelFile, unusable};
 use crate::network::{Network, to_real};
+use crate::pose::Pose;
 
 const NAME: &str = "identity";
 
@@ -15,6 +15,8 @@ const NAME: &str = "identity";
 pub(super) struct IdentityNetwork {
     network: Network<u8>,
     shape: PatchShape,
+    /// How far above a face's middle the patch's lies, in face sizes.
+    rise: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +34,13 @@ impl IdentityNetwork {
         let shape =
             PatchShape::of_input(network.input_shape(), true, file.number("identity.span", 0.5..=3.0)?);
         let shape = shape.filter(|_| network.output_len() == Embedding::LEN).ok_or_else(|| unusable(NAME))?;
-        Ok(Self { network, shape })
+        Ok(Self { network, shape, rise: file.number_or("identity.rise", -1.0..=1.0, 0.0)? })
+    }
+
+    /// Where it looks for the face at `pose`.
+    pub fn view_of(&self, pose: Pose) -> Pose {
+        let [cx, cy] = pose.to_picture([0.0, -self.rise]);
+        Pose { cx, cy, ..pose }
     }
 }
 
@@ -48,11 +56,17 @@ impl PatchClassifier for IdentityNetwork {
     }
 
     /// The mean for each patch and its mirror image, whose errors are partly their own.
-    fn classify(&self, _: Backend, patches: Patches<'_>, scratch: &mut Scratch, outputs: &mut [Vector]) {
+    fn classify(
+        &self,
+        backend: Backend,
+        patches: Patches<'_>,
+        scratch: &mut Scratch,
+        outputs: &mut [Vector],
+    ) {
         let (side, mut patches) = (self.shape.grid.side(), patches);
         let raw = self.network.run_on([side / 2; 2], 2 * outputs.len(), &mut scratch.bytes, |inputs| {
             for half in inputs.chunks_mut(inputs.len() / 2) {
-                encoding::encode_standardised(side, patches.luma, patches.chroma, half.as_chunks_mut().0);
+                patches.encode(backend, Tones::Standardised, side, half);
                 patches.mirror(side);
             }
         });

@@ -88,7 +88,7 @@ pub fn measure(recogniser: &mut Recogniser, picture: ImageView<'_>, face: &Face)
     let Recogniser { model: IdentityModel { network, outside, cohort, least_length, .. }, scorer } =
         recogniser;
     let Vector(values) = if face.pose.is_a_place() {
-        scorer.begin(picture).score_one(&**network, face.pose)
+        scorer.begin(picture).score_one(&**network, network.view_of(face.pose))
     } else {
         Vector::default()
     };

@@ -26,13 +26,7 @@ impl Avx512 {
         if self.has_vnni { "avx512-vnni" } else { "avx512" }
     }
 
-    pub fn convolve<V: Value, O: Value>(
-        self,
-        layer: &Layer<V>,
-        windows: &Windows,
-        input: &[V],
-        output: &mut [O],
-    ) {
+    pub fn convolve<O: Value>(self, layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
         if self.has_vnni {
             // SAFETY: `self` exists and says that the CPU has VNNI too.
             return unsafe { convolve_with_vnni(layer, windows, input, output) };
@@ -46,18 +40,13 @@ impl Avx512 {
 const TILE: usize = 7;
 
 #[target_feature(enable = "avx512f,avx512bw")]
-fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
-    tiles::convolve::<TILE, 2, V, O, _>(Unit::<false>, layer, windows, input, output);
+fn convolve<O: Value>(layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
+    tiles::convolve::<TILE, 2, O, _>(Unit::<false>, layer, windows, input, output);
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
-fn convolve_with_vnni<V: Value, O: Value>(
-    layer: &Layer<V>,
-    windows: &Windows,
-    input: &[V],
-    output: &mut [O],
-) {
-    tiles::convolve::<TILE, 2, V, O, _>(Unit::<true>, layer, windows, input, output);
+fn convolve_with_vnni<O: Value>(layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
+    tiles::convolve::<TILE, 2, O, _>(Unit::<true>, layer, windows, input, output);
 }
 
 /// Only the two functions above make one, so it proves that the CPU has their instructions.
@@ -75,10 +64,10 @@ impl<const VNNI: bool> VectorUnit for Unit<VNNI> {
     }
 
     #[inline(always)]
-    fn add_tile<const N: usize, const B: usize, V: Value>(
+    fn add_tile<const N: usize, const B: usize>(
         self,
         sums: &mut [[Self::Sums; B]; N],
-        groups: [Group<'_, V>; N],
+        groups: [Group<'_>; N],
         weights: [&GroupWeights; B],
     ) {
         self.add_each(sums, groups, weights);
@@ -102,7 +91,7 @@ impl<const VNNI: bool> VectorUnit for Unit<VNNI> {
 
 impl<const VNNI: bool> QuadUnit for Unit<VNNI> {
     #[inline(always)]
-    fn add_bytes(self, mut sums: __m512i, quads: [i32; 4], weights: &GroupWeights) -> __m512i {
+    fn add_quads(self, mut sums: __m512i, quads: [i32; 4], weights: &GroupWeights) -> __m512i {
         // SAFETY: `self` proves the instructions, and each line is 64 bytes.
         unsafe {
             let mut lanes = _mm512_setzero_si512();
@@ -120,22 +109,6 @@ impl<const VNNI: bool> QuadUnit for Unit<VNNI> {
                 _mm512_add_epi32(sums, _mm512_madd_epi16(lanes, _mm512_set1_epi16(1)))
             }
         }
-    }
-
-    #[inline(always)]
-    fn add_words(self, mut sums: __m512i, quads: [i32; 4], weights: &GroupWeights) -> __m512i {
-        for (quad, line) in quads.into_iter().zip(&weights.0) {
-            // SAFETY: `self` proves the instructions, and each line is 64 bytes.
-            sums = unsafe {
-                let (values, line) = (_mm512_set1_epi32(quad), _mm512_loadu_si512(line.as_ptr().cast()));
-                if VNNI {
-                    _mm512_dpwssd_epi32(sums, values, line)
-                } else {
-                    _mm512_add_epi32(sums, _mm512_madd_epi16(values, line))
-                }
-            };
-        }
-        sums
     }
 }
 

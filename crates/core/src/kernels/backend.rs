@@ -1,5 +1,6 @@
 //! Chooses an implementation of the kernels, and checks their arguments.
 
+use super::blocks::{Chroma, DEPTH, Tones};
 use super::colour::{ColourMatrix, LumaWeights};
 use super::layer::{Layer, Value};
 #[cfg(target_arch = "aarch64")]
@@ -120,17 +121,17 @@ impl Backend {
         dispatch!(self, sample(picture, placement, grid, out))
     }
 
-    /// Turns samples into `(sample − mean) / sqrt(variance + 9)`, with `ACTIVATION_BITS` fractional bits.
-    pub fn normalise(self, patch: &mut [i16]) {
-        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_NORMALISED_SIDE.pow(2));
-        dispatch!(self, normalise(patch))
-    }
-
-    /// The same in 32nds, with 128 added, clamped to bytes.
-    pub fn normalise_to_bytes(self, patch: &[i16], out: &mut [u8]) {
-        assert!(patch.len().is_multiple_of(16) && patch.len() <= Grid::MAX_NORMALISED_SIDE.pow(2));
-        assert_eq!(out.len(), patch.len());
-        dispatch!(self, normalise_to_bytes(patch, out))
+    /// Encodes a square patch, whose `side` is a multiple of 4, as a colour network takes it.
+    pub fn encode(self, kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
+        assert!(side.is_multiple_of(4) && side <= Grid::MAX_SIDE);
+        assert_eq!([luma.len(), 4 * chroma.len(), 4 * out.len()], [side * side; 3]);
+        match self {
+            Self::Scalar => scalar::encode(kind, side, luma, chroma, out),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(cpu) | Self::Avx512(cpu, _) => cpu.encode(kind, side, luma, chroma, out),
+            // Where a target has 128-bit vectors, all code is compiled with them.
+            _ => portable::encode(kind, side, luma, chroma, out),
+        }
     }
 
     /// The dot product of `weights` with the histogram-equalised patch.
@@ -143,27 +144,29 @@ impl Backend {
     /// `SLACK` more values must follow the last input; they have no effect. A back end may copy the input to `spare`.
     pub fn convolve<V: Value, O: Value>(
         self,
-        layer: &Layer<V>,
+        layer: &Layer,
         extent: [usize; 2],
         input: &[V],
         spare: &mut Vec<i16>,
         output: &mut [O],
     ) {
-        assert_eq!(layer.packing(), self.packing());
         let windows = Windows::new(layer.shape(), extent, input.len(), output.len());
-        match self {
-            Self::Scalar => scalar::convolve(layer, &windows, input, output),
-            Self::Portable => portable::convolve(layer, &windows, input, spare, output),
+        let bytes = V::as_bytes(input);
+        assert_eq!(layer.packing(), bytes.map_or(Packing::ByChannel, |_| self.packing()));
+        #[allow(unreachable_patterns, reason = "a target may have no vector back end")]
+        match (self, bytes) {
+            (Self::Scalar, _) => scalar::convolve(layer, &windows, input, output),
+            (Self::Portable, _) | (_, None) => portable::convolve(layer, &windows, input, spare, output),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(cpu) => cpu.convolve(layer, &windows, input, output),
+            (Self::Avx2(cpu), Some(input)) => cpu.convolve(layer, &windows, input, output),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_, cpu) => cpu.convolve(layer, &windows, input, output),
+            (Self::Avx512(_, cpu), Some(input)) => cpu.convolve(layer, &windows, input, output),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(None) => neon::convolve(layer, &windows, input, output),
+            (Self::Neon(None), Some(input)) => neon::convolve(layer, &windows, input, output),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(Some(cpu)) => cpu.convolve(layer, &windows, input, output),
+            (Self::Neon(Some(cpu)), Some(input)) => cpu.convolve(layer, &windows, input, output),
             #[cfg(target_feature = "simd128")]
-            Self::Simd128 => wasm::convolve(layer, &windows, input, spare, output),
+            (Self::Simd128, Some(input)) => wasm::convolve(layer, &windows, input, spare, output),
         }
     }
 }

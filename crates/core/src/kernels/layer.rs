@@ -16,9 +16,12 @@ const LANE_BUDGET: i32 = 128;
 pub trait Value: Plain + Default + Debug + Into<i16> + Send + Sync + sealed::Sealed + 'static {
     /// The nearest value.
     fn saturated(value: i32) -> Self;
+
+    /// Only bytes have vector kernels.
+    fn as_bytes(values: &[Self]) -> Option<&[u8]>;
 }
 
-/// The kernels tell the two kinds apart by size, and write any bits to either.
+/// The kernels tell the two kinds of output apart by size, and write any bits to either.
 mod sealed {
     pub trait Sealed {}
     impl Sealed for u8 {}
@@ -29,22 +32,29 @@ impl Value for u8 {
     fn saturated(value: i32) -> Self {
         value.clamp(0, 255) as u8
     }
+
+    fn as_bytes(values: &[Self]) -> Option<&[u8]> {
+        Some(values)
+    }
 }
 
 impl Value for i16 {
     fn saturated(value: i32) -> Self {
         value.clamp(i16::MIN.into(), i16::MAX.into()) as i16
     }
+
+    fn as_bytes(_: &[Self]) -> Option<&[u8]> {
+        None
+    }
 }
 
 /// Computes `max(floor, (bias + weights · window) >> shift)` for each channel and window.
 #[derive(Debug, Clone)]
-pub struct Layer<V> {
+pub struct Layer {
     shape: LayerShape,
     packing: Packing,
     pub(super) floor: i16,
     pub(super) blocks: Vec<Block>,
-    input: std::marker::PhantomData<V>,
 }
 
 /// What 16 output channels need. Only the weights of the layer's packing are there.
@@ -57,9 +67,9 @@ pub struct Block {
     pub shifts: [i32; BLOCK],
 }
 
-impl<V: Value> Layer<V> {
-    /// `weights` are ordered by output channel, kernel row, kernel column and input channel.
-    pub fn new(
+impl Layer {
+    /// `weights` are ordered by output channel, kernel row, kernel column and input channel. It takes inputs of `V`.
+    pub fn new<V: Value>(
         shape: LayerShape,
         weights: &[i16],
         [biases, shifts]: [&[i32]; 2],
@@ -80,33 +90,23 @@ impl<V: Value> Layer<V> {
         if shifts.len() != channels || shifts.iter().any(|shift| !(0..32).contains(shift)) {
             return Err("a layer needs a shift of 0 to 31 for each channel");
         }
-        let mut layer = Self {
-            shape,
-            packing,
-            floor: if relu { 0 } else { i16::MIN },
-            blocks: Vec::new(),
-            input: std::marker::PhantomData,
-        };
-        let (width, run_len) =
-            (
-                size_of::<V>(),
-                |group_len| {
-                    if shape.has_one_quad_a_row(group_len) { fan_in } else { shape.row_len() }
-                },
-            );
+        let is_bytes = size_of::<V>() == 1;
+        let packing = if is_bytes { packing } else { Packing::ByChannel };
+        let mut layer = Self { shape, packing, floor: if relu { 0 } else { i16::MIN }, blocks: Vec::new() };
+        let run_len = |group_len| if shape.has_one_quad_a_row(group_len) { fan_in } else { shape.row_len() };
         let mut groups = weights.chunks(run_len(GROUP_BYTES)).flat_map(|run| run.chunks(GROUP_BYTES));
-        if width == 1 && !groups.all(is_within_budget) {
+        if is_bytes && !groups.all(is_within_budget) {
             return Err("an 8-bit layer has weights that could overflow");
         }
         for (index, weights) in weights.chunks(BLOCK * fan_in).enumerate() {
             let [mut biases, shifts] = [biases, shifts].map(|values| values.as_chunks().0[index]);
             for (bias, weights) in biases.iter_mut().zip(weights.chunks(fan_in)) {
                 let total = weights.iter().map(|&weight| i32::from(weight)).fold(0, i32::wrapping_add);
-                *bias = bias.wrapping_add(total.wrapping_mul(packing.input_offset(width)));
+                *bias = bias.wrapping_add(total.wrapping_mul(packing.input_offset()));
             }
             let (by_channel, interleaved) = match packing {
                 Packing::ByChannel => (weights.to_vec(), Vec::new()),
-                _ => (Vec::new(), packing.interleave(width, weights, run_len(packing.group_len(width)))),
+                _ => (Vec::new(), packing.interleave(weights, run_len(packing.group_len()))),
             };
             layer.blocks.push(Block { by_channel, interleaved, biases, shifts });
         }

@@ -1,5 +1,4 @@
-//! The arithmetic that a search spends its time in. All of it is integer, so every back end gives
-//! the same bits as the scalar reference.
+//! The arithmetic that a search spends its time in. Every back end gives the same bits as the scalar reference.
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -8,6 +7,7 @@ mod avx2;
 #[allow(unsafe_code)]
 mod avx512;
 mod backend;
+mod blocks;
 mod colour;
 mod layer;
 #[cfg(target_arch = "aarch64")]
@@ -32,6 +32,7 @@ mod wasm;
 mod windows;
 
 pub use backend::{Backend, MAX_EQUALISED_WEIGHT};
+pub use blocks::{Chroma, DEPTH, Tones, nearest};
 pub use colour::{ColourMatrix, LumaWeights};
 pub use layer::{Layer, Value};
 pub use patch::{ACTIVATION_BITS, Contrast, Grid, Placement, SAMPLE_BITS, equalise};

@@ -17,10 +17,9 @@ pub enum Packing {
     Quads,
     /// Two inputs at a time, in 16 bits, for inputs that have been widened to 16 bits too.
     WordPairs,
-    /// Bytes a quad at a time, for inputs less 128. Words go one at a time.
+    /// Bytes a quad at a time, for inputs less 128.
     SignedQuads,
     /// Bytes two at a time, for inputs less 128, in the order that [`pair_index`] gives.
-    /// Words go one at a time.
     SignedPairs,
 }
 
@@ -37,36 +36,34 @@ impl GroupWeights {
 }
 
 impl Packing {
-    /// Values in a group, where a layer's values have `width` bytes.
-    pub fn group_len(self, width: usize) -> usize {
-        GROUP_BYTES / if matches!(self, Self::WordPairs) { 2 } else { width }
+    /// Values in a group.
+    pub fn group_len(self) -> usize {
+        if self == Self::WordPairs { GROUP_BYTES / 2 } else { GROUP_BYTES }
     }
 
     /// What the kernel takes from each input, and the biases must so make up for.
-    pub fn input_offset(self, width: usize) -> i32 {
-        if width == 1 && matches!(self, Self::SignedQuads | Self::SignedPairs) { 128 } else { 0 }
+    pub fn input_offset(self) -> i32 {
+        if matches!(self, Self::SignedQuads | Self::SignedPairs) { 128 } else { 0 }
     }
 
     /// The index, among a group's packed weights, of a channel's weight for the input at `place`.
-    fn index(self, width: usize, channel: usize, place: usize) -> usize {
-        let (together, place) = match (self, width) {
-            (Self::Quads | Self::SignedQuads, 1) => (4, place),
-            (Self::SignedPairs, 1) => return pair_index(channel, place),
-            (Self::Quads | Self::WordPairs, _) => (2, place),
-            _ => (1, place),
+    fn index(self, channel: usize, place: usize) -> usize {
+        let together = match self {
+            Self::SignedPairs => return pair_index(channel, place),
+            Self::WordPairs => 2,
+            _ => 4,
         };
         (place / together * BLOCK + channel) * together + place % together
     }
 
     /// Packs one block's `weights`, whose groups start afresh every `run_len`.
-    pub fn interleave(self, width: usize, weights: &[i16], run_len: usize) -> Vec<GroupWeights> {
-        let (fan_in, group_len) = (weights.len() / BLOCK, self.group_len(width));
+    pub fn interleave(self, weights: &[i16], run_len: usize) -> Vec<GroupWeights> {
+        let (fan_in, group_len) = (weights.len() / BLOCK, self.group_len());
         let size = GROUP_BYTES / group_len;
         let mut packed =
             vec![GroupWeights([[[0; 4]; BLOCK]; 4]); fan_in / run_len * run_len.div_ceil(group_len)];
         for (channel, weights) in weights.chunks(fan_in).enumerate() {
-            let starts: [_; GROUP_BYTES] =
-                std::array::from_fn(|place| size * self.index(width, channel, place));
+            let starts: [_; GROUP_BYTES] = std::array::from_fn(|place| size * self.index(channel, place));
             let groups = weights.chunks(run_len).flat_map(|run| run.chunks(group_len));
             for (packed, group) in packed.iter_mut().zip(groups) {
                 let bytes = packed.0.as_flattened_mut().as_flattened_mut();

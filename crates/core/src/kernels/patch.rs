@@ -12,7 +12,7 @@ pub(super) const BLEND_BITS: i32 = 6;
 pub(super) const COUNT_BITS: i32 = 9;
 
 /// 128 and a half, with 3 fractional bits.
-pub(super) const BYTE_MIDDLE: i16 = 1028;
+const BYTE_MIDDLE: i16 = 1028;
 
 /// The samples of a square patch.
 #[derive(Debug, Clone)]
@@ -136,6 +136,7 @@ pub(super) fn blend(top: [u8; 2], bottom: [u8; 2], across: i16, down: i16) -> i1
 }
 
 /// `a * b / 2^15`, rounded: one instruction on both x86 and ARM.
+#[inline(always)]
 pub(super) fn rounded_product(a: i16, b: i16) -> i16 {
     ((i32::from(a) * i32::from(b) + (1 << 14)) >> 15) as i16
 }
@@ -148,14 +149,27 @@ pub(super) fn grey_level(sample: i16) -> usize {
 #[derive(Clone, Copy)]
 pub struct Contrast {
     /// With 7 fractional bits.
-    pub mean: i16,
+    mean: i16,
     /// Two over the deviation, with 15 fractional bits.
-    pub gain: i16,
+    gain: i16,
 }
 
 impl Contrast {
-    pub fn new(len: usize, sum: i32, sum_of_squares: i32) -> Self {
-        let (len, sum) = (len as i64, i64::from(sum));
+    /// [`Self::to_byte`] then only drops a sample's fractional bits.
+    pub(super) const UNCHANGED: Self = Self { mean: 128 << 7, gain: 1 << 11 };
+
+    /// Of at most [`Grid::MAX_NORMALISED_SIDE`] squared samples.
+    #[inline(always)]
+    pub fn of<'a>(rows: impl IntoIterator<Item = &'a [i16]>) -> Self {
+        let (mut len, mut sum, mut sum_of_squares) = (0, 0i32, 0i32);
+        for row in rows {
+            len += row.len() as i64;
+            for value in row.iter().map(|&sample| i32::from(sample)) {
+                (sum, sum_of_squares) =
+                    (sum.wrapping_add(value), sum_of_squares.wrapping_add(value.wrapping_mul(value)));
+            }
+        }
+        let sum = i64::from(sum);
         let variance = (len * i64::from(sum_of_squares) - sum * sum) as f32 / (16 * len * len) as f32;
         // The 9 keeps sensor noise on a flat wall from being stretched into a pattern.
         Self {
@@ -164,13 +178,16 @@ impl Contrast {
         }
     }
 
+    /// `(sample − mean) / sqrt(variance + 9)`, with `ACTIVATION_BITS` fractional bits.
     pub fn apply(self, sample: i16) -> i16 {
         rounded_product((sample << 5) - self.mean, self.gain) << 1
     }
 
     /// In 32nds of the deviation, about 128.
+    #[inline(always)]
     pub fn to_byte(self, sample: i16) -> u8 {
-        ((rounded_product((sample << 5) - self.mean, self.gain) + BYTE_MIDDLE) >> 3).clamp(0, 255) as u8
+        let stretched = rounded_product((sample << 5).wrapping_sub(self.mean), self.gain);
+        (stretched.wrapping_add(BYTE_MIDDLE) >> 3).clamp(0, 255) as u8
     }
 }
 

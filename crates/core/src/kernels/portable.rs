@@ -1,10 +1,11 @@
 //! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
 
+pub(super) use super::blocks::encode_in_passes as encode;
 use super::colour::ColourMatrix;
 use super::layer::{Layer, Value, activate};
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};
-// Their loops vectorise as they stand.
-pub use super::scalar::{luma, normalise, normalise_to_bytes};
+// Its loop vectorises as it stands.
+pub use super::scalar::luma;
 use super::windows::{BLOCK, Windows};
 use crate::gray_view::GrayView;
 
@@ -65,7 +66,7 @@ pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
 
 /// A plain dot product is the loop that compilers know best, so each window is first laid out in `flat`.
 pub fn convolve<V: Value, O: Value>(
-    layer: &Layer<V>,
+    layer: &Layer,
     windows: &Windows,
     input: &[V],
     flat: &mut Vec<i16>,

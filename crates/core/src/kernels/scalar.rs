@@ -1,8 +1,9 @@
 //! The plainest statement of each kernel.
 
+use super::blocks::{Chroma, DEPTH, Tones, chromaticity, contrast, tone};
 use super::colour::{ColourMatrix, LumaWeights};
 use super::layer::{Layer, Value, activate};
-use super::patch::{Contrast, Grid, Placement, blend, equalise, split};
+use super::patch::{Grid, Placement, blend, equalise, split};
 use super::windows::{BLOCK, Windows};
 use crate::gray_view::GrayView;
 
@@ -39,23 +40,16 @@ pub fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mu
     }
 }
 
-fn contrast(patch: &[i16]) -> Contrast {
-    let sum = patch.iter().map(|&sample| i32::from(sample)).sum();
-    let sum_of_squares = patch.iter().map(|&sample| i32::from(sample).pow(2)).sum();
-    Contrast::new(patch.len(), sum, sum_of_squares)
-}
-
-pub fn normalise(patch: &mut [i16]) {
-    let contrast = contrast(patch);
-    for sample in patch {
-        *sample = contrast.apply(*sample);
-    }
-}
-
-pub fn normalise_to_bytes(patch: &[i16], out: &mut [u8]) {
-    let contrast = contrast(patch);
-    for (out, &sample) in out.iter_mut().zip(patch) {
-        *out = contrast.to_byte(sample);
+pub fn encode(kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
+    let tones: Vec<_> = luma.iter().map(|&sample| tone(sample)).collect();
+    let contrast = contrast(kind, side, &tones);
+    for (block, (out, chroma)) in out.iter_mut().zip(chroma).enumerate() {
+        let places =
+            [0, 1, side, side + 1].map(|step| block / (side / 2) * 2 * side + block % (side / 2) * 2 + step);
+        let [a, b, c, d] = places.map(|place| contrast.to_byte(tones[place]));
+        let [cb, cr] =
+            chroma.map(|chroma| chromaticity(chroma, places.iter().map(|&place| luma[place]).sum()));
+        *out = [a, b, c, d, cb, cr];
     }
 }
 
@@ -63,7 +57,7 @@ pub fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32 {
     equalise(patch).zip(weights).map(|(rank, &weight)| rank * i32::from(weight)).sum()
 }
 
-pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
+pub fn convolve<V: Value, O: Value>(layer: &Layer, windows: &Windows, input: &[V], output: &mut [O]) {
     let shape = layer.shape();
     for (start, output) in windows.starts().zip(output.chunks_mut(shape.channels)) {
         for (channel, out) in output.iter_mut().enumerate() {

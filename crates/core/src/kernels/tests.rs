@@ -31,6 +31,30 @@ fn sampled(backend: Backend, picture: GrayView<'_>, placement: Placement, grid: 
     out[..grid.side().pow(2)].to_vec()
 }
 
+fn encoded(kind: Tones, luma: &[i16], chroma: &[Chroma]) -> Vec<[u8; DEPTH]> {
+    agreed(|backend| {
+        let mut out = vec![[0; DEPTH]; chroma.len()];
+        backend.encode(kind, luma.len().isqrt(), luma, chroma, &mut out);
+        out
+    })
+}
+
+#[test]
+fn a_standardised_face_does_not_depend_on_what_surrounds_it() {
+    let corner_and_middle = |surroundings: i16| {
+        let inside = |i: usize| (4..12).contains(&(i % 16)) && (4..12).contains(&(i / 16));
+        let luma: Vec<_> =
+            (0..256).map(|i| if inside(i) { [40, 120][i % 2] } else { surroundings }).collect();
+        let blocks = encoded(Tones::Standardised, &luma, &[[0; 2]; 64]);
+        [blocks[0], blocks[27]]
+    };
+    let face = [96, 160, 96, 160, 128, 128];
+    assert_eq!(
+        (corner_and_middle(1020), corner_and_middle(0)[1]),
+        ([[255, 255, 255, 255, 128, 128], face], face)
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
@@ -108,23 +132,33 @@ proptest! {
         seed: u64, vectors in 1..=121usize, low in 0..=1020i16, spread in 0..=1020i16,
     ) {
         let patch = random(seed, 16 * vectors, |rng| rng.random_range(low..=1020.min(low + spread)));
-        let out = agreed(|backend| {
-            let mut out = patch.clone();
-            backend.normalise(&mut out);
-            out
-        });
+        let contrast = Contrast::of([&patch[..]]);
         let mean_of = |f: &dyn Fn(f64) -> f64| patch.iter().map(|&p| f(p as f64 / 4.0)).sum::<f64>() / patch.len() as f64;
         let mean = mean_of(&|p| p);
         let deviation = (mean_of(&|p| (p - mean).powi(2)) + 9.0).sqrt();
-        let bytes = agreed(|backend| {
-            let mut bytes = vec![0; patch.len()];
-            backend.normalise_to_bytes(&patch, &mut bytes);
-            bytes
-        });
-        for ((&before, &after), &byte) in patch.iter().zip(&out).zip(&bytes) {
+        for &before in &patch {
+            let (after, byte) = (contrast.apply(before), contrast.to_byte(before));
             let exact = (before as f64 / 4.0 - mean) / deviation;
             prop_assert!((after as f64 / 512.0 - exact).abs() < 0.01);
             prop_assert!((byte as f64 - (128.0 + 32.0 * exact).clamp(0.0, 255.0)).abs() < 0.8);
+        }
+    }
+
+    #[test]
+    fn blocks_hold_logarithmic_tones_in_reading_order_and_then_chromaticity(seed: u64, fours in 1..=16usize) {
+        let side = 4 * fours;
+        let luma = random(seed, side * side, |rng| rng.random_range(0..=1020));
+        let chroma = random(!seed, side * side / 4, |rng| [(); 2].map(|()| rng.random_range(-512..512)));
+        encoded(Tones::Standardised, &luma, &chroma);
+        for (block, (bytes, chroma)) in encoded(Tones::AsTheyAre, &luma, &chroma).iter().zip(chroma).enumerate() {
+            let first = block / (side / 2) * 2 * side + block % (side / 2) * 2;
+            let greys = [0, 1, side, side + 1].map(|step| f32::from(luma[first + step]) / 4.0);
+            let tones = greys.map(|grey| 255.0 * (grey / 12.0).ln_1p() / 22.25f32.ln());
+            let light = greys.iter().sum::<f32>() / 4.0 + 12.0;
+            let shares = chroma.map(|chroma| (128.0 + 80.0 * f32::from(chroma) / light).clamp(0.0, 255.0));
+            for (&byte, exact) in bytes.iter().zip(tones.iter().chain(&shares)) {
+                prop_assert!((f32::from(byte) - exact).abs() < 0.8, "{byte} for {exact}");
+            }
         }
     }
 
@@ -201,7 +235,7 @@ fn check_layer<V: Value>(
     });
     let input = random(seed ^ 3, batch * extent[0] * extent[1] * depth + SLACK, value);
     let (bytes, words) = agreed(|backend| {
-        let layer = Layer::new(shape, &weights, [&biases, &shifts], relu, backend.packing()).unwrap();
+        let layer = Layer::new::<V>(shape, &weights, [&biases, &shifts], relu, backend.packing()).unwrap();
         let len = batch * rows * columns * channels;
         let (mut bytes, mut words) = (vec![0u8; len], vec![0i16; len]);
         backend.convolve(&layer, extent, &input, &mut Vec::new(), &mut bytes);
@@ -226,7 +260,7 @@ fn check_layer<V: Value>(
 const DENSE: LayerShape = LayerShape { kernel: [1, 1], depth: 16, stride: 1, channels: 16 };
 
 fn is_accepted(shape: LayerShape, weights: &[i16], shifts: &[i32]) -> bool {
-    Layer::<u8>::new(shape, weights, [&[0; 16], shifts], true, Backend::best().packing()).is_ok()
+    Layer::new::<u8>(shape, weights, [&[0; 16], shifts], true, Backend::best().packing()).is_ok()
 }
 
 #[test]
@@ -251,8 +285,8 @@ fn a_layer_that_does_not_fit_is_refused() {
 #[test]
 #[should_panic = "SLACK"]
 fn an_input_with_nothing_to_spare_never_reaches_a_kernel() {
-    let layer = Layer::<u8>::new(DENSE, &[0; 256], [&[0; 16], &[0; 16]], true, Backend::best().packing());
-    Backend::best().convolve(&layer.unwrap(), [1, 1], &[0; 16], &mut Vec::new(), &mut [0u8; 16]);
+    let layer = Layer::new::<u8>(DENSE, &[0; 256], [&[0; 16], &[0; 16]], true, Backend::best().packing());
+    Backend::best().convolve(&layer.unwrap(), [1, 1], &[0u8; 16], &mut Vec::new(), &mut [0u8; 16]);
 }
 
 /// Each vector back end of this architecture, and whether this CPU has its instructions.

@@ -17,10 +17,10 @@ pub trait VectorUnit: Copy {
     fn load(self, values: &[i32; BLOCK]) -> Self::Sums;
 
     /// Adds the products of one group of each of `N` windows with its weights in each of `B` blocks.
-    fn add_tile<const N: usize, const B: usize, V: Value>(
+    fn add_tile<const N: usize, const B: usize>(
         self,
         sums: &mut [[Self::Sums; B]; N],
-        groups: [Group<'_, V>; N],
+        groups: [Group<'_>; N],
         weights: [&GroupWeights; B],
     );
 
@@ -32,26 +32,20 @@ pub trait VectorUnit: Copy {
 #[cfg(target_arch = "x86_64")]
 pub trait QuadUnit: VectorUnit {
     /// Adds the products of a group's four quads, each of four bytes, with their weights.
-    fn add_bytes(self, sums: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums;
+    fn add_quads(self, sums: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums;
 
-    /// The same for quads of two 16-bit values.
-    fn add_words(self, sums: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums;
-
-    /// [`VectorUnit::add_tile`], by those two.
+    /// [`VectorUnit::add_tile`], by that.
     #[inline(always)]
-    fn add_each<const N: usize, const B: usize, V: Value>(
+    fn add_each<const N: usize, const B: usize>(
         self,
         sums: &mut [[Self::Sums; B]; N],
-        groups: [Group<'_, V>; N],
+        groups: [Group<'_>; N],
         weights: [&GroupWeights; B],
     ) {
         for (sums, group) in sums.iter_mut().zip(&groups) {
             let quads = group.quads();
             for (sums, weights) in sums.iter_mut().zip(&weights) {
-                *sums = match size_of::<V>() {
-                    1 => self.add_bytes(*sums, quads, weights),
-                    _ => self.add_words(*sums, quads, weights),
-                };
+                *sums = self.add_quads(*sums, quads, weights);
             }
         }
     }
@@ -59,13 +53,13 @@ pub trait QuadUnit: VectorUnit {
 
 /// 16 bytes of a window.
 #[derive(Clone, Copy)]
-pub struct Group<'a, V> {
-    start: *const V,
+pub struct Group<'a> {
+    start: *const u8,
     quad_stride: usize,
-    input: PhantomData<&'a [V]>,
+    input: PhantomData<&'a [u8]>,
 }
 
-impl<V: Value> Group<'_, V> {
+impl Group<'_> {
     #[inline(always)]
     pub fn quad(self, index: usize) -> i32 {
         assert!(index < 4);
@@ -83,27 +77,27 @@ impl<V: Value> Group<'_, V> {
 /// Works on `N` windows and `B` blocks at once, which should nearly fill the unit's registers.
 /// `windows` must have been made for `layer`, `input` and `output`.
 #[inline(always)]
-pub fn convolve<const N: usize, const B: usize, V: Value, O: Value, U: VectorUnit>(
+pub fn convolve<const N: usize, const B: usize, O: Value, U: VectorUnit>(
     unit: U,
-    layer: &Layer<V>,
+    layer: &Layer,
     windows: &Windows,
-    input: &[V],
+    input: &[u8],
     output: &mut [O],
 ) {
-    let (row_stride, group) = (windows.row_stride, GROUP_BYTES / size_of::<V>());
+    let (row_stride, shape) = (windows.row_stride, layer.shape());
     assert_eq!(layer.packing(), U::PACKING);
-    let walk = if layer.shape().has_one_quad_a_row(group) {
+    let walk = if shape.has_one_quad_a_row(GROUP_BYTES) {
         Walk { run: 1, run_stride: 4 * row_stride, quad_stride: row_stride }
     } else {
-        Walk { run: layer.shape().row_len().div_ceil(group), run_stride: row_stride, quad_stride: group / 4 }
+        Walk { run: shape.row_len().div_ceil(GROUP_BYTES), run_stride: row_stride, quad_stride: SIDE_BY_SIDE }
     };
     // Few blocks at a time, so that their weights stay in the nearest cache.
     let (whole, rest) = layer.blocks.as_chunks::<B>();
     for (index, blocks) in whole.iter().enumerate() {
-        convolve_blocks::<N, B, V, O>(unit, layer, blocks, (windows, walk), input, output, B * index);
+        convolve_blocks::<N, B, O>(unit, layer, blocks, (windows, walk), input, output, B * index);
     }
     for (index, blocks) in rest.as_chunks::<1>().0.iter().enumerate() {
-        convolve_blocks::<N, 1, V, O>(
+        convolve_blocks::<N, 1, O>(
             unit,
             layer,
             blocks,
@@ -115,7 +109,10 @@ pub fn convolve<const N: usize, const B: usize, V: Value, O: Value, U: VectorUni
     }
 }
 
-/// Where a window's quads lie, in values.
+/// The stride of quads that lie in one row.
+const SIDE_BY_SIDE: usize = 4;
+
+/// Where a window's quads lie.
 #[derive(Clone, Copy)]
 struct Walk {
     /// Groups that lie side by side.
@@ -125,12 +122,12 @@ struct Walk {
 }
 
 #[inline(always)]
-fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
+fn convolve_blocks<const N: usize, const B: usize, O: Value>(
     unit: impl VectorUnit,
-    layer: &Layer<V>,
+    layer: &Layer,
     blocks: &[Block; B],
     (windows, walk): (&Windows, Walk),
-    input: &[V],
+    input: &[u8],
     output: &mut [O],
     first_block: usize,
 ) {
@@ -141,7 +138,7 @@ fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
     let (shifts, floor) = (blocks.each_ref().map(|block| block.shifts), layer.floor);
     macro_rules! tile {
         ($count:expr) => {{
-            for sums in &sum_tile::<{ $count }, B, V, _>(unit, blocks, walk, input, &mut cursor) {
+            for sums in &sum_tile::<{ $count }, B, _>(unit, blocks, walk, input, &mut cursor) {
                 // SAFETY: the tiles add up to `windows.count`, and each window has these blocks in `output`.
                 let outs = unsafe { &mut *next_out.cast::<[[O; BLOCK]; B]>() };
                 for block in 0..B {
@@ -165,11 +162,11 @@ fn convolve_blocks<const N: usize, const B: usize, V: Value, O: Value>(
 
 /// The sums of the next `N` windows.
 #[inline(always)]
-fn sum_tile<const N: usize, const B: usize, V: Value, U: VectorUnit>(
+fn sum_tile<const N: usize, const B: usize, U: VectorUnit>(
     unit: U,
     blocks: &[Block; B],
     walk: Walk,
-    input: &[V],
+    input: &[u8],
     cursor: &mut Cursor<'_>,
 ) -> [[U::Sums; B]; N] {
     let mut windows = [std::ptr::null(); N];
@@ -180,10 +177,10 @@ fn sum_tile<const N: usize, const B: usize, V: Value, U: VectorUnit>(
     for (biases, block) in biases.iter_mut().zip(blocks) {
         *biases = unit.load(&block.biases);
     }
-    let (mut sums, side_by_side) = ([biases; N], 4 / size_of::<V>());
+    let mut sums = [biases; N];
     // Where the stride is a constant, the addresses take fewer registers.
-    if walk.quad_stride == side_by_side {
-        add_groups(unit, blocks, windows, Walk { quad_stride: side_by_side, ..walk }, &mut sums);
+    if walk.quad_stride == SIDE_BY_SIDE {
+        add_groups(unit, blocks, windows, Walk { quad_stride: SIDE_BY_SIDE, ..walk }, &mut sums);
     } else {
         add_groups(unit, blocks, windows, walk, &mut sums);
     }
@@ -191,10 +188,10 @@ fn sum_tile<const N: usize, const B: usize, V: Value, U: VectorUnit>(
 }
 
 #[inline(always)]
-fn add_groups<const N: usize, const B: usize, V: Value, U: VectorUnit>(
+fn add_groups<const N: usize, const B: usize, U: VectorUnit>(
     unit: U,
     blocks: &[Block; B],
-    windows: [*const V; N],
+    windows: [*const u8; N],
     walk: Walk,
     sums: &mut [[U::Sums; B]; N],
 ) {
@@ -210,8 +207,7 @@ fn add_groups<const N: usize, const B: usize, V: Value, U: VectorUnit>(
             *weights = unsafe { block.interleaved.get_unchecked(index) };
         }
         unit.add_tile(sums, groups, weights);
-        (offset, left_in_run) =
-            (offset.wrapping_add(GROUP_BYTES / size_of::<V>()), left_in_run.wrapping_sub(1));
+        (offset, left_in_run) = (offset.wrapping_add(GROUP_BYTES), left_in_run.wrapping_sub(1));
         if left_in_run == 0 {
             run_start = walk.run_stride.wrapping_add(run_start);
             (offset, left_in_run) = (run_start, walk.run);

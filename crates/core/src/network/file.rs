@@ -75,6 +75,16 @@ impl<'a> ModelFile<'a> {
         Some(self.setting(key)?).filter(|number| range.contains(number)).ok_or_else(|| unusable(key))
     }
 
+    /// The same for one that a file may lack.
+    pub fn number_or(
+        &self,
+        key: &str,
+        range: std::ops::RangeInclusive<f32>,
+        absent: f32,
+    ) -> Result<f32, Error> {
+        if self.metadata.contains_key(key) { self.number(key, range) } else { Ok(absent) }
+    }
+
     /// Whether there is such a tensor, of `T`.
     pub fn holds<T: Element>(&self, name: &str) -> bool {
         self.tensors.tensor(name).is_ok_and(|tensor| tensor.dtype() == T::DTYPE)

@@ -1,5 +1,7 @@
 //! A chain of integer convolutions with ReLU between them, as `models/training` writes it.
 
+use std::marker::PhantomData;
+
 use super::file::{ModelFile, unusable};
 use crate::error::Error;
 use crate::kernels::{ACTIVATION_BITS, BLOCK, Backend, Layer, LayerShape, SLACK, Value};
@@ -17,9 +19,10 @@ pub struct Network<V> {
     backend: Backend,
     input_shape: [usize; 3],
     /// Each with the rows and columns of zeros that go around its input.
-    layers: Vec<(Layer<V>, usize)>,
+    layers: Vec<(Layer, usize)>,
     output_shape: [usize; 3],
     multiply_adds: usize,
+    activation: PhantomData<V>,
 }
 
 /// The buffers between layers. They grow to fit and are then reused.
@@ -66,7 +69,7 @@ impl<V: Value> Network<V> {
             }
             let relu = index + 1 < strides.len();
             let layer = stored
-                .widened(depth, stride, relu, backend)
+                .widened::<V>(depth, stride, relu, backend)
                 .map_err(|why| Error::Model(format!("in `{key}`, {why}")))?;
             network.push(layer, padding).ok_or_else(|| unusable(&key))?;
             in_use = stored.shape[0];
@@ -75,11 +78,18 @@ impl<V: Value> Network<V> {
     }
 
     fn without_layers(backend: Backend, input_shape: [usize; 3]) -> Self {
-        Self { backend, input_shape, layers: Vec::new(), output_shape: input_shape, multiply_adds: 0 }
+        Self {
+            backend,
+            input_shape,
+            layers: Vec::new(),
+            output_shape: input_shape,
+            multiply_adds: 0,
+            activation: PhantomData,
+        }
     }
 
     /// Unless its kernel is larger than what the last layer gives.
-    fn push(&mut self, layer: Layer<V>, padding: usize) -> Option<()> {
+    fn push(&mut self, layer: Layer, padding: usize) -> Option<()> {
         let shape = layer.shape();
         let [height, width] = shape.output_extent(self.output_extent().map(|side| side + 2 * padding))?;
         self.output_shape = [height, width, shape.channels];
@@ -91,7 +101,7 @@ impl<V: Value> Network<V> {
 
     /// Its first `count` layers and the rest, if neither is empty. The second takes the first's outputs, saturated.
     pub(crate) fn split_at(&self, count: usize) -> Option<(Self, Self)> {
-        let part = |input_shape, layers: &[(Layer<V>, usize)]| {
+        let part = |input_shape, layers: &[(Layer, usize)]| {
             let mut part = Self::without_layers(self.backend, input_shape);
             layers.iter().try_for_each(|(layer, padding)| part.push(layer.clone(), *padding))?;
             (!layers.is_empty()).then_some(part)
@@ -161,9 +171,9 @@ impl<V: Value> Network<V> {
         [self.output_shape[0], self.output_shape[1]]
     }
 
-    /// About how long one input takes, at 160 multiply-adds of bytes a nanosecond.
+    /// About how long one input takes, at 160 multiply-adds of bytes a nanosecond, or 16 of words.
     pub(crate) fn nanos(&self) -> usize {
-        self.multiply_adds / 160 * size_of::<V>()
+        self.multiply_adds / if size_of::<V>() == 1 { 160 } else { 16 }
     }
 }
 
@@ -199,7 +209,7 @@ impl StoredLayer {
         stride: usize,
         relu: bool,
         backend: Backend,
-    ) -> Result<Layer<V>, &'static str> {
+    ) -> Result<Layer, &'static str> {
         let [channels, rows, columns, in_use] = self.shape;
         let shape =
             LayerShape { kernel: [rows, columns], depth, stride, channels: channels.next_multiple_of(BLOCK) };
@@ -210,7 +220,7 @@ impl StoredLayer {
         let [mut biases, mut shifts] = [self.biases.clone(), self.shifts.clone()];
         biases.resize(shape.channels, 0);
         shifts.resize(shape.channels, 0);
-        Layer::new(shape, &weights, [&biases, &shifts], relu, backend.packing())
+        Layer::new::<V>(shape, &weights, [&biases, &shifts], relu, backend.packing())
     }
 }
 

@@ -14,6 +14,8 @@ pub(crate) struct SearchContext<'a> {
     pub effort: f32,
     /// The log odds that a face must reach.
     pub threshold: f32,
+    /// How much lower the earlier stages' thresholds are, since they would stop the faint faces that are asked for.
+    pub leniency: f32,
     pub is_thorough: bool,
 }
 
@@ -33,6 +35,7 @@ impl<'a> SearchContext<'a> {
             tuning,
             effort: settings.effort,
             threshold,
+            leniency: tuning.leniency_per_log_odds * (log_odds(model.threshold) - threshold).clamp(0.0, 5.0),
             is_thorough: settings.thorough,
         }
     }

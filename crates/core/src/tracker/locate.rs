@@ -95,6 +95,6 @@ impl Locator {
         }
         // The first frame of a shot is searched like a still, since its faces are reported at once.
         self.search.verify(context, context.threshold, context.verifier_budget(cells, 2));
-        self.search.finish(context);
+        self.search.finish();
     }
 }

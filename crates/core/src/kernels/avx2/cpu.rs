@@ -3,10 +3,11 @@
 use std::arch::x86_64::*;
 
 use super::colour::{colour, luma};
-use super::contrast::{equalised_dot, normalise, normalise_to_bytes};
+use super::equalising::equalised_dot;
 use super::sampling::{halve, sample};
 use super::vectors::{UNPACK_ORDER, load};
 use crate::gray_view::GrayView;
+use crate::kernels::blocks::{Chroma, DEPTH, Tones, encode_in_passes};
 use crate::kernels::colour::{ColourMatrix, LumaWeights};
 use crate::kernels::layer::{Layer, Value};
 use crate::kernels::packing::{GroupWeights, Packing};
@@ -36,8 +37,7 @@ impl Avx2 {
         fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]);
         fn colour(matrix: ColourMatrix, planes: [&[u8]; 3], out: &mut [u32]);
         fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]);
-        fn normalise(patch: &mut [i16]);
-        fn normalise_to_bytes(patch: &[i16], out: &mut [u8]);
+        fn encode(kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]);
         fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32;
     }
 
@@ -46,28 +46,21 @@ impl Avx2 {
         unsafe { luma(weights, pixels, out) }
     }
 
-    pub fn convolve<V: Value, O: Value>(
-        self,
-        layer: &Layer<V>,
-        windows: &Windows,
-        input: &[V],
-        output: &mut [O],
-    ) {
+    pub fn convolve<O: Value>(self, layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
         // SAFETY: `self` exists, so the CPU has AVX2.
         unsafe { convolve(self, layer, windows, input, output) }
     }
 }
 
 #[target_feature(enable = "avx2")]
-fn convolve<V: Value, O: Value>(
-    cpu: Avx2,
-    layer: &Layer<V>,
-    windows: &Windows,
-    input: &[V],
-    output: &mut [O],
-) {
+fn encode(kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
+    encode_in_passes(kind, side, luma, chroma, out);
+}
+
+#[target_feature(enable = "avx2")]
+fn convolve<O: Value>(cpu: Avx2, layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
     // The 8 sums of 4 windows, the 4 quads and the temporaries fill the 16 registers.
-    tiles::convolve::<4, 1, V, O, _>(cpu, layer, windows, input, output);
+    tiles::convolve::<4, 1, O, _>(cpu, layer, windows, input, output);
 }
 
 impl VectorUnit for Avx2 {
@@ -81,10 +74,10 @@ impl VectorUnit for Avx2 {
     }
 
     #[inline(always)]
-    fn add_tile<const N: usize, const B: usize, V: Value>(
+    fn add_tile<const N: usize, const B: usize>(
         self,
         sums: &mut [[Self::Sums; B]; N],
-        groups: [Group<'_, V>; N],
+        groups: [Group<'_>; N],
         weights: [&GroupWeights; B],
     ) {
         self.add_each(sums, groups, weights);
@@ -119,7 +112,7 @@ impl VectorUnit for Avx2 {
 
 impl QuadUnit for Avx2 {
     #[inline(always)]
-    fn add_bytes(self, [low, high]: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums {
+    fn add_quads(self, [low, high]: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums {
         // SAFETY: `self` exists, so the CPU has AVX2.
         unsafe {
             let mut lanes = [_mm256_setzero_si256(); 2];
@@ -137,21 +130,5 @@ impl QuadUnit for Avx2 {
                 _mm256_add_epi32(high, _mm256_madd_epi16(lanes[1], ones)),
             ]
         }
-    }
-
-    #[inline(always)]
-    fn add_words(self, mut sums: Self::Sums, quads: [i32; 4], weights: &GroupWeights) -> Self::Sums {
-        for (quad, line) in quads.into_iter().zip(&weights.0) {
-            for (half, sums) in sums.iter_mut().enumerate() {
-                // SAFETY: `self` exists, so the CPU has AVX2.
-                *sums = unsafe {
-                    _mm256_add_epi32(
-                        *sums,
-                        _mm256_madd_epi16(_mm256_set1_epi32(quad), load(&line[8 * half..])),
-                    )
-                };
-            }
-        }
-        sums
     }
 }

@@ -1,8 +1,8 @@
 //! The kernels in AVX2.
 
 mod colour;
-mod contrast;
 mod cpu;
+mod equalising;
 mod sampling;
 mod vectors;
 

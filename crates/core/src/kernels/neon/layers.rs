@@ -21,35 +21,24 @@ impl DotProducts {
         is_aarch64_feature_detected!("dotprod").then_some(Self(()))
     }
 
-    pub fn convolve<V: Value, O: Value>(
-        self,
-        layer: &Layer<V>,
-        windows: &Windows,
-        input: &[V],
-        output: &mut [O],
-    ) {
+    pub fn convolve<O: Value>(self, layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
         // SAFETY: `self` exists, so the CPU has the instruction.
         unsafe { convolve_with_dot_products(layer, windows, input, output) }
     }
 }
 
 #[target_feature(enable = "dotprod")]
-fn convolve_with_dot_products<V: Value, O: Value>(
-    layer: &Layer<V>,
-    windows: &Windows,
-    input: &[V],
-    output: &mut [O],
-) {
+fn convolve_with_dot_products<O: Value>(layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
     // The 20 sums of 5 windows, their inputs and a line of weights nearly fill the 32 registers.
-    tiles::convolve::<5, 1, V, O, _>(Unit::<true>, layer, windows, input, output);
+    tiles::convolve::<5, 1, O, _>(Unit::<true>, layer, windows, input, output);
 }
 
-pub fn convolve<V: Value, O: Value>(layer: &Layer<V>, windows: &Windows, input: &[V], output: &mut [O]) {
+pub fn convolve<O: Value>(layer: &Layer, windows: &Windows, input: &[u8], output: &mut [O]) {
     // Each window also needs its input in four orders, so there is room for 16 sums at most.
     if layer.blocks.len().is_multiple_of(2) {
-        tiles::convolve::<2, 2, V, O, _>(Unit::<false>, layer, windows, input, output);
+        tiles::convolve::<2, 2, O, _>(Unit::<false>, layer, windows, input, output);
     } else {
-        tiles::convolve::<3, 1, V, O, _>(Unit::<false>, layer, windows, input, output);
+        tiles::convolve::<3, 1, O, _>(Unit::<false>, layer, windows, input, output);
     }
 }
 
@@ -70,25 +59,21 @@ impl<const DOT: bool> VectorUnit for Unit<DOT> {
     }
 
     #[inline(always)]
-    fn add_tile<const N: usize, const B: usize, V: Value>(
+    fn add_tile<const N: usize, const B: usize>(
         self,
         sums: &mut Tile<N, B>,
-        groups: [Group<'_, V>; N],
+        groups: [Group<'_>; N],
         weights: [&GroupWeights; B],
     ) {
         let mut inputs = [Neon::splat16(0); N];
         for (input, group) in inputs.iter_mut().zip(&groups) {
-            *input = Neon::load(&group.quads());
-            if size_of::<V>() == 1 {
-                *input = neon!(veorq_u8((*input).into(), vdupq_n_u8(128)));
-            }
+            *input = neon!(veorq_u8(Neon::load(&group.quads()).into(), vdupq_n_u8(128)));
         }
         for (block, weights) in weights.iter().enumerate() {
-            let weights = weights.bytes();
-            match (size_of::<V>(), DOT) {
-                (1, true) => self.add_quads(sums, block, inputs, weights),
-                (1, false) => add_pairs(sums, block, inputs, weights),
-                _ => add_words(sums, block, inputs, weights),
+            if DOT {
+                self.add_quads(sums, block, inputs, weights.bytes());
+            } else {
+                add_pairs(sums, block, inputs, weights.bytes());
             }
         }
     }
@@ -216,23 +201,4 @@ fn add_turns(sums: Neon, weights: [Neon; 4], turns: [Neon; 4]) -> Neon {
         );
     }
     sums.into()
-}
-
-#[inline(always)]
-fn add_words<const N: usize, const B: usize>(
-    sums: &mut Tile<N, B>,
-    block: usize,
-    inputs: [Neon; N],
-    weights: &[u8],
-) {
-    for_lanes!(PLACE in [0, 1, 2, 3, 4, 5, 6, 7] {
-        for half in 0..2 {
-            let weights = int16x8_t::from(Neon::load(&weights[32 * PLACE as usize + 16 * half..]));
-            for (sums, &input) in sums.iter_mut().zip(&inputs) {
-                let (sums, input) = (&mut sums[block][2 * half..], int16x8_t::from(input));
-                sums[0] = neon!(vmlal_laneq_s16::<PLACE>(sums[0].into(), vget_low_s16(weights), input));
-                sums[1] = neon!(vmlal_high_laneq_s16::<PLACE>(sums[1].into(), weights, input));
-            }
-        }
-    });
 }

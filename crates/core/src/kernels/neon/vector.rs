@@ -59,10 +59,6 @@ impl Vector for Neon {
         sub16(a, b) => vsubq_s16(a.into(), b.into());
         mul16(a, b) => vmulq_s16(a.into(), b.into());
         rounded_product16(a, b) => vqrdmulhq_s16(a.into(), b.into());
-        dot16(a, b) => vpaddq_s32(
-            vmull_s16(vget_low_s16(a.into()), vget_low_s16(b.into())),
-            vmull_high_s16(a.into(), b.into()),
-        );
         narrow16(a, b) => vqmovun_high_s16(vqmovun_s16(a.into()), b.into());
         add32(a, b) => vaddq_s32(a.into(), b.into());
         mul32(a, b) => vmulq_s32(a.into(), b.into());

@@ -31,8 +31,6 @@ pub trait Vector: Copy {
     fn rounded_product16(self, other: Self) -> Self;
     fn shl16(self, bits: i32) -> Self;
     fn shr16(self, bits: i32) -> Self;
-    /// The sum of each two neighbours' products, in 32 bits.
-    fn dot16(self, other: Self) -> Self;
     fn zip16(self, other: Self) -> [Self; 2];
     /// The low byte of each lane, and the high one.
     fn split16(self) -> [Self; 2];

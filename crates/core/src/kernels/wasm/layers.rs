@@ -16,15 +16,15 @@ type Sums = [Simd128; 4];
 type Line = [[u8; 4]; BLOCK];
 
 /// Widens the input first, since each value is read many times.
-pub fn convolve<V: Value, O: Value>(
-    layer: &Layer<V>,
+pub fn convolve<O: Value>(
+    layer: &Layer,
     windows: &Windows,
-    input: &[V],
+    input: &[u8],
     widened: &mut Vec<i16>,
     output: &mut [O],
 ) {
     widened.clear();
-    widened.extend(input[..windows.input_len].iter().map(|&value| value.into()));
+    widened.extend(input[..windows.input_len].iter().map(|&value| i16::from(value)));
     let (shape, outputs) = (layer.shape(), output.as_chunks_mut::<BLOCK>().0);
     let walk = Walk {
         rows: shape.kernel[0],

@@ -18,6 +18,14 @@ macro_rules! operations {
     )*};
 }
 
+impl Simd128 {
+    /// The sum of each two neighbouring 16-bit lanes' products, in 32 bits.
+    #[inline(always)]
+    pub fn dot16(self, other: Self) -> Self {
+        Self(i32x4_dot_i16x8(self.0, other.0))
+    }
+}
+
 impl Vector for Simd128 {
     operations! {
         and(a, b) => v128_and(a, b);
@@ -28,7 +36,6 @@ impl Vector for Simd128 {
         sub16(a, b) => i16x8_sub(a, b);
         mul16(a, b) => i16x8_mul(a, b);
         rounded_product16(a, b) => i16x8_q15mulr_sat(a, b);
-        dot16(a, b) => i32x4_dot_i16x8(a, b);
         narrow16(a, b) => u8x16_narrow_i16x8(a, b);
         add32(a, b) => i32x4_add(a, b);
         mul32(a, b) => i32x4_mul(a, b);
