@@ -6,11 +6,12 @@ import { dot, onFace, type Pen } from "./pen.js";
 const [PARTICLE, OWN_BEST, GLOBAL_BEST, WARM_START] = ["#4fe3ff", "#ff7ad9", "#ffe14d", "#ffffff"];
 /** Of a trail's opacity, for each iteration of its age. */
 const FADING = 0.85;
+/** Just outside the square, where the box of a face that has barely moved does not hide them. */
 const CORNERS: Point[] = [
-  [-0.5, -0.5],
-  [0.5, -0.5],
-  [0.5, 0.5],
-  [-0.5, 0.5],
+  [-0.56, -0.56],
+  [0.56, -0.56],
+  [0.56, 0.56],
+  [-0.56, 0.56],
 ];
 
 /** `width` is that of a thin line, in the screen's pixels. */

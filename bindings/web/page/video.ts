@@ -8,10 +8,13 @@ export async function startVideo(
 ): Promise<HTMLVideoElement> {
   const video = Object.assign(
     document.createElement("video"),
-    { muted: true, playsInline: true, loop: true },
+    { muted: true, playsInline: true },
     from,
   );
-  await video.play();
+  // Not by `loop`, which would seek a single frame without end.
+  video.onended = () => video.getVideoPlaybackQuality().totalVideoFrames > 1 && video.play().catch(() => {});
+  // One of a single frame may end before it is said to play.
+  await Promise.race([video.play(), new Promise((resolve) => (video.onloadeddata = resolve))]);
   if (!video.videoWidth) {
     video.pause();
     throw new Error("it has no picture");
