@@ -17,13 +17,13 @@ from .breakdown import is_match
 Numbers = dict[str, float]
 
 #: The threshold is where WIDER FACE's pictures have this many false alarms each.
-FALSE_ALARMS = 0.1
-#: Each stage's bar starts this low, and rises by this step while it loses no more than these shares of
-#: the faces in crowds, and of those at any roll.
-LOWEST_BARS = {"proposal": -2.0, "refiner": -4.0, "proposal.gate": -2.0}
-STEP, MOST_LOST = 0.4, (0.008, 0.002)
-#: In fitting the score, a picture at any roll counts for this much of one as it was taken.
-TURNED_WEIGHT = 0.1
+FALSE_ALARMS = 0.05
+#: Each stage's bar starts this low, and rises by `STEP` while it loses no more than this share of the faces,
+#: in crowds or at any roll. The proposal network's bars save far more time than the refiner's.
+BARS = {"proposal": (-1.4, 0.006), "proposal.gate": (-1.8, 0.003), "refiner": (-2.6, 0.002)}
+STEP = 0.4
+#: The log odds of a tilted face against an upright one. No set can tell them, since they depend on its pictures.
+TILT = -1.0
 #: The lowest score that is fitted.
 FAINTEST = 0.01
 
@@ -36,12 +36,13 @@ class Detections(NamedTuple):
     faces: int
     pictures: int
 
-    def recall(self, threshold: float) -> float:
-        return float((self.is_face & (self.log_odds >= threshold)).sum() / self.faces)
+    def recall(self) -> float:
+        return float(self.is_face.sum() / self.faces)
 
     def threshold(self, false_alarms: float) -> float:
-        wrong = np.append(np.sort(self.log_odds[~self.is_face])[::-1], -np.inf)
-        return float(wrong[min(round(false_alarms * self.pictures), len(wrong) - 1)])
+        """The least score, in hundredths, that leaves so many a picture."""
+        wrong = np.sort(self.log_odds[~self.is_face])[::-1]
+        return math.ceil(100 / (1 + math.exp(-wrong[int(false_alarms * self.pictures)]))) / 100
 
 
 def detect(program: Path, model: Path, folder: Path, *flags: str) -> Detections:
@@ -74,15 +75,14 @@ def detect(program: Path, model: Path, folder: Path, *flags: str) -> Detections:
     return Detections(log_odds, is_face > 0, tilts, faces, len(frames))
 
 
-def fit_score(sets: list[tuple[Detections, float]]) -> Numbers:
-    """By logistic regression, on sets with their weights."""
-    terms = np.concatenate(
-        [np.column_stack([each.log_odds, np.ones_like(each.tilt), each.tilt]) for each, _ in sets]
-    )
-    signs = np.concatenate([2.0 * each.is_face - 1 for each, _ in sets])
-    weights = np.concatenate([np.full(len(each.tilt), weight) for each, weight in sets])
-    best = minimize(lambda factors: weights @ np.logaddexp(0, -signs * (terms @ factors)), [1, 0, 0]).x
-    return dict(zip(("verifier.gain", "verifier.offset", "tilt"), best.tolist(), strict=True))
+def fit_score(sets: list[Detections]) -> Numbers:
+    """By logistic regression."""
+    log_odds, is_face, tilt = (np.concatenate([each[column] for each in sets]) for column in range(3))
+    signs = 2.0 * is_face - 1
+    gain, offset = minimize(
+        lambda line: np.logaddexp(0, -signs * (line[0] * log_odds + line[1] + TILT * tilt)).sum(), [1, 0]
+    ).x.tolist()
+    return {"verifier.gain": gain, "verifier.offset": offset, "tilt": TILT}
 
 
 def turned_copy(validation: Path) -> Path:
@@ -103,39 +103,34 @@ def calibrate(program: Path, model: Path, write: Callable[[Numbers], None], vali
         "verifier.offset": 0.0,
         "threshold": 0.5,
     }
-    numbers |= {f"{stage}.offset": -bar for stage, bar in LOWEST_BARS.items()}
+    numbers |= {f"{stage}.offset": -bar for stage, (bar, _) in BARS.items()}
+
+    def faint(name: str) -> Detections:
+        return detect(program, model, validation / name, "--threshold", str(FAINTEST))
+
+    def choose_threshold() -> float:
+        write(numbers)
+        return faint(crowds.name).threshold(FALSE_ALARMS)
 
     def recalls(numbers: Numbers) -> Array:
         write(numbers)
-        found = detect(program, model, crowds, "--threshold", "0.5")
-        threshold = found.threshold(FALSE_ALARMS)
-        at_any_roll = detect(program, model, turned, "--threshold", "0.5", "--min-face", "56")
-        return np.array([found.recall(threshold), at_any_roll.recall(threshold)])
+        found = detect(program, model, crowds), detect(program, model, turned, "--min-face", "56")
+        return np.array([each.recall() for each in found])
 
+    write(numbers)
+    numbers |= fit_score([faint(name) for name in (crowds.name, "things", "houses", "masks")])
+    numbers["threshold"] = choose_threshold()
     reached = recalls(numbers)
-    for key in (f"{stage}.offset" for stage in LOWEST_BARS):
-        least = reached - MOST_LOST
+    for stage, (_, most_lost) in BARS.items():
+        key, least = f"{stage}.offset", reached - most_lost
         while ((tried := recalls(numbers | {key: numbers[key] - STEP})) >= least).all():
             numbers[key], reached = numbers[key] - STEP, tried
         print(f"{key} {numbers[key]:.1f}: recalls {reached.round(4)}", flush=True)
-
-    write(numbers)
-    weights = {crowds: 1, turned: TURNED_WEIGHT} | {
-        validation / name: 1 for name in ("things", "houses", "masks")
-    }
-    numbers |= fit_score(
-        [
-            (detect(program, model, folder, "--threshold", str(FAINTEST)), weight)
-            for folder, weight in weights.items()
-        ]
-    )
-    write(numbers)
-    numbers["threshold"] = round(
-        1 / (1 + math.exp(-detect(program, model, crowds).threshold(FALSE_ALARMS))), 2
-    )
+    # Higher bars have stopped some of the false alarms.
+    numbers["threshold"] = choose_threshold()
     write(numbers)
     print({key: round(number, 2) for key, number in numbers.items()})
-    print_reliability(detect(program, model, crowds, "--threshold", str(FAINTEST)))
+    print_reliability(faint(crowds.name))
 
 
 def print_reliability(found: Detections) -> None:
