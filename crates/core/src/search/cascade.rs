@@ -43,14 +43,15 @@ impl Default for CascadeSearch {
 impl CascadeSearch {
     /// Makes particles of the cells that pass, and moves them along their hints. Those that lead to a known face are left out.
     pub fn propose(&mut self, context: &mut SearchContext<'_>, rectangles: &[Cells], rng: &mut impl Rng) {
-        let SearchContext { model, tuning, space, leniency, .. } = *context;
-        let least_score = |size: f32| -tuning.leniency(size / space.size[0]) - leniency;
+        let SearchContext { model, tuning, space, .. } = *context;
+        let least_score = |size: f32| -tuning.leniency(size / space.size[0]);
         context.frame.scan(&model.proposal, rectangles, least_score, &mut self.observations);
         let cells = rectangles.iter().flat_map(Cells::poses).zip(self.observations.iter().copied());
         self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
             *score >= least_score(cell.size) && !self.verified.covers(&hint.target(cell), context.is_thorough)
         }));
         context.frame.flight().begin_swarm(None);
+        self.swarm.split_unsure(tuning.doubt);
         // Cells are all upright and unmoved, so none has yet been anywhere worth following.
         self.swarm.fly(&UpdateRule { guidance: tuning.rule.guidance, ..UpdateRule::ALONG_HINT }, &space, rng);
         self.swarm.thin(&DUPLICATE);
@@ -94,7 +95,7 @@ impl CascadeSearch {
         let evaluations =
             std::ptr::eq(refiner, context.model.last_refiner()).then(|| context.frame.evaluations());
         self.swarm.record(context.frame.flight(), evaluations);
-        self.swarm.cull(-leniency - context.leniency);
+        self.swarm.cull(-leniency);
         self.swarm.fly(rule, &context.space, rng);
     }
 

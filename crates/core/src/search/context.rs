@@ -14,8 +14,6 @@ pub(crate) struct SearchContext<'a> {
     pub effort: f32,
     /// The log odds that a face must reach.
     pub threshold: f32,
-    /// How much lower the earlier stages' thresholds are, since they would stop the faint faces that are asked for.
-    pub leniency: f32,
     pub is_thorough: bool,
 }
 
@@ -35,7 +33,6 @@ impl<'a> SearchContext<'a> {
             tuning,
             effort: settings.effort,
             threshold,
-            leniency: tuning.leniency_per_log_odds * (log_odds(model.threshold) - threshold).clamp(0.0, 5.0),
             is_thorough: settings.thorough,
         }
     }
@@ -45,9 +42,15 @@ impl<'a> SearchContext<'a> {
         self.threshold.max(log_odds(self.model.threshold))
     }
 
-    /// How many candidates from this many cells the verifier may turn down.
+    /// How many candidates from this many cells the verifier may turn down. Clutter must not use up a thorough search.
     pub fn verifier_budget(&self, cells: usize, spare: usize) -> usize {
-        (cells as f32 / self.tuning.cells_per_rejection).ceil() as usize + spare
+        let budget = (cells as f32 / self.tuning.cells_per_rejection).ceil() as usize + spare;
+        if self.is_thorough { usize::MAX } else { budget }
+    }
+
+    /// The same for the whole of a picture.
+    pub fn picture_budget(&self, cells: usize) -> usize {
+        self.verifier_budget(cells, 5)
     }
 }
 

@@ -11,8 +11,8 @@ pub(crate) struct Tuning {
     pub layer_ratio: f32,
     /// How much lower the proposal threshold is for each doubling of size. Large faces matter most and cost least.
     pub leniency_per_octave: f32,
-    /// How much lower it is, and the refiners' too, as a search's own threshold falls below the model's.
-    pub leniency_per_log_odds: f32,
+    /// How readily a particle that is unsure which way is up sends a twin the other way.
+    pub doubt: f32,
     /// The most times that the last refiner looks at a particle.
     pub steps: usize,
     /// How particles move, but for their first and last steps, which follow the hint alone.
@@ -27,7 +27,7 @@ impl Default for Tuning {
             first_layer: 1.2,
             layer_ratio: 1.8,
             leniency_per_octave: 0.75,
-            leniency_per_log_odds: 0.3,
+            doubt: 4.0,
             steps: 4,
             rule: UpdateRule {
                 social: 0.2,

@@ -56,12 +56,11 @@ impl Verified {
 
     /// Verifies the distinct `candidates`, best first, and keeps the faces whose log odds reach `threshold`.
     /// It stops once `budget` have been turned down, and one more for each face, so clutter cannot run up the cost.
-    /// A thorough search goes on, but from there keeps only clear faces.
     pub fn verify_all(
         &mut self,
         context: &mut SearchContext<'_>,
         candidates: &mut Vec<Best>,
-        mut threshold: f32,
+        threshold: f32,
         mut budget: usize,
     ) {
         candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
@@ -70,10 +69,7 @@ impl Verified {
         let same = if context.is_thorough { CONVERGED } else { SAME_CANDIDATE };
         for Best { pose, .. } in candidates.drain(..) {
             if self.rejected.len() >= budget {
-                if !context.is_thorough {
-                    break;
-                }
-                threshold = context.clear_threshold();
+                break;
             }
             if self.covers(&pose, context.is_thorough)
                 || self.rejected.iter().any(|tried| same.matches(tried, &pose))
