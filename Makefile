@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact bench-editor bench-door bench-names demo-gif ablation fit-tracks bench-tracks
+.PHONY: run build build-tools test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact bench-editor bench-door bench-names demo-gif ablation fit-tracks bench-tracks
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -8,11 +8,19 @@ VENV = target/venv
 PYTHON_FILES = $(shell git ls-files '*.py')
 PYTHON_STUBS = $(shell git ls-files '*.pyi')
 
+ifeq ($(ARGS),)
+# A camera in a window needs only a part of the program, which builds far sooner.
+run: build-tools
+	cargo run --profile quick --locked --no-default-features --features camera,window
+else
 run: build
 	$(FACESWARM) $(ARGS)
+endif
 
-build:
+build-tools:
 	@.ci/need gcc libclang-dev ffmpeg libheif1 libx11-6 libxcursor1
+
+build: build-tools
 	cargo build --release --locked
 
 # Tests that need real data are marked as ignored, and run only when it is at hand.

@@ -6,11 +6,7 @@ import type { Motion } from "./source.js";
 export async function startVideo(
   from: { src: string } | { srcObject: MediaStream },
 ): Promise<HTMLVideoElement> {
-  const video = Object.assign(
-    document.createElement("video"),
-    { muted: true, playsInline: true },
-    from,
-  );
+  const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true }, from);
   // Not by `loop`, which would seek a single frame without end.
   video.onended = () => video.getVideoPlaybackQuality().totalVideoFrames > 1 && video.play().catch(() => {});
   // One of a single frame may end before it is said to play.

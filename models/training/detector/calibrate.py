@@ -22,7 +22,7 @@ FALSE_ALARMS = 0.05
 #: in crowds or at any roll. The proposal network's bars save far more time than the refiner's.
 BARS = {"proposal": (-1.4, 0.006), "proposal.gate": (-1.8, 0.003), "refiner": (-2.6, 0.002)}
 STEP = 0.4
-#: The log odds of a tilted face against an upright one. No set can tell them, since they depend on its pictures.
+#: The log odds of a tilted face against an upright one. A fit would only learn how a set is turned.
 TILT = -1.0
 #: The lowest score that is fitted.
 FAINTEST = 0.01
