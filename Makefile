@@ -153,10 +153,10 @@ bench-pipeline: build
 	@.ci/need xvfb python3 time
 	python3 benches/pipeline/measure.py $(FACESWARM) $(ARGS)
 
-# One whole turn of the demo, thinned to stay under a megabyte.
+# Thinned to stay under a megabyte. Scaling would wash out the particles.
 demo-gif: build
-	$(FACESWARM) run demo --headless --size 512x384 --frames 420 --particles --output target/demo.y4m --overwrite
-	ffmpeg -v error -y -ss 2 -i target/demo.y4m -vf 'fps=7,scale=320:-1:flags=area,split[a][b];[a]palettegen=48[p];[b][p]paletteuse=dither=none' docs/demo.gif
+	$(FACESWARM) run demo --headless --size 480x360 --frames 210 --particles --output target/demo.y4m --overwrite
+	ffmpeg -v error -y -ss 2 -i target/demo.y4m -vf 'fps=6,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none' docs/demo.gif
 	rm target/demo.y4m
 	test $$(wc -c < docs/demo.gif) -lt 1000000
 
