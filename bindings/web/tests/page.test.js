@@ -12,8 +12,9 @@ import { assertScene, FAR_AWAY, ffmpeg, fromTheTop, ROOT, sceneFile, scratch } f
 import { Visit } from "./visit.js";
 
 const DATA = process.env.FACESWARM_DATA;
-const SWARM_COLOURS = ["rgb(79, 227, 255)", "rgb(255, 122, 217)", "rgb(255, 225, 77)"];
-const [PARTICLE_COLOUR] = SWARM_COLOURS;
+const PARTICLE_COLOUR = "rgb(79, 227, 255)";
+const OWN_BEST_COLOUR = "rgb(255, 122, 217)";
+const GLOBAL_BEST_COLOUR = "rgb(255, 225, 77)";
 const WARM_START_COLOUR = "rgb(255, 255, 255)";
 const CLIP = { frames: 60, options: ["-pix_fmt", "yuv420p"] };
 const photo = sceneFile("scene.jpg");
@@ -92,7 +93,8 @@ test("with permission refused the demo plays, with particles, and can be paused"
   await visit.page.waitForTimeout(700);
   assert.deepEqual(await visit.faces(), paused);
   for (const face of paused) await visit.assertBoxed(face);
-  for (const colour of [...SWARM_COLOURS, WARM_START_COLOUR])
+  // In a frame whose swarms have closed in, each particle hides its own best.
+  for (const colour of [PARTICLE_COLOUR, GLOBAL_BEST_COLOUR, WARM_START_COLOUR])
     assert.ok((await visit.marks(colour)).length > 0, colour);
   await visit.page.getByLabel("Particles").uncheck();
   assert.deepEqual(await visit.marks(PARTICLE_COLOUR), []);
@@ -314,6 +316,7 @@ for (const model of ["default", "paper"]) {
     }
     assert.ok(views[0].length > 0);
     assert.notDeepEqual(views[0], views[1]);
+    assert.ok((await visit.marks(OWN_BEST_COLOUR)).length > 0);
   });
 }
 
