@@ -27,11 +27,13 @@ SOURCES = {
     "celeba": Share(0.08, 0.02),
     "utkface": Share(0.07, 0.0),
     "profiles": Share(0.03, 0.005),
-    "things": Share(0.0, 0.17),
+    "things": Share(0.0, 0.27),
     "houses": Share(0.0, 0.08),
     "scenes": Share(0.0, 0.07),
     "hands": Share(0.0, 0.015),
 }
+#: Animals are the nearest thing to a face, and few pictures have one, so those are mined more often.
+ANIMAL_WEIGHT = 4
 #: The teachers' scores between which a place that nobody labelled goes from no face to a sure one.
 SOFT_RANGE = 0.4, 0.75
 
@@ -57,9 +59,9 @@ class Atlas:
         weight = ((self.faces[:, 3] - 10) / 16).clamp(0, 1) * (0.3 + self.face_clarity).clamp(max=1)
         weight *= ~self.is_held_out[picture]
         self.face_weights = _scaled(weight, self.source[picture], shares[:, 0])
-        self.picture_weights = _scaled(
-            self.extents.prod(1) ** 0.7 * ~self.is_held_out, self.source, shares[:, 1]
-        )
+        animals = torch.cat([torch.tensor(pack["animals"]) for pack in packs])
+        weight = self.extents.prod(1) ** 0.7 * torch.where(animals, ANIMAL_WEIGHT, 1) * ~self.is_held_out
+        self.picture_weights = _scaled(weight, self.source, shares[:, 1])
 
         others[:, 4] = ((others[:, 4] - SOFT_RANGE[0]) / (SOFT_RANGE[1] - SOFT_RANGE[0])).clamp(max=1)
         others[:, 4] = torch.where(others[:, 4].isnan(), -1, others[:, 4].relu())

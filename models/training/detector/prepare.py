@@ -54,10 +54,11 @@ def pack(source: str, pictures: Iterator[Picture], teachers: Teachers, work: Pat
     folder = work / "validation" / source
     (folder / "images").mkdir(parents=True, exist_ok=True)
     truth: list[str] = []
-    files, held_out, faces, others = [], [], [], []
+    files, held_out, animals, faces, others = [], [], [], [], []
     for index, picture in enumerate(pictures):
         suspects = unlabelled(picture, teachers)
         files.append(jpegs.encode(picture.bgr))
+        animals.append(picture.shows_animal)
         held_out.append(datasets.chance(picture.group) < datasets.HELD_OUT * (2 if source == "masks" else 1))
         faces += [
             [index, *face.landmarks.ravel(), *face.direction, face.trust, face.clarity]
@@ -75,6 +76,7 @@ def pack(source: str, pictures: Iterator[Picture], teachers: Teachers, work: Pat
         work / f"{source}.npz",
         **jpegs.joined(files),
         held_out=held_out,
+        animals=animals,
         faces=np.array(faces, np.float32).reshape(-1, 15),
         others=np.array(others, np.float32).reshape(-1, 5),
     )
