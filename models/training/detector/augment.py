@@ -163,20 +163,22 @@ def relight(luma: Array, chroma: Array, lit: Array) -> None:
 
 @native
 def occlude(luma: Array, chroma: Array, u: Array, v: Array, other_luma: Array, other_chroma: Array) -> None:
-    """A rounded box from one side, such as a hand, a book or a hat, of skin or from another patch."""
+    """Something from one side, of skin or from another patch. A rounded box is a hand or a hat. An edge is a
+    door or a book, which hides the surroundings too."""
     angle, distance = between(0, 2 * math.pi), between(0.2, 0.8)
     tilt, power = angle + between(-0.5, 0.5), between(0, 1)
     depth, length = distance * between(0.5, 1.1), between(0.12, 0.9)
     du, dv, cos, sin = u - distance * np.cos(angle), v - distance * np.sin(angle), np.cos(tilt), np.sin(tilt)
     along, across = np.square((du * cos + dv * sin) / depth), np.square((dv * cos - du * sin) / length)
     outside = along + across - power * np.minimum(along, across)
+    opacity = single(4) - single(3.5) * outside
+    if happens(0.35):
+        opacity = single(25) * (u * cos + v * sin - between(0, 0.35))
     flatness, middle = single(min(max(between(-0.5, 1.1), 0), 1)), len(luma) // 4
     skin = single(luma[2 * middle, middle : 3 * middle].mean() * between(0.3, 1.7))
     hue = flat_hue(chroma[0, middle, middle], chroma[1, middle, middle]) * single(happens(0.6))
     fill = other_luma + flatness * (skin - other_luma)
-    cover(
-        luma, chroma, fill, other_chroma + flatness * (hue - other_chroma), single(4) - single(3.5) * outside
-    )
+    cover(luma, chroma, fill, other_chroma + flatness * (hue - other_chroma), opacity)
 
 
 @native
@@ -319,4 +321,6 @@ def add_noise(luma: Array, chroma: Array) -> None:
     noise = NOISE[np.random.randint(len(NOISE) - 2 * luma.size) :]
     grain = noise[: luma.size].reshape(luma.shape)
     luma[:] = within(luma + grain * single(strength * min(len(luma) / 40, 1.2) ** 2), 0, 255)
-    chroma += noise[luma.size : luma.size + chroma.size].reshape(chroma.shape) * single(0.7 * strength)
+    # A GIF's dither is far stronger than any sensor's noise.
+    speckle = single(0.7 * strength) + sometimes(0.06, 0, 25)
+    chroma += noise[luma.size : luma.size + chroma.size].reshape(chroma.shape) * speckle

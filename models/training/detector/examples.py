@@ -66,5 +66,5 @@ GROUPS = {
         Group(80, partial(refiner_views, lost=0.05)),
         Group(64, partial(refiner_views, lost=0.7), clear=True),
     ],
-    "verifier": [Group(128, verifier_views), Group(32, verifier_views, clear=True)],
+    "verifier": [Group(120, verifier_views), Group(40, verifier_views, clear=True)],
 }

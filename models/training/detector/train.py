@@ -37,8 +37,9 @@ def loss_of(name: str, batch: Batch, outputs: Outputs) -> Tensor:
     placing, turning = error[:, :3].sum(1), error[:, 3:5].sum(1)
     if is_exact:
         marking = 0.7 * turning + 0.4 * error[:, 5:15].sum(1)
+        # The teachers' landmarks are many and rough, so only people's can teach the last pixel.
         total = 2 * (
-            batch.trust.clamp(min=0.1) * placing + (batch.trust + 0.03) * marking
+            batch.trust.clamp(min=0.1) * placing + (2.5 * batch.trust**2 + 0.03) * marking
         ) + 0.6 * known * error[:, 15:].sum(1)
     else:
         # A squared error makes the turn shorter where the roll is in doubt.
@@ -79,6 +80,8 @@ class Trainer:
             0.12 + misses.clamp(max=0.4),
             (0.3 - misses).clamp(min=0.01) * (self.atlas.face_trust >= BY_YUNET),
         )
+        if STAGES[name].is_exact:
+            clear *= self.atlas.face_trust**2
         parts, faces, slots = [], [], []
         for group in GROUPS[name]:
             faces.append(draw(self.atlas.face_weights * (clear if group.clear else hard), group.faces))
