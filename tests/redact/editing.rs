@@ -155,7 +155,8 @@ fn a_box_is_added_moved_and_ended_by_keys_and_moved_by_the_pointer() {
         let copies = scratch.frames_of(&format!("{exports}.y4m"));
         (0..12).filter(|&frame| is_black(&copies[frame], at)).collect::<Vec<_>>()
     };
-    editor.press(&["ArrowRight", "ArrowRight", "a", "Enter", "[", "End", "ArrowLeft", "]"]);
+    editor.press(&["ArrowRight", "ArrowRight", "a", "Enter"]);
+    editor.press(&["[", "End", "ArrowLeft", "]"]);
     assert_eq!(covered(&mut editor, [160, 120]), Vec::from_iter(2..=10));
     // It changes from halfway to where it was first put down.
     editor.drag([160.0, 120.0], [130.0, 80.0]);

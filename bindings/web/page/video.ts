@@ -7,8 +7,7 @@ export async function startVideo(
   from: { src: string } | { srcObject: MediaStream },
 ): Promise<HTMLVideoElement> {
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true }, from);
-  // Not by `loop`, which would seek a single frame without end.
-  video.onended = () => video.getVideoPlaybackQuality().totalVideoFrames > 1 && video.play().catch(() => {});
+  setLooping(video, true);
   // One of a single frame may end before it is said to play.
   await Promise.race([video.play(), new Promise((resolve) => (video.onloadeddata = resolve))]);
   if (!video.videoWidth) {
@@ -22,10 +21,24 @@ export function motionOf(video: HTMLVideoElement, failure: Promise<string>): Mot
   return {
     time: () => video.currentTime,
     nextFrame: () => nextFrame(video),
-    // A pause that comes before play() has finished rejects it, harmlessly.
-    setPaused: (isPaused) => (isPaused ? video.pause() : void video.play().catch(() => {})),
+    setPaused: (isPaused) => {
+      // The end may be announced just after a pause.
+      setLooping(video, !isPaused);
+      if (isPaused) video.pause();
+      else play(video);
+    },
     failure,
   };
+}
+
+/** A pause that comes before it has finished rejects it, harmlessly. */
+function play(video: HTMLVideoElement): void {
+  video.play().catch(() => {});
+}
+
+/** Not by `loop`, which would seek a single frame without end. */
+function setLooping(video: HTMLVideoElement, isLooping: boolean): void {
+  video.onended = () => isLooping && video.getVideoPlaybackQuality().totalVideoFrames > 1 && play(video);
 }
 
 async function nextFrame(video: HTMLVideoElement): Promise<number> {
