@@ -99,7 +99,7 @@ impl<'a> Scan<'a> {
                     search.refine(context, 0.0, &mut Pcg32::seed_from_u64(0));
                 }
                 search.verify(context, context.threshold, VERIFIER_BUDGET);
-                search.finish();
+                search.finish(context);
                 without_parts(search.verified.detections.iter().map(Detection::face))
             }
             Kind::Paper(svm) => {

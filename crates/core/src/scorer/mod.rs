@@ -7,4 +7,5 @@ mod pyramid;
 mod sampler;
 
 pub(crate) use cells::Cells;
+pub(crate) use chroma::is_grey;
 pub(crate) use frame::{FrameScorer, Scorer};

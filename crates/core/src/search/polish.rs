@@ -1,4 +1,4 @@
-//! Makes a new face depend on the picture alone, and not on how the swarm came to it.
+//! Makes the faces found in a still depend on the picture alone, and not on how the swarm came to them.
 
 use super::context::SearchContext;
 use super::detection::Detection;
@@ -8,10 +8,10 @@ use crate::pose::{Pose, wrap_degrees};
 
 /// The verifier tends to agree with any size that is nearly right, so it looks from this factor off, both ways.
 const BRACKET: f32 = 1.15;
-/// Two views that disagree by more than this say nothing of the pose.
+/// Two views that disagree by more than this say nothing of use.
 const AGREEMENT: Tolerance = Tolerance { distance: 0.15, ratio: 1.3, degrees: 20.0 };
 
-/// Corrects `detection` by two more views, whose errors are partly their own.
+/// Corrects the pose, landmarks and direction of `detection`, and leaves its score alone.
 pub(super) fn polish(detection: &mut Detection, context: &mut SearchContext<'_>) {
     let before = detection.pose;
     // One view is mirrored, which cancels any leaning to one side.
@@ -22,7 +22,6 @@ pub(super) fn polish(detection: &mut Detection, context: &mut SearchContext<'_>)
             &context.frame.score_one(&Verifier { mirrored, ..context.model.verifier() }, view),
         )
     });
-    detection.log_odds = (detection.log_odds + wide.log_odds + close.log_odds) / 3.0;
     let pose = Pose {
         cx: wide.pose.cx.midpoint(close.pose.cx),
         cy: wide.pose.cy.midpoint(close.pose.cy),

@@ -192,16 +192,16 @@ impl Swarm {
     }
 
     /// Drops each particle that has come near one with a better last score.
-    pub fn thin(&mut self, duplicate: &Tolerance) {
+    pub fn thin(&mut self, twins: &Tolerance) {
         self.particles.sort_unstable_by(|a, b| a.pose.cy.total_cmp(&b.pose.cy));
         let mut kept = 0;
         for index in 0..self.particles.len() {
             let particle = self.particles[index];
-            let lowest = particle.pose.cy - duplicate.distance * particle.pose.size;
+            let lowest = particle.pose.cy - twins.distance * particle.pose.size;
             let mut above =
                 self.particles[..kept].iter_mut().rev().take_while(|other| other.pose.cy >= lowest);
-            match above.find(|other| duplicate.matches(&particle.pose, &other.pose)) {
-                Some(other) if other.observation.score < particle.observation.score => *other = particle,
+            match above.find(|other| twins.matches(&particle.pose, &other.pose)) {
+                Some(twin) if twin.observation.score < particle.observation.score => *twin = particle,
                 Some(_) => {}
                 None => (self.particles[kept], kept) = (particle, kept + 1),
             }
