@@ -22,6 +22,8 @@ FALSE_ALARMS = 0.05
 #: in crowds or at any roll. The proposal network's bars save far more time than the refiner's.
 BARS = {"proposal": (-1.4, 0.006), "proposal.gate": (-1.8, 0.003), "refiner": (-2.6, 0.002)}
 STEP = 0.4
+#: One search's recall varies by as much as a bar may lose.
+SEEDS = 4
 #: The log odds of a tilted face against an upright one. A fit would only learn how a set is turned.
 TILT = -1.0
 #: The lowest score that is fitted.
@@ -112,10 +114,13 @@ def calibrate(program: Path, model: Path, write: Callable[[Numbers], None], vali
         write(numbers)
         return faint(crowds.name).threshold(FALSE_ALARMS)
 
+    def mean_recall(folder: Path, *flags: str) -> float:
+        searches = (detect(program, model, folder, *flags, "--seed", str(seed)) for seed in range(SEEDS))
+        return sum(each.recall() for each in searches) / SEEDS
+
     def recalls(numbers: Numbers) -> Array:
         write(numbers)
-        found = detect(program, model, crowds), detect(program, model, turned, "--min-face", "56")
-        return np.array([each.recall() for each in found])
+        return np.array([mean_recall(crowds), mean_recall(turned, "--min-face", "56")])
 
     write(numbers)
     numbers |= fit_score([faint(name) for name in (crowds.name, "things", "houses", "masks")])
