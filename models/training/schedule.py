@@ -39,7 +39,7 @@ def add_folders(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("work", type=Path, help="for packed data and the checkpoint; a run resumes from it")
 
 
-def add_arguments(parser: argparse.ArgumentParser, hours: float, start: Path | None) -> None:
+def add_arguments(parser: argparse.ArgumentParser, hours: float, start: Path) -> None:
     add_folders(parser)
     parser.add_argument(
         "--hours", type=float, default=hours, help="core-hours in all, with those already spent"

@@ -20,7 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m identity")
     commands = parser.add_subparsers(dest="command", required=True)
     training = commands.add_parser("train", help="label and pack the data, and train")
-    schedule.add_arguments(training, HOURS, None)
+    schedule.add_arguments(training, HOURS, MODELS / "training/identity.safetensors")
     for command, job in (
         ("package", "quantise the weights in WORK, and calibrate"),
         ("calibrate", "choose a model's cohort and thresholds again"),
