@@ -99,8 +99,8 @@ impl<'a> Scan<'a> {
                     search.refine(context, 0.0, &mut Pcg32::seed_from_u64(0));
                 }
                 search.verify(context, context.threshold, VERIFIER_BUDGET);
-                search.finish(context);
-                without_parts(search.verified.detections.iter().map(Detection::face))
+                search.finish();
+                search.verified.detections.iter().map(Detection::face).collect()
             }
             Kind::Paper(svm) => {
                 let mut best = Best { pose: Pose::default(), score: f32::NEG_INFINITY };
@@ -112,20 +112,6 @@ impl<'a> Scan<'a> {
         };
         (faces, self.scorer.evaluations())
     }
-}
-
-/// Of faces that come surest first. A scan tries every chin and cheek at every roll, and some pass for a face.
-fn without_parts(faces: impl Iterator<Item = Face>) -> Vec<Face> {
-    let mut kept: Vec<Face> = Vec::new();
-    for face in faces {
-        // Heads that touch are further apart.
-        let is_part_of =
-            |surer: &Face| surer.pose.distance(&face.pose) < 0.7 * surer.pose.size.max(face.pose.size);
-        if !kept.iter().any(is_part_of) {
-            kept.push(face);
-        }
-    }
-    kept
 }
 
 /// The best score that three searches of one picture reach within each of some budgets of places.

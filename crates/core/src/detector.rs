@@ -118,6 +118,6 @@ fn search_picture(
         search.propose(context, rectangles, rng);
         search.refine(context, 0.0, rng);
     }
-    search.verify(context, context.threshold, context.verifier_budget(grid.cell_count(), 2));
-    search.finish(context);
+    search.verify(context, context.threshold, context.picture_budget(grid.cell_count()));
+    search.finish();
 }

@@ -12,9 +12,9 @@ use ndarray::Array2;
 
 pub(super) const SIDE: u32 = 160;
 /// Where the default detector puts the five landmarks, on average, in the network's training pictures.
-const TEMPLATE: [[f32; 2]; 5] = [[60.4, 79.1], [98.5, 79.0], [78.7, 103.0], [62.6, 120.0], [97.0, 119.8]];
+const TEMPLATE: [[f32; 2]; 5] = [[60.4, 79.2], [98.8, 79.3], [79.4, 102.9], [62.6, 120.6], [96.7, 120.7]];
 /// The square of a face whose landmarks lie there.
-pub(super) const USUAL_POSE: Pose = Pose { cx: 79.6, cy: 99.5, size: 98.0, roll: 0.0 };
+pub(super) const USUAL_POSE: Pose = Pose { cx: 79.6, cy: 100.0, size: 102.0, roll: 0.0 };
 /// The same points in a face's own square, for a model that gives no landmarks.
 const USUAL_LANDMARKS: [[f32; 2]; 5] =
     [[-0.195, -0.208], [0.195, -0.208], [0.0, 0.035], [-0.175, 0.208], [0.175, 0.208]];

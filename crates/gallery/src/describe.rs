@@ -11,10 +11,8 @@ use super::align::SIDE;
 use super::eigen::Bases;
 use super::feature::FeatureVectors;
 use super::sighting::Sighting;
-use super::weights;
 
 const NETWORK_FILE: &[u8] = faceswarm_models::GALLERY;
-const BASELINE_FILE: &[u8] = faceswarm_models::GALLERY_BASELINE;
 const EMBEDDED: &str = "the embedded weights are checked by tests";
 /// As in the recipe's `views.py`.
 const HEAD: View = View { left: 0, top: 0, span: SIDE, input: 64 };
@@ -58,8 +56,7 @@ pub(super) static WEIGHTS_FINGERPRINT: LazyLock<String> = LazyLock::new(|| {
     blake3::Hasher::new().update(NETWORK_FILE).update(faceswarm_models::IDENTITY).finalize().to_string()
 });
 static NETWORKS: LazyLock<Networks> = LazyLock::new(|| Networks::load().expect(EMBEDDED));
-static BASES: LazyLock<Bases> =
-    LazyLock::new(|| weights::parse(BASELINE_FILE).and_then(|file| Bases::read(&file)).expect(EMBEDDED));
+static BASES: LazyLock<Bases> = LazyLock::new(|| Bases::built_in().expect(EMBEDDED));
 
 pub(super) fn describe(Sighting { aligned, identity, .. }: &Sighting) -> FeatureVectors {
     let [scores, resemblance, learned] = network_outputs(&aligned.pixels);

@@ -78,7 +78,11 @@ impl Bases {
         }
     }
 
-    pub fn read(file: &ModelFile<'_>) -> Result<Self> {
+    pub fn built_in() -> Result<Self> {
+        Self::read(&weights::parse(faceswarm_models::GALLERY_BASELINE)?)
+    }
+
+    fn read(file: &ModelFile<'_>) -> Result<Self> {
         let read_part = |part: &Part| {
             let basis = weights::matrix(file, &format!("{}.basis", part.name), part.columns.len())?;
             Ok((

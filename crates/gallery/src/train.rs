@@ -76,10 +76,12 @@ fn learn(
 }
 
 /// The recipe of `models/gallery-baseline.safetensors`: the SVD bases, and an SVM vote for each class.
-pub fn fit_baseline(labels: &Labels, detection: &DetectorConfig) -> Result<Vec<u8>> {
+/// Users' classes rest on the bases, so the built-in ones are kept unless `new_bases` is set.
+pub fn fit_baseline(labels: &Labels, new_bases: bool, detection: &DetectorConfig) -> Result<Vec<u8>> {
     ensure!(labels.rows.len() > eigen::WIDTH, "the SVD needs more than {} pictures", eigen::WIDTH);
     let (rows, patches) = labels.faces(detection, |face| face.aligned.patch())?;
-    let (bases, mut writer) = (Bases::fit(&patches)?, WeightsWriter::default());
+    let bases = if new_bases { Bases::fit(&patches)? } else { Bases::built_in()? };
+    let mut writer = WeightsWriter::default();
     bases.write(&mut writer);
     let values = patches.iter().flat_map(|patch| bases.features(patch)).collect();
     let features = Array2::from_shape_vec((patches.len(), eigen::WIDTH), values)?;

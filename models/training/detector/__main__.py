@@ -13,7 +13,7 @@ from .calibrate import calibrate
 from .prepare import prepare
 from .train import Trainer
 
-HOURS = 8
+HOURS = 8.45
 MODELS = Path(__file__).parents[2]
 
 

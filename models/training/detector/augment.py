@@ -25,6 +25,7 @@ single = np.float32
 class Shares(NamedTuple):
     """Of the patches that get each change."""
 
+    bearded: float = 0.0
     masked: float = 0.0
     sunglasses: float = 0.0
     occluded: float = 0.0
@@ -90,6 +91,8 @@ def _degrade_one(
         for column in range(len(luma)):
             x, y = ticks[column] - pose[0], ticks[row] - pose[1]
             u[row, column], v[row, column] = x * cos + y * sin, y * cos - x * sin
+    if happens(severity * shares.bearded):
+        wear_beard(luma, chroma, u, v)
     if happens(severity * shares.masked):
         wear_mask(luma, chroma, u, v)
     if happens(severity * shares.sunglasses):
@@ -189,6 +192,17 @@ def frame(luma: Array, chroma: Array, u: Array, v: Array, other_luma: Array, oth
     shown = single(happens(0.7))
     fill = shown * other_luma + (single(1) - shown) * between(0, 255)
     cover(luma, chroma, fill, shown * other_chroma, single(20) * np.maximum(across, down))
+
+
+@native
+def wear_beard(luma: Array, chroma: Array, u: Array, v: Array) -> None:
+    """A dark moustache and a beard of any width. Without these, a goatee passes for a dog's muzzle."""
+    side, width = u - between(-0.03, 0.03), between(0.1, 0.2) + sometimes(0.3, 0, 0.25)
+    lip = v - between(0.1, 0.15) - between(0.5, 2.5) * np.square(side)
+    moustache = np.square(side / between(0.16, 0.26)) + np.square(lip / between(0.035, 0.07))
+    chin = np.square(side / width) + np.square((v - between(0.4, 0.5) + np.square(side)) / between(0.1, 0.2))
+    hair = within(between(1.5, 5) * (single(1.1) - np.minimum(moustache, chin + sometimes(0.15, 2, 3))), 0, 1)
+    relight(luma, chroma, luma * (single(1) - between(0.5, 0.92) * hair))
 
 
 @native

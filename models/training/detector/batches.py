@@ -16,6 +16,7 @@ from .sources import BY_YUNET
 from .teachers import MIRRORED
 
 HARSH = Shares(
+    bearded=0.03,
     masked=0.05,
     sunglasses=0.03,
     occluded=0.2,
@@ -27,6 +28,7 @@ HARSH = Shares(
     grey=0.2,
 )
 GENTLE = Shares(
+    bearded=0.12,
     masked=0.02,
     sunglasses=0.02,
     occluded=0.08,
@@ -39,6 +41,8 @@ GENTLE = Shares(
 )
 #: Shares of the patches that one made-up edge of the frame cuts, and that show a face larger than the frame.
 CUT, OVERSIZE = 0.1, 0.02
+#: The spread of the zoom of a face's features within its head, and the face sizes in which that fades.
+BULGE, BULGE_REACH = 0.08, 0.35
 
 
 class Batch(NamedTuple):
@@ -70,13 +74,21 @@ def frame_edges(sizes: Tensor) -> Tensor:
     return torch.where(torch.rand(count, 1) < OVERSIZE, tight, reach) * sizes
 
 
+def bulge_zoom(offsets: Tensor, bulges: Tensor) -> Tensor:
+    """A near camera enlarges the features. Without this a network guesses the eyes from the outline."""
+    return 1 + bulges * (-(offsets / BULGE_REACH).square()).exp()
+
+
 def make_batch(atlas: Atlas, name: str, group: Group, faces: Tensor, negatives: Tensor) -> Batch:
     """The atlas's `faces`, then as many `negatives`, which are rows of (picture, cx, cy, size, roll)."""
     stage, count = STAGES[name], len(faces)
     views = group.views(atlas.faces[faces, 1:])
     width, is_mirrored = (0.05 * torch.randn(2 * count, 1)).exp(), torch.rand(2 * count, 1) < 0.5
     stretch = torch.cat([torch.where(is_mirrored, -width, width), 1 / width], 1)[:, None]
-    landmarks = to_face(views, atlas.face_landmarks[faces]) / stretch[:count]
+    bulges = BULGE * stage.is_exact * torch.randn(2 * count, 1, 2).clamp(-2, 2)
+    landmarks = unbulged = to_face(views, atlas.face_landmarks[faces]) / stretch[:count]
+    for _ in range(3):
+        landmarks = unbulged * bulge_zoom(landmarks, bulges[:count])
     landmarks = torch.where(is_mirrored[:count, None], landmarks[:, MIRRORED], landmarks)
     direction, poses = atlas.face_direction[faces] * stretch[:count, 0].sign(), pose_of(landmarks)
     negatives = torch.cat(
@@ -87,11 +99,12 @@ def make_batch(atlas: Atlas, name: str, group: Group, faces: Tensor, negatives: 
     steps = axes(places[:, 1:]) * stretch * stage.step
     # As a small face is.
     coarser = 1.3 * min(stage.side / 40, 1) ** 6 * torch.rand(2 * count) ** 6
+    ticks = torch.tensor(stage.ticks)
     patches = sample(
         atlas.pictures,
         places.numpy(),
         steps.numpy(),
-        stage.ticks,
+        (ticks / bulge_zoom(ticks * stage.step, bulges.mT)).numpy(),
         coarser.numpy(),
         frame_edges(places[:, 3:4]).numpy(),
     )

@@ -17,12 +17,12 @@ from .breakdown import is_match
 Numbers = dict[str, float]
 
 #: The threshold is where WIDER FACE's pictures have this many false alarms each.
-FALSE_ALARMS = 0.05
+FALSE_ALARMS = 0.03
 #: Each stage's bar starts this low, and rises by `STEP` while it loses no more than this share of the faces,
 #: in crowds or at any roll. The proposal network's bars save far more time than the refiner's.
 BARS = {"proposal": (-1.4, 0.006), "proposal.gate": (-1.8, 0.003), "refiner": (-2.6, 0.002)}
 STEP = 0.4
-#: One search's recall varies by as much as a bar may lose.
+#: One search's recall varies by as much as a bar may lose, and its few false alarms far more.
 SEEDS = 4
 #: The log odds of a tilted face against an upright one. A fit would only learn how a set is turned.
 TILT = -1.0
@@ -107,12 +107,13 @@ def calibrate(program: Path, model: Path, write: Callable[[Numbers], None], vali
     }
     numbers |= {f"{stage}.offset": -bar for stage, (bar, _) in BARS.items()}
 
-    def faint(name: str) -> Detections:
-        return detect(program, model, validation / name, "--threshold", str(FAINTEST))
+    def faint(name: str, seed: int = 0) -> Detections:
+        return detect(program, model, validation / name, "--threshold", str(FAINTEST), "--seed", str(seed))
 
     def choose_threshold() -> float:
         write(numbers)
-        return faint(crowds.name).threshold(FALSE_ALARMS)
+        thresholds = (faint(crowds.name, seed).threshold(FALSE_ALARMS) for seed in range(SEEDS))
+        return round(sum(thresholds) / SEEDS, 2)
 
     def mean_recall(folder: Path, *flags: str) -> float:
         searches = (detect(program, model, folder, *flags, "--seed", str(seed)) for seed in range(SEEDS))

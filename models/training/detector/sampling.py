@@ -57,9 +57,10 @@ def sample(
 ) -> Patches:
     """Squares about `places`, rows of (picture, cx, cy). The columns of `steps` lead right and down.
 
+    The `ticks` are for all, or for each patch's columns and rows.
     Each may come from some octaves `coarser`, and end after a `reach` to the left, top, right and bottom.
     """
-    count, side = len(places), len(ticks)
+    count, side = len(places), ticks.shape[-1]
     patches = Patches(
         np.empty((count, side, side), np.float32), np.empty((count, 2, side // 2, side // 2), np.float32)
     )
@@ -69,7 +70,7 @@ def sample(
         *pictures,
         np.ascontiguousarray(places[:, :3]),
         np.ascontiguousarray(steps),
-        ticks,
+        np.broadcast_to(ticks, (count, 2, side)).copy(),
         coarser,
         reach,
         *patches,
@@ -89,8 +90,9 @@ def _sample(
     luma: Array,
     chroma: Array,
 ) -> None:
-    single, side = np.float32, len(ticks)
+    single, side = np.float32, ticks.shape[-1]
     for n in each(len(places)):
+        columns, rows = ticks[n]
         picture, cx, cy = int(places[n, 0]), places[n, 1], places[n, 2]
         a, b, c, d = steps[n, 0, 0], steps[n, 0, 1], steps[n, 1, 0], steps[n, 1, 1]
         level = min(
@@ -113,8 +115,8 @@ def _sample(
         for row in range(side):
             # Apart from the loads, so that it is vectorised.
             for column in range(side):
-                x = min(max(x0 + zoom * (a * ticks[column] + b * ticks[row]), left), right)
-                y = min(max(y0 + zoom * (c * ticks[column] + d * ticks[row]), top), bottom)
+                x = min(max(x0 + zoom * (a * columns[column] + b * rows[row]), left), right)
+                y = min(max(y0 + zoom * (c * columns[column] + d * rows[row]), top), bottom)
                 at[column] = np.int32(y) * np.int32(width) + np.int32(x)
                 across[column], down[column] = x - np.floor(x), y - np.floor(y)
             for column in range(side):
@@ -125,9 +127,9 @@ def _sample(
         start, width, height = planes[picture, LEVELS]
         plane = pixels[start:]
         for row in range(side // 2):
-            v = single(0.5) * (ticks[2 * row] + ticks[2 * row + 1])
+            v = single(0.5) * (rows[2 * row] + rows[2 * row + 1])
             for column in range(side // 2):
-                u = single(0.5) * (ticks[2 * column] + ticks[2 * column + 1])
+                u = single(0.5) * (columns[2 * column] + columns[2 * column + 1])
                 x = min(max(a * u + b * v, -reach[n, 0]), reach[n, 2]) + cx + single(0.5)
                 y = min(max(c * u + d * v, -reach[n, 1]), reach[n, 3]) + cy + single(0.5)
                 pair = min(max(np.int32(y) >> 1, 0), height - 1) * width + min(

@@ -18,11 +18,11 @@ from . import crops
 from .faces import Pack
 
 #: The averages that are sought, and the fewest people in one that is kept.
-AVERAGES, LEAST_PEOPLE = 2048, 8
+AVERAGES, LEAST_PEOPLE = 4096, 8
 #: A stored value is this many times too large.
 SCALE = 256
-#: People from each group and each other source; and in each disguise.
-PEOPLE, DISGUISED = 1500, 3000
+#: People from each group, from each other source, and in each disguise.
+PEOPLE, OTHER_PEOPLE, DISGUISED = 1500, 6000, 3000
 #: UTKFace's numbers for its groups.
 GROUPS = ("white", "black", "asian", "indian", "other")
 #: What makes strangers alike, whoever they are.
@@ -62,17 +62,18 @@ def people_of(pack: Pack, count: int) -> Tensor:
 
 
 def gather(packs: dict[str, Pack], embed: Embed) -> Cohort:
-    """By k-means, on about as many faces of each kind."""
+    """By k-means, on many faces of each kind."""
     utkface = packs["utkface"]
     kinds = [people_of(utkface.where(chosen), PEOPLE) for chosen in groups_of(utkface.names).values()]
-    kinds += [people_of(pack, PEOPLE) for source, pack in packs.items() if source != "utkface"]
+    kinds += [people_of(pack, OTHER_PEOPLE) for source, pack in packs.items() if source != "utkface"]
     faces = torch.cat(kinds)
     parts = [embed(faces, None), embed(crops.bordered(faces), None)]
     parts += [embed(faces[torch.randperm(len(faces))[:DISGUISED]], shares) for shares in DISGUISES.values()]
     vectors = functional.normalize(torch.cat(parts))
     sums = vectors[torch.randperm(len(vectors))[:AVERAGES]]
     for _ in range(10):
-        nearest = (vectors @ functional.normalize(sums).T).argmax(1)
+        centres = functional.normalize(sums).T
+        nearest = torch.cat([(some @ centres).argmax(1) for some in vectors.split(4096)])
         sums = torch.zeros_like(sums).index_add_(0, nearest, vectors)
     counts = torch.bincount(nearest, minlength=AVERAGES)[:, None]
     return Cohort((SCALE * sums / counts)[counts[:, 0] >= LEAST_PEOPLE].round().clamp(-127, 127))

@@ -30,6 +30,8 @@ TEMPERATURES, STRENGTHS = (0.04, 0.05, 0.06, 0.07), (1.0, 1.1, 1.2, 1.3, 1.4)
 #: The share of faces that are answered for when they are too small to be known, at this many pixels.
 BLURRED_ANSWERED, BLURRED_SIZE = 0.1, 8
 CALIBRATION_FACES = 2000
+#: The square on a detected face, against that on the teacher's landmarks. Held-out pairs match better so.
+ZOOM = 0.95
 #: Faces from each set that the whitening is fitted on, and its power; 0.5 would be complete.
 WHITENING_FACES, WHITENING = 4000, 0.4
 
@@ -113,7 +115,7 @@ def calibrate(model: Path, trained: dict[str, Pack], held_out: dict[str, Pack]) 
         "format": 4,
         "threshold": threshold,
         "least_length": least_length,
-        f"{NAME}.span": patches.STAGE.span,
+        f"{NAME}.span": round(ZOOM * patches.STAGE.span, 3),
         f"{NAME}.rise": patches.RISE,
     }
     numbers |= {"cohort.temperature": best.temperature, "cohort.strength": best.strength}

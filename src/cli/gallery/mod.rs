@@ -131,6 +131,9 @@ enum Command {
     FitBaseline {
         labels: PathBuf,
         output: PathBuf,
+        /// Fit the bases too, which spoils the classes that users have trained
+        #[arg(long)]
+        new_bases: bool,
         #[command(flatten)]
         search: SearchFlags,
     },
@@ -203,12 +206,15 @@ impl Gallery {
                 let report = gallery::bench(&Labels::read(&labels, &[], LISTENER)?, &detection, &options)?;
                 print(&if json { json_line(&report)? } else { report.to_string() })?;
             }
-            Command::FitBaseline { labels, output, search } => {
+            Command::FitBaseline { labels, output, new_bases, search } => {
                 let mut outputs = Outputs::new(true);
                 outputs.protect(&labels);
                 outputs.reserve(&output)?;
-                let weights =
-                    gallery::fit_baseline(&Labels::read(&labels, &[], LISTENER)?, &detection(&search)?)?;
+                let weights = gallery::fit_baseline(
+                    &Labels::read(&labels, &[], LISTENER)?,
+                    new_bases,
+                    &detection(&search)?,
+                )?;
                 outputs.write(&output, &weights)?;
             }
         }

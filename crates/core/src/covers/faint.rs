@@ -9,7 +9,10 @@ use crate::search::space::Space;
 use crate::settings::Settings;
 use crate::tracks::Tracks;
 
-const THRESHOLD: f32 = 0.04;
+/// Whatever has one chance in twenty of being a face is hidden.
+const THRESHOLD: f32 = 0.05;
+/// In a log, the score of a near miss that had all that it needed.
+const NEAR_MISS_SCALE: f32 = 0.04;
 /// One such search finds more faces, and fewer look-alikes, than two at half the effort.
 const EFFORT: f32 = 4.0;
 /// What a place needs that earlier searches of the shot have passed over, and that lies apart from any crowd.
@@ -21,7 +24,7 @@ const MID_SHOT_SCORE: f32 = 0.4;
 pub struct Faint {
     /// Those to hide.
     pub faces: Vec<Face>,
-    /// Places that nearly were. Each one's score is the share that it had of what it needed, times the usual threshold.
+    /// Places that nearly were. Each one's score is in proportion to the share that it had of what it needed.
     pub near_misses: Vec<Face>,
     /// How many places were scored.
     pub evaluations: u64,
@@ -37,7 +40,7 @@ impl Faint {
 
 fn near_miss(face: &Face, needed: f32) -> Option<Face> {
     let share = face.score / needed;
-    (share >= 0.25).then(|| Face::new(face.pose, (share * THRESHOLD).min(1.0)))
+    (share >= 0.25).then(|| Face::new(face.pose, (share * NEAR_MISS_SCALE).min(1.0)))
 }
 
 /// For a still picture. The settings have been checked.
@@ -45,12 +48,10 @@ pub fn in_picture(model: &Model, asked: &Settings, picture: ImageView<'_>) -> Fa
     let (threshold, effort) = (asked.threshold.or(Some(THRESHOLD)), (EFFORT * asked.effort).min(100.0));
     let mut detector =
         Detector::unchecked(model, &Settings { threshold, effort, thorough: true, ..asked.clone() });
-    // A faint face needs more the more of the picture it would cost, and if it is far from upright, as few faces
-    // and most look-alikes are.
+    // A faint face needs more the more of the picture it would cost.
     let needed = |face: &Face| {
         let side = (10.0 * face.pose.size / picture.width().min(picture.height()) as f32).max(1.0);
-        let tilt = if face.pose.roll.abs() > 45.0 { 10.0 } else { 1.0 };
-        asked.threshold.unwrap_or((THRESHOLD * side * side * tilt).min(0.5))
+        asked.threshold.unwrap_or((THRESHOLD * side * side).min(0.5))
     };
     let faces = detector.detect_image(picture).to_vec();
     let near_misses = detector.near_misses().filter_map(|face| near_miss(&face, needed(&face))).collect();

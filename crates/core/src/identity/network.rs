@@ -2,9 +2,8 @@
 
 use super::embedding::Embedding;
 use crate::error::Error;
-use crate::kernels::Backend;
+use crate::kernels::{Backend, Tones};
 use crate::model::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
-use crate::model::encoding;
 use crate::network::file::{ModelFile, unusable};
 use crate::network::{Network, to_real};
 use crate::pose::Pose;
@@ -57,11 +56,17 @@ impl PatchClassifier for IdentityNetwork {
     }
 
     /// The mean for each patch and its mirror image, whose errors are partly their own.
-    fn classify(&self, _: Backend, patches: Patches<'_>, scratch: &mut Scratch, outputs: &mut [Vector]) {
+    fn classify(
+        &self,
+        backend: Backend,
+        patches: Patches<'_>,
+        scratch: &mut Scratch,
+        outputs: &mut [Vector],
+    ) {
         let (side, mut patches) = (self.shape.grid.side(), patches);
         let raw = self.network.run_on([side / 2; 2], 2 * outputs.len(), &mut scratch.bytes, |inputs| {
             for half in inputs.chunks_mut(inputs.len() / 2) {
-                encoding::encode_standardised(side, patches.luma, patches.chroma, half.as_chunks_mut().0);
+                patches.encode(backend, Tones::Standardised, side, half);
                 patches.mirror(side);
             }
         });

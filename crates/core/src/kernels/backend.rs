@@ -1,5 +1,6 @@
 //! Chooses an implementation of the kernels, and checks their arguments.
 
+use super::blocks::{Chroma, DEPTH, Tones};
 use super::colour::{ColourMatrix, LumaWeights};
 use super::layer::{Layer, Value};
 #[cfg(target_arch = "aarch64")]
@@ -118,6 +119,19 @@ impl Backend {
             return out.fill(0);
         }
         dispatch!(self, sample(picture, placement, grid, out))
+    }
+
+    /// Encodes a square patch, whose `side` is a multiple of 4, as a colour network takes it.
+    pub fn encode(self, kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
+        assert!(side.is_multiple_of(4) && side <= Grid::MAX_SIDE);
+        assert_eq!([luma.len(), 4 * chroma.len(), 4 * out.len()], [side * side; 3]);
+        match self {
+            Self::Scalar => scalar::encode(kind, side, luma, chroma, out),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(cpu) | Self::Avx512(cpu, _) => cpu.encode(kind, side, luma, chroma, out),
+            // Where a target has 128-bit vectors, all code is compiled with them.
+            _ => portable::encode(kind, side, luma, chroma, out),
+        }
     }
 
     /// The dot product of `weights` with the histogram-equalised patch.

@@ -7,6 +7,7 @@ mod avx2;
 #[allow(unsafe_code)]
 mod avx512;
 mod backend;
+mod blocks;
 mod colour;
 mod layer;
 #[cfg(target_arch = "aarch64")]
@@ -31,6 +32,7 @@ mod wasm;
 mod windows;
 
 pub use backend::{Backend, MAX_EQUALISED_WEIGHT};
+pub use blocks::{Chroma, DEPTH, Tones, nearest};
 pub use colour::{ColourMatrix, LumaWeights};
 pub use layer::{Layer, Value};
 pub use patch::{ACTIVATION_BITS, Contrast, Grid, Placement, SAMPLE_BITS, equalise};

@@ -155,22 +155,21 @@ pub struct Contrast {
 }
 
 impl Contrast {
+    /// [`Self::to_byte`] then only drops a sample's fractional bits.
+    pub(super) const UNCHANGED: Self = Self { mean: 128 << 7, gain: 1 << 11 };
+
     /// Of at most [`Grid::MAX_NORMALISED_SIDE`] squared samples.
     #[inline(always)]
     pub fn of<'a>(rows: impl IntoIterator<Item = &'a [i16]>) -> Self {
         let (mut len, mut sum, mut sum_of_squares) = (0, 0i32, 0i32);
         for row in rows {
-            len += row.len();
+            len += row.len() as i64;
             for value in row.iter().map(|&sample| i32::from(sample)) {
                 (sum, sum_of_squares) =
                     (sum.wrapping_add(value), sum_of_squares.wrapping_add(value.wrapping_mul(value)));
             }
         }
-        Self::new(len, sum, sum_of_squares)
-    }
-
-    pub fn new(len: usize, sum: i32, sum_of_squares: i32) -> Self {
-        let (len, sum) = (len as i64, i64::from(sum));
+        let sum = i64::from(sum);
         let variance = (len * i64::from(sum_of_squares) - sum * sum) as f32 / (16 * len * len) as f32;
         // The 9 keeps sensor noise on a flat wall from being stretched into a pattern.
         Self {

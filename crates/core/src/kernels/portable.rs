@@ -1,5 +1,6 @@
 //! The kernels as fixed-width loops without branches, which the compiler vectorises for any CPU.
 
+pub(super) use super::blocks::encode_in_passes as encode;
 use super::colour::ColourMatrix;
 use super::layer::{Layer, Value, activate};
 use super::patch::{COUNT_BITS, Grid, Placement, blend, split, weighted_histogram};

@@ -1,5 +1,6 @@
 //! The plainest statement of each kernel.
 
+use super::blocks::{Chroma, DEPTH, Tones, chromaticity, contrast, tone};
 use super::colour::{ColourMatrix, LumaWeights};
 use super::layer::{Layer, Value, activate};
 use super::patch::{Grid, Placement, blend, equalise, split};
@@ -36,6 +37,19 @@ pub fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mu
             let pair = |y| [picture.row(y)[x], picture.row(y)[x + 1]];
             *out = blend(pair(y), pair(y + 1), across, down);
         }
+    }
+}
+
+pub fn encode(kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
+    let tones: Vec<_> = luma.iter().map(|&sample| tone(sample)).collect();
+    let contrast = contrast(kind, side, &tones);
+    for (block, (out, chroma)) in out.iter_mut().zip(chroma).enumerate() {
+        let places =
+            [0, 1, side, side + 1].map(|step| block / (side / 2) * 2 * side + block % (side / 2) * 2 + step);
+        let [a, b, c, d] = places.map(|place| contrast.to_byte(tones[place]));
+        let [cb, cr] =
+            chroma.map(|chroma| chromaticity(chroma, places.iter().map(|&place| luma[place]).sum()));
+        *out = [a, b, c, d, cb, cr];
     }
 }
 

@@ -19,42 +19,9 @@ pub(crate) struct Cascade {
     /// They score and steer the particles. There is at least one.
     pub refiners: Vec<Stage>,
     verifier: Stage,
-    pub context: Option<ContextWeights>,
     /// Log odds that a face gains, and so loses, by a roll of 60° or more.
     tilt_prior: f32,
     pub threshold: f32,
-}
-
-/// How a close call's log odds follow from the verifier's, the last refiner's score, the roll and the picture.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct ContextWeights {
-    verifier: f32,
-    refiner: f32,
-    /// For a roll of 60° or more. Most faces are near upright, and look-alikes come at every roll.
-    tilt: f32,
-    /// For a picture without colour, where the networks are less sure than they could be.
-    grey: f32,
-    offset: f32,
-}
-
-impl ContextWeights {
-    fn load(file: &ModelFile<'_>) -> Result<Self, Error> {
-        let weight = |name: &str| file.number(&format!("context.{name}"), -100.0..=100.0);
-        let optional = |name: &str| file.text(&format!("context.{name}")).map_or(Ok(0.0), |_| weight(name));
-        Ok(Self {
-            verifier: weight("verifier")?,
-            refiner: weight("refiner")?,
-            tilt: optional("tilt")?,
-            grey: optional("grey")?,
-            offset: weight("offset")?,
-        })
-    }
-
-    pub fn weigh(self, log_odds: f32, refiner_score: f32, roll: f32, is_grey: bool) -> f32 {
-        let tilt = (2.0 - 2.0 * libm::cosf(roll.to_radians())).min(1.0);
-        let prior = self.tilt * tilt + self.grey * f32::from(is_grey) + self.offset;
-        self.verifier * log_odds + self.refiner * refiner_score + prior
-    }
 }
 
 impl Cascade {
@@ -63,13 +30,14 @@ impl Cascade {
         let ([proposal, refiners @ .., verifier], 3..=MAX_STAGES) = (&names[..], names.len()) else {
             return Err(unusable("stages"));
         };
+        // Format 3 had it among the weights of a second opinion.
+        let tilt = if file.text("context.tilt").is_ok() { "context.tilt" } else { "tilt" };
         let stage = |name: &&str| Stage::load(backend, file, name);
         Ok(Self {
             proposal: stage(proposal)?,
             refiners: refiners.iter().map(stage).collect::<Result<_, _>>()?,
             verifier: stage(verifier)?,
-            context: file.text("context.verifier").is_ok().then(|| ContextWeights::load(file)).transpose()?,
-            tilt_prior: file.text("tilt").map_or(Ok(0.0), |_| file.number("tilt", -100.0..=100.0))?,
+            tilt_prior: file.number_or(tilt, -100.0..=100.0, 0.0)?,
             threshold: file.number("threshold", 0.0..=1.0)?,
         })
     }

@@ -1,7 +1,6 @@
 //! The one interface that the networks and the SVM sit behind.
 
-use super::encoding::{Chroma, DEPTH};
-use crate::kernels::{Backend, Contrast, Grid};
+use crate::kernels::{Backend, Chroma, Contrast, DEPTH, Grid, Tones};
 use crate::network::Activations;
 use crate::pose::Pose;
 
@@ -41,6 +40,15 @@ pub(crate) struct Patches<'a> {
 }
 
 impl Patches<'_> {
+    /// As a colour network takes patches of this `side`.
+    pub fn encode(&self, backend: Backend, kind: Tones, side: usize, inputs: &mut [u8]) {
+        let blocks = side * side / 4;
+        let patches = self.luma.chunks(4 * blocks).zip(self.chroma.chunks(blocks));
+        for ((luma, chroma), out) in patches.zip(inputs.as_chunks_mut().0.chunks_mut(blocks)) {
+            backend.encode(kind, side, luma, chroma, out);
+        }
+    }
+
     /// As a grey network takes patches of `len` samples, each standardised as a whole.
     pub fn encode_grey<V>(&self, len: usize, inputs: &mut [V], encode: impl Fn(Contrast, i16) -> V) {
         for (patch, out) in self.luma.chunks(len).zip(inputs.chunks_mut(len)) {

@@ -2,7 +2,6 @@
 
 pub(crate) mod cascade;
 pub(crate) mod classifier;
-pub(crate) mod encoding;
 mod gate;
 mod loading;
 pub(crate) mod stage;

@@ -1,10 +1,9 @@
 //! One network of the cascade, with the patch that it looks at.
 
 use super::classifier::{PatchClassifier, PatchShape, Patches, Scratch};
-use super::encoding;
 use super::gate::Gated;
 use crate::error::Error;
-use crate::kernels::{Backend, Contrast, Grid, Value};
+use crate::kernels::{Backend, Contrast, Grid, Tones, Value};
 use crate::network::file::{ModelFile, unusable};
 use crate::network::{Network, to_real};
 use crate::observation::{Hint, Observation};
@@ -38,8 +37,7 @@ enum Encoded {
     GreyWords(Network<i16>),
     GreyBytes(Network<u8>),
     /// Blocks of tones and chromaticity.
-    Colour(Network<u8>),
-    StandardisedColour(Network<u8>),
+    Colour(Network<u8>, Tones),
 }
 
 impl Stage {
@@ -50,8 +48,10 @@ impl Stage {
                 Self::new(backend, file, name, Encoded::GreyBytes)
             }
             "grey" => Self::new(backend, file, name, Encoded::GreyWords),
-            "colour" => Self::new(backend, file, name, Encoded::Colour),
-            "standardised-colour" => Self::new(backend, file, name, Encoded::StandardisedColour),
+            "colour" => Self::new(backend, file, name, |network| Encoded::Colour(network, Tones::AsTheyAre)),
+            "standardised-colour" => {
+                Self::new(backend, file, name, |network| Encoded::Colour(network, Tones::Standardised))
+            }
             _ => Err(unusable(&encoding)),
         }
     }
@@ -66,7 +66,7 @@ impl Stage {
         let (input_shape, output_len) = (network.input_shape(), network.output_len());
         let (nanos, has_one_output) = (network.nanos(), network.output_extent() == [1, 1]);
         let network = encoded(network);
-        let has_colour = matches!(network, Encoded::Colour(_) | Encoded::StandardisedColour(_));
+        let has_colour = matches!(network, Encoded::Colour(..));
         let number = |key: &str, range| file.number(&format!("{name}.{key}"), range);
         let shape = PatchShape::of_input(input_shape, has_colour, number("span", 0.5..=3.0)?);
         let mut shape = shape.filter(|_| has_one_output).ok_or_else(|| unusable(name))?;
@@ -77,7 +77,7 @@ impl Stage {
             shape.grid = grid.ok_or_else(|| unusable(&ticks))?;
         }
         let gated = match &network {
-            Encoded::Colour(whole) => Gated::load(backend, file, name, whole)?,
+            Encoded::Colour(whole, Tones::AsTheyAre) => Gated::load(backend, file, name, whole)?,
             _ => None,
         };
         Ok(Self {
@@ -93,7 +93,9 @@ impl Stage {
 
     /// The samples between its outputs, if neighbouring patches can share their work.
     pub fn stride(&self) -> Option<usize> {
-        let (Encoded::Colour(network), grid) = (&self.network, &self.shape.grid) else { return None };
+        let (Encoded::Colour(network, Tones::AsTheyAre), grid) = (&self.network, &self.shape.grid) else {
+            return None;
+        };
         let stride = network.stride()?.checked_mul(2)?;
         (grid.is_even() && (grid.side() / 8..=grid.side()).contains(&stride)).then_some(stride)
     }
@@ -111,7 +113,7 @@ impl Stage {
         let mut observe = |cell: usize, outputs: &[i16]| cells[cell] = self.observation(outputs);
         match (&self.gated, &self.network) {
             (Some(gated), _) => gated.scan(extent, fill, least_score, scratch, observe),
-            (None, Encoded::Colour(network)) => {
+            (None, Encoded::Colour(network, _)) => {
                 let outputs = network.run_on(extent, 1, &mut scratch.bytes, fill);
                 outputs
                     .chunks(self.output_len)
@@ -131,27 +133,20 @@ impl Stage {
     /// Each patch's raw outputs: 16 or more.
     pub fn run<'a>(
         &self,
+        backend: Backend,
         patches: &Patches<'_>,
         Scratch { bytes, words, .. }: &'a mut Scratch,
     ) -> std::slice::Chunks<'a, i16> {
-        let (side, len, Patches { luma, chroma }) =
-            (self.shape.grid.side(), self.shape.grid.padded_len(), patches);
-        let batch = luma.len() / len;
+        let (side, len) = (self.shape.grid.side(), self.shape.grid.padded_len());
+        let batch = patches.luma.len() / len;
         let outputs = match &self.network {
             Encoded::GreyWords(network) => network
                 .run_on([side; 2], batch, words, |inputs| patches.encode_grey(len, inputs, Contrast::apply)),
             Encoded::GreyBytes(network) => network.run_on([side; 2], batch, bytes, |inputs| {
                 patches.encode_grey(len, inputs, Contrast::to_byte)
             }),
-            Encoded::Colour(network) => network.run_on([side / 2; 2], batch, bytes, |inputs| {
-                let rows = luma.chunks(2 * side).zip(chroma.chunks(side / 2));
-                for ((luma, chroma), out) in rows.zip(inputs.as_chunks_mut().0.chunks_mut(side / 2)) {
-                    encoding::encode_row(luma, chroma, out);
-                }
-            }),
-            Encoded::StandardisedColour(network) => network.run_on([side / 2; 2], batch, bytes, |inputs| {
-                encoding::encode_standardised(side, luma, chroma, inputs.as_chunks_mut().0);
-            }),
+            Encoded::Colour(network, tones) => network
+                .run_on([side / 2; 2], batch, bytes, |inputs| patches.encode(backend, *tones, side, inputs)),
         };
         outputs.chunks(self.output_len)
     }
@@ -179,8 +174,14 @@ impl PatchClassifier for Stage {
         self.cost
     }
 
-    fn classify(&self, _: Backend, patches: Patches<'_>, scratch: &mut Scratch, outputs: &mut [Observation]) {
-        for (raw, output) in self.run(&patches, scratch).zip(outputs) {
+    fn classify(
+        &self,
+        backend: Backend,
+        patches: Patches<'_>,
+        scratch: &mut Scratch,
+        outputs: &mut [Observation],
+    ) {
+        for (raw, output) in self.run(backend, &patches, scratch).zip(outputs) {
             *output = self.observation(raw);
         }
     }

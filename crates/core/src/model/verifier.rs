@@ -39,7 +39,7 @@ impl PatchClassifier for Verifier<'_> {
 
     fn classify(
         &self,
-        _: Backend,
+        backend: Backend,
         mut patches: Patches<'_>,
         scratch: &mut Scratch,
         outputs: &mut [Verification],
@@ -47,7 +47,7 @@ impl PatchClassifier for Verifier<'_> {
         if self.mirrored {
             patches.mirror(self.shape().grid.side());
         }
-        for (raw, output) in self.stage.run(&patches, scratch).zip(outputs) {
+        for (raw, output) in self.stage.run(backend, &patches, scratch).zip(outputs) {
             let pair = |first: usize| [raw[first], raw[first + 1]].map(geometry);
             output.observation = self.stage.observation(raw);
             output.landmarks = std::array::from_fn(|point| pair(LANDMARKS + 2 * point));

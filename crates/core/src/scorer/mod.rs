@@ -7,5 +7,4 @@ mod pyramid;
 mod sampler;
 
 pub(crate) use cells::Cells;
-pub(crate) use chroma::is_grey;
 pub(crate) use frame::{FrameScorer, Scorer};

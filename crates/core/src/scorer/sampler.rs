@@ -4,9 +4,8 @@ use super::cells::Cells;
 use super::chroma;
 use super::pyramid::Pyramid;
 use crate::image_view::ImageView;
-use crate::kernels::{Backend, Grid, Placement};
+use crate::kernels::{Backend, Chroma, DEPTH, Grid, Placement, Tones};
 use crate::model::classifier::PatchShape;
-use crate::model::encoding::{self, Chroma, DEPTH};
 use crate::pose::Pose;
 
 /// A patch is read from the level where its samples lie between this and twice this many pixels apart.
@@ -94,13 +93,14 @@ impl Sampler<'_> {
     }
 
     pub fn chroma(&self, footprint: &Footprint, grid: &Grid, out: &mut [Chroma]) {
-        chroma::sample::<4>(self.image, footprint.centre, footprint.step, grid.ticks(), out);
+        chroma::sample(self.image, footprint.centre, footprint.step, grid.ticks(), out);
     }
 
     /// Encodes an upright footprint of any extent, tile by tile. `tile` is a grid of [`TILE_SIDE`].
     pub fn encode_region(&self, region: &Footprint, tile: &Grid, out: &mut [u8]) {
         const BLOCKS: usize = TILE_SIDE / 2;
         let (mut luma, mut chromas) = ([0; TILE_SIDE * TILE_SIDE], [[0; 2]; BLOCKS * BLOCKS]);
+        let mut blocks = [[[0; DEPTH]; BLOCKS]; BLOCKS];
         let columns = region.extent[0] / 2;
         for (band, top) in
             out.as_chunks_mut::<DEPTH>().0.chunks_mut(BLOCKS * columns).zip((0..).step_by(TILE_SIDE))
@@ -110,18 +110,15 @@ impl Sampler<'_> {
                     [left, top][axis] as f32 + 0.5 * (TILE_SIDE as f32 - region.extent[axis] as f32)
                 };
                 let centre = [0, 1].map(|axis| region.centre[axis] + region.step[0] * offset(axis));
-                self.luma(&Footprint { centre, ..*region }, tile, &mut luma);
-                chroma::sample::<2>(
-                    self.image,
-                    centre,
-                    region.step,
-                    tile.ticks(),
-                    &mut chromas[..band.len() / columns * BLOCKS],
-                );
-                for ((out, luma), chroma) in
-                    band.chunks_mut(columns).zip(luma.chunks(2 * TILE_SIDE)).zip(chromas.chunks(BLOCKS))
-                {
-                    encoding::encode_row(luma, chroma, &mut out[left / 2..]);
+                let part = Footprint { centre, ..*region };
+                self.luma(&part, tile, &mut luma);
+                self.chroma(&part, tile, &mut chromas);
+                self.backend.encode(Tones::AsTheyAre, TILE_SIDE, &luma, &chromas, blocks.as_flattened_mut());
+                for (out, blocks) in band.chunks_mut(columns).zip(&blocks) {
+                    match out[left / 2..].first_chunk_mut() {
+                        Some(whole) => *whole = *blocks,
+                        None => out[left / 2..].copy_from_slice(&blocks[..columns - left / 2]),
+                    }
                 }
             }
         }

@@ -3,14 +3,14 @@
 use rand::Rng;
 
 use super::context::SearchContext;
-use super::polish::{keep_distinct, polish};
+use super::polish::keep_distinct;
 use super::swarm::{Best, Swarm, Tolerance, UpdateRule};
 use super::verify::Verified;
 use crate::face::RESERVED_FACES;
 use crate::model::stage::Stage;
 use crate::observation::Observation;
 use crate::pose::Pose;
-use crate::scorer::{Cells, is_grey};
+use crate::scorer::Cells;
 
 /// Rectangles of cells whose particles fly together. It bounds memory, however large the picture or the effort.
 pub(crate) const RECTANGLES_AT_ONCE: usize = 32;
@@ -44,15 +44,13 @@ impl CascadeSearch {
     /// Makes particles of the cells that pass, and moves them along their hints. Those that lead to a known face are left out.
     pub fn propose(&mut self, context: &mut SearchContext<'_>, rectangles: &[Cells], rng: &mut impl Rng) {
         let SearchContext { model, tuning, space, .. } = *context;
-        let is_grey = is_grey(&context.frame.image());
-        let least_score = |size: f32| -tuning.leniency(size / space.size[0], is_grey);
+        let least_score = |size: f32| -tuning.leniency(size / space.size[0]);
         context.frame.scan(&model.proposal, rectangles, least_score, &mut self.observations);
         let cells = rectangles.iter().flat_map(Cells::poses).zip(self.observations.iter().copied());
         self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
             *score >= least_score(cell.size) && !self.verified.covers(&hint.target(cell), context.is_thorough)
         }));
         context.frame.flight().begin_swarm(None);
-        self.swarm.split_unsure(tuning.doubt);
         // Cells are all upright and unmoved, so none has yet been anywhere worth following.
         self.swarm.fly(&UpdateRule { guidance: tuning.rule.guidance, ..UpdateRule::ALONG_HINT }, &space, rng);
         self.swarm.thin(&DUPLICATE);
@@ -96,7 +94,7 @@ impl CascadeSearch {
         let evaluations =
             std::ptr::eq(refiner, context.model.last_refiner()).then(|| context.frame.evaluations());
         self.swarm.record(context.frame.flight(), evaluations);
-        self.swarm.cull(-leniency);
+        self.swarm.cull(|size| -leniency - context.tuning.leniency(size / context.space.size[0]));
         self.swarm.fly(rule, &context.space, rng);
     }
 
@@ -105,12 +103,8 @@ impl CascadeSearch {
         self.verified.verify_all(context, &mut self.candidates, threshold, budget);
     }
 
-    /// Makes the detections final: exact, distinct and surest first. A tracker has its next frame for that.
-    /// Below the usual effort the polish is left out, since it would be a fifth of the work.
-    pub fn finish(&mut self, context: &mut SearchContext<'_>) {
-        if context.effort >= 1.0 {
-            self.verified.detections.iter_mut().for_each(|detection| polish(detection, context));
-        }
+    /// Makes the detections final: distinct, and surest first. A tracker has its next frame for that.
+    pub fn finish(&mut self) {
         keep_distinct(&mut self.verified.detections);
     }
 }

@@ -42,9 +42,15 @@ impl<'a> SearchContext<'a> {
         self.threshold.max(log_odds(self.model.threshold))
     }
 
-    /// How many candidates from this many cells the verifier may turn down.
+    /// How many candidates from this many cells the verifier may turn down. Clutter must not use up a thorough search.
     pub fn verifier_budget(&self, cells: usize, spare: usize) -> usize {
-        (cells as f32 / self.tuning.cells_per_rejection).ceil() as usize + spare
+        let budget = (cells as f32 / self.tuning.cells_per_rejection).ceil() as usize + spare;
+        if self.is_thorough { usize::MAX } else { budget }
+    }
+
+    /// The same for the whole of a picture.
+    pub fn picture_budget(&self, cells: usize) -> usize {
+        self.verifier_budget(cells, 5)
     }
 }
 

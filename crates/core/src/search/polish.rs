@@ -1,4 +1,4 @@
-//! Makes the faces found in a still depend on the picture alone, and not on how the swarm came to them.
+//! Makes a new face depend on the picture alone, and not on how the swarm came to it.
 
 use super::context::SearchContext;
 use super::detection::Detection;
@@ -8,35 +8,34 @@ use crate::pose::{Pose, wrap_degrees};
 
 /// The verifier tends to agree with any size that is nearly right, so it looks from this factor off, both ways.
 const BRACKET: f32 = 1.15;
-/// Two views that disagree by more than this say nothing of use.
+/// Two views that disagree by more than this say nothing of the pose.
 const AGREEMENT: Tolerance = Tolerance { distance: 0.15, ratio: 1.3, degrees: 20.0 };
 
-/// Corrects the pose, landmarks and direction of `detection`, and leaves its score alone.
+/// Corrects `detection` by two more views, whose errors are partly their own.
 pub(super) fn polish(detection: &mut Detection, context: &mut SearchContext<'_>) {
-    let before = detection.pose;
-    // One view is mirrored, which cancels any leaning to one side.
-    let [wide, close] = [(BRACKET, false), (1.0 / BRACKET, true)].map(|(zoom, mirrored)| {
-        let view = Pose { size: before.size * zoom, ..before };
-        Detection::new(
-            &view,
-            &context.frame.score_one(&Verifier { mirrored, ..context.model.verifier() }, view),
-        )
+    let first = *detection;
+    // In the mirror, a leaning to one side works against the first view's.
+    let mirrored = Verifier { mirrored: true, ..context.model.verifier() };
+    let [wide, close] = [BRACKET, 1.0 / BRACKET].map(|zoom| {
+        let view = Pose { size: first.pose.size * zoom, ..first.pose };
+        Detection::new(&view, &context.frame.score_one(&mirrored, view))
     });
+    let mean = |of: &dyn Fn(&Detection) -> f32| (of(&first) + of(&wide) + of(&close)) / 3.0;
+    detection.log_odds = mean(&|view| view.log_odds);
     let pose = Pose {
-        cx: wide.pose.cx.midpoint(close.pose.cx),
-        cy: wide.pose.cy.midpoint(close.pose.cy),
+        cx: mean(&|view| view.pose.cx),
+        cy: mean(&|view| view.pose.cy),
         size: (wide.pose.size * close.pose.size).sqrt(),
-        roll: wrap_degrees(wide.pose.roll + 0.5 * wrap_degrees(close.pose.roll - wide.pose.roll)),
+        roll: wrap_degrees(first.pose.roll + mean(&|view| wrap_degrees(view.pose.roll - first.pose.roll))),
     };
     if !AGREEMENT.matches(&wide.pose, &close.pose) || !context.space.admits(&pose) {
         return;
     }
     detection.pose = pose;
     detection.direction =
-        wide.direction.zip(close.direction).map(|(a, b)| [a[0].midpoint(b[0]), a[1].midpoint(b[1])]);
+        first.direction.map(|own| [0, 1].map(|angle| mean(&|view| view.direction.unwrap_or(own)[angle])));
     detection.landmarks = std::array::from_fn(|point| {
-        let [a, b] = [&wide, &close].map(|view| view.pose.to_picture(view.landmarks[point]));
-        pose.to_face([a[0].midpoint(b[0]), a[1].midpoint(b[1])])
+        pose.to_face([0, 1].map(|axis| mean(&|view| view.pose.to_picture(view.landmarks[point])[axis])))
     });
 }
 

@@ -173,35 +173,22 @@ impl Swarm {
         });
     }
 
-    /// Gives a twin, whose hint turns the opposite way, to each particle that scored well but is unsure of
-    /// the roll. A beard passes for hair, and a swarm that starts upside down seldom recovers.
-    pub fn split_unsure(&mut self, doubt: f32) {
-        for index in 0..self.particles.len() {
-            let mut twin = self.particles[index];
-            let [cos, sin] = twin.observation.hint.turn;
-            if twin.observation.score * (1.0 - (cos * cos + sin * sin).sqrt()) * doubt > 1.0 {
-                twin.observation.hint.turn = [-cos, -sin];
-                self.particles.push(twin);
-            }
-        }
-    }
-
-    /// Drops the particles whose last score is below `threshold`.
-    pub fn cull(&mut self, threshold: f32) {
-        self.particles.retain(|particle| particle.observation.score >= threshold);
+    /// Drops the particles whose last score is below the least for their size.
+    pub fn cull(&mut self, least_score: impl Fn(f32) -> f32) {
+        self.particles.retain(|particle| particle.observation.score >= least_score(particle.pose.size));
     }
 
     /// Drops each particle that has come near one with a better last score.
-    pub fn thin(&mut self, twins: &Tolerance) {
+    pub fn thin(&mut self, duplicate: &Tolerance) {
         self.particles.sort_unstable_by(|a, b| a.pose.cy.total_cmp(&b.pose.cy));
         let mut kept = 0;
         for index in 0..self.particles.len() {
             let particle = self.particles[index];
-            let lowest = particle.pose.cy - twins.distance * particle.pose.size;
+            let lowest = particle.pose.cy - duplicate.distance * particle.pose.size;
             let mut above =
                 self.particles[..kept].iter_mut().rev().take_while(|other| other.pose.cy >= lowest);
-            match above.find(|other| twins.matches(&particle.pose, &other.pose)) {
-                Some(twin) if twin.observation.score < particle.observation.score => *twin = particle,
+            match above.find(|other| duplicate.matches(&particle.pose, &other.pose)) {
+                Some(other) if other.observation.score < particle.observation.score => *other = particle,
                 Some(_) => {}
                 None => (self.particles[kept], kept) = (particle, kept + 1),
             }
@@ -324,23 +311,6 @@ mod tests {
         let niche = Some(Tolerance { distance: 1.5, ratio: 3.0, degrees: 180.0 });
         let errors = errors_after(60, &UpdateRule { niche, ..PLAIN });
         assert!(errors.iter().all(|&error| error < 0.02), "{errors:?}");
-    }
-
-    #[test]
-    fn only_a_promising_particle_that_is_unsure_of_the_roll_gets_a_twin() {
-        let (mut swarm, mut landed) = (Swarm::default(), Vec::new());
-        swarm.scatter([Pose { cx: 100.0, cy: 100.0, size: 50.0, roll: 0.0 }; 3]);
-        let observation = |score, turn| Observation { score, hint: Hint { turn, ..Hint::default() } };
-        swarm.observe(&[
-            observation(3.0, [1.0, 0.0]),
-            observation(0.5, [0.3, 0.0]),
-            observation(3.0, [0.0, 0.3]),
-        ]);
-        swarm.split_unsure(1.0);
-        swarm.fly(&UpdateRule::ALONG_HINT, &SPACE, &mut Pcg32::seed_from_u64(0));
-        swarm.land(Some(&Tolerance { distance: 0.1, ratio: 1.1, degrees: 10.0 }), &mut landed);
-        let rolls: Vec<_> = swarm.poses().iter().map(|pose| pose.roll.round()).collect();
-        assert_eq!((landed.len(), rolls), (2, vec![90.0, -90.0]));
     }
 
     #[test]

@@ -9,12 +9,8 @@ pub(crate) struct Tuning {
     pub first_layer: f32,
     /// Each layer's size over the last's.
     pub layer_ratio: f32,
-    /// How much lower the proposal threshold is for each doubling of size. Large faces matter most and cost least.
+    /// How much lower the bars before the verifier are for each doubling of size. Large faces matter most and cost least.
     pub leniency_per_octave: f32,
-    /// How much lower it is in a picture without colour, where faces score less.
-    pub grey_leniency: f32,
-    /// How readily a particle that is unsure which way is up sends a twin the other way.
-    pub doubt: f32,
     /// The most times that the last refiner looks at a particle.
     pub steps: usize,
     /// How particles move, but for their first and last steps, which follow the hint alone.
@@ -29,8 +25,6 @@ impl Default for Tuning {
             first_layer: 1.2,
             layer_ratio: 1.8,
             leniency_per_octave: 0.75,
-            grey_leniency: 0.5,
-            doubt: 8.0,
             steps: 4,
             rule: UpdateRule {
                 social: 0.2,
@@ -43,9 +37,8 @@ impl Default for Tuning {
 }
 
 impl Tuning {
-    /// For a cell that is this many times the smallest face.
-    pub fn leniency(&self, size_ratio: f32, is_grey: bool) -> f32 {
+    /// For a cell or particle that is this many times the smallest face.
+    pub fn leniency(&self, size_ratio: f32) -> f32 {
         self.leniency_per_octave * (size_ratio as u32).clamp(1, 8).ilog2() as f32
-            + self.grey_leniency * f32::from(is_grey)
     }
 }

@@ -81,12 +81,11 @@ impl Objective<'_, '_> {
         self.scores.clear();
         for (&pose, look) in poses.iter().zip(self.looks.iter()) {
             let (expected, correlation) = (&self.expected, self.wanted.correlation(look));
-            let shift = pose.distance(expected) / expected.size;
             let growth = pose.size / expected.size - 1.0;
             let turn = 0.5 * wrap_degrees(pose.roll - expected.roll).to_radians();
             let contrast = self.palette.contrast(look);
             let score = correlation + self.settings.contrast_weight * contrast
-                - self.settings.shift_cost * shift * shift
+                - self.shift_cost(&pose)
                 - self.settings.shape_cost * (growth * growth + turn * turn);
             if score > self.best.0 {
                 self.best = (score, LookMatch { pose, look: *look, correlation, contrast });
@@ -94,6 +93,11 @@ impl Objective<'_, '_> {
             self.scores.push(Observation { score, ..Observation::default() });
         }
         self.scores
+    }
+
+    fn shift_cost(&self, pose: &Pose) -> f32 {
+        let shift = pose.distance(&self.expected) / self.expected.size;
+        self.settings.shift_cost * shift * shift
     }
 
     pub fn is_met(&self) -> bool {
@@ -235,6 +239,8 @@ impl Follower {
         let is_inside =
             (0.0..image.width() as f32).contains(&pose.cx) && (0.0..image.height() as f32).contains(&pose.cy);
         let is_head = contrast >= settings.least_contrast || settings.is_hiding;
-        (is_inside && is_head && correlation >= settings.least_correlation).then_some(found)
+        // Where a face has vanished, something a little like it can be found far off.
+        let is_alike = correlation - objective.shift_cost(&pose) >= settings.least_correlation;
+        (is_inside && is_head && is_alike).then_some(found)
     }
 }

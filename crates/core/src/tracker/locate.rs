@@ -67,7 +67,7 @@ impl Locator {
                 self.search.propose(context, &[nearby], &mut self.rng);
                 self.search.add_particles(context, [expected, likeliest]);
                 self.search.refine(context, LENIENCY, &mut self.rng);
-                self.search.verify(context, faint, 2);
+                self.search.verify(context, faint, context.verifier_budget(0, 2));
             }
         }
     }
@@ -94,7 +94,7 @@ impl Locator {
             return self.search.verify(context, threshold, context.verifier_budget(cells, 1));
         }
         // The first frame of a shot is searched like a still, since its faces are reported at once.
-        self.search.verify(context, context.threshold, context.verifier_budget(cells, 2));
-        self.search.finish(context);
+        self.search.verify(context, context.threshold, context.picture_budget(cells));
+        self.search.finish();
     }
 }

@@ -79,7 +79,7 @@ impl Default for TrackSettings {
     fn default() -> Self {
         Self {
             is_hiding: false,
-            clear_margin: 1.5,
+            clear_margin: 0.7,
             confirming_evidence: 3.0,
             unconfirmed_seconds: 0.0,
             hidden_seconds: 1.6,
@@ -95,7 +95,7 @@ impl Default for TrackSettings {
             reach: 1.9,
             reach_per_second: 2.7,
             look_weight: 0.64,
-            faint_margin: 2.0,
+            faint_margin: 2.8,
             faint_reach: 0.14,
             least_correlation: 0.51,
             least_contrast: 0.3,

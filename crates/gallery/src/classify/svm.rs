@@ -16,7 +16,7 @@ use crate::weights::{self, WeightsWriter};
 /// The solver's cost grows with the square of the examples, and the search runs it hundreds of times.
 /// These are the most no and yes examples that the search and the final fit take.
 const SEARCH_SAMPLE: [usize; 2] = [350, 250];
-const FIT_SAMPLE: [usize; 2] = [900, 500];
+const FIT_SAMPLE: [usize; 2] = [1800, 500];
 const SEARCH_FOLDS: usize = 20;
 
 /// What the path search chose for one feature.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
@@ -30,8 +30,13 @@ impl PicSom {
     pub fn new(features: ArrayView2<'_, f32>) -> Self {
         let side = ((features.nrows() as f32 / FACES_PER_UNIT).sqrt() as usize).clamp(4, LONGEST_SIDE);
         let blank = Array2::zeros((side * side, PARTS.len()));
+        // The leading values are mostly light and pose, and would otherwise lay out the maps alone.
+        let units = |features: ArrayView2<'_, f32>| {
+            let scales = features.std_axis(Axis(0), 0.0).mapv(|spread| spread.sqrt().max(1e-6));
+            best_matching_units((&features / &scales).view(), side)
+        };
         Self {
-            units: PARTS.iter().map(|part| best_matching_units(part.of(features), side)).collect(),
+            units: PARTS.iter().map(|part| units(part.of(features))).collect(),
             filter: gaussian_filter(side, side as f32 * FILTER_SHARE_OF_SIDE),
             marked: blank.clone(),
             passed: blank,

@@ -10,4 +10,4 @@ mod suggestions;
 pub(crate) use self::grouping::{Group, doubles, group, threshold};
 pub(crate) use self::name::Name;
 pub(crate) use self::roster::{Entry, Roster};
-pub(crate) use self::suggestions::suggestions;
+pub(crate) use self::suggestions::{stragglers, suggestions};

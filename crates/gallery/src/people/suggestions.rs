@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use faceswarm_core::IdentityModel;
-use ndarray::Axis;
+use ndarray::{ArrayView2, Axis};
 
 use super::roster::Roster;
 use crate::matrix::{CHUNK, highest};
@@ -36,7 +36,7 @@ pub(crate) fn suggestions(roster: &Roster, person: i64, model: &IdentityModel) -
         false => !other_people.contains(&entries[row].person),
     };
     let least = LEAST * model.threshold();
-    let likely = likeness(roster, &roster.witnesses(&own)).into_iter().zip(0..);
+    let likely = likeness(roster, roster.identities.view(), &roster.witnesses(&own)).into_iter().zip(0..);
     let likely = likely
         .filter(|&(score, row)| score >= least && is_open(row) && !pictures.contains(&entries[row].picture));
     let (mut sizes, mut offered) = (HashMap::new(), HashMap::new());
@@ -56,10 +56,28 @@ pub(crate) fn suggestions(roster: &Roster, person: i64, model: &IdentityModel) -
         .collect()
 }
 
-/// For each face. The nearest witness speaks for the person at one age or in one pose, and the mean guards against chance.
-fn likeness(roster: &Roster, witnesses: &[usize]) -> Vec<f32> {
+/// The faces of a `group` that are not to follow its `confirmed` ones to `person`, since they would not even be offered.
+/// If a confirmed one would not be either, the network knows too little of that person to judge.
+pub(crate) fn stragglers(
+    roster: &Roster,
+    [group, person]: [i64; 2],
+    confirmed: &HashSet<i64>,
+    model: &IdentityModel,
+) -> Vec<i64> {
+    let rows_of = |who| {
+        Vec::from_iter((0..roster.entries.len()).filter(|&row| roster.entries[row].person == Some(who)))
+    };
+    let (rows, witnesses) = (rows_of(group), roster.witnesses(&rows_of(person)));
+    let scores = likeness(roster, roster.identities.select(Axis(0), &rows).view(), &witnesses);
+    let unlike = rows.iter().zip(scores).filter(|(_, score)| *score < LEAST * model.threshold());
+    let unlike: Vec<_> = unlike.map(|(&row, _)| roster.entries[row].face).collect();
+    if unlike.iter().any(|face| confirmed.contains(face)) { Vec::new() } else { unlike }
+}
+
+/// For each of `faces`. The nearest witness speaks for the person at one age or in one pose, and the mean guards against chance.
+fn likeness(roster: &Roster, faces: ArrayView2<'_, f32>, witnesses: &[usize]) -> Vec<f32> {
     let (witnesses, mut scores) = (roster.identities.select(Axis(0), witnesses), Vec::new());
-    for chunk in roster.identities.axis_chunks_iter(Axis(0), CHUNK) {
+    for chunk in faces.axis_chunks_iter(Axis(0), CHUNK) {
         scores.extend(chunk.dot(&witnesses.t()).rows().into_iter().map(|similarities| {
             similarities.fold(-1.0, |best, each| each.max(best)).midpoint(similarities.mean().unwrap_or(-1.0))
         }));
@@ -70,6 +88,21 @@ fn likeness(roster: &Roster, witnesses: &[usize]) -> Vec<f32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_face_unlike_the_person_stays_behind_unless_the_confirmed_one_is_unlike_them_too() {
+        let mut roster = Roster::generated(5, 1);
+        roster
+            .entries
+            .iter_mut()
+            .zip([1, 2, 2, 2, 2])
+            .for_each(|(entry, person)| entry.person = Some(person));
+        roster.identities.row_mut(4).mapv_inplace(|value| -value);
+        let left = |person, confirmed| {
+            stragglers(&roster, [2, person], &[confirmed].into(), &IdentityModel::default())
+        };
+        assert_eq!([left(1, 1), left(1, 4), left(9, 1)], [vec![4], vec![], vec![]]);
+    }
 
     #[test]
     fn what_the_user_has_ruled_out_is_not_offered_and_a_group_does_not_fill_the_screen() {

@@ -1,13 +1,13 @@
 //! What the user says of people. Each decision is one transaction, and only another decision undoes it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Result, ensure};
 use rusqlite::params;
 
 use super::file::Store;
 use crate::error::Error;
-use crate::people::Name;
+use crate::people::{Name, stragglers};
 
 /// The decisions of a user who has been shown the faces up to some number. Later ones are never confirmed unseen.
 pub struct Decisions<'a> {
@@ -160,6 +160,11 @@ impl Decisions<'_> {
 
     /// Confirms each face as a person. The rest of an unnamed group follows unconfirmed, unless something speaks against that.
     fn assign(&self, verdicts: &[(i64, i64)]) -> Result<()> {
+        if verdicts.is_empty() {
+            return Ok(());
+        }
+        let (before, confirmed) =
+            (self.store.roster()?, HashSet::from_iter(verdicts.iter().map(|&(face, _)| face)));
         let mut destinations = BTreeMap::<i64, BTreeSet<i64>>::new();
         for &(face, person) in verdicts {
             if let Some(former) = self.store.person_of(face)? {
@@ -177,10 +182,27 @@ impl Decisions<'_> {
             {
                 self.store.change("UPDATE members SET confirmed = 0 WHERE person = ?", [former])?;
                 self.store.absorb(person, former)?;
+                self.set_apart(&stragglers(
+                    &before,
+                    [former, person],
+                    &confirmed,
+                    self.store.identity_model()?,
+                ))?;
             }
         }
         let people: BTreeSet<_> = verdicts.iter().map(|&(_, person)| person).collect();
         people.into_iter().try_for_each(|person| self.release_companions(person))
+    }
+
+    /// Makes an unnamed person of `faces`, if there are any.
+    fn set_apart(&self, faces: &[i64]) -> Result<()> {
+        if faces.is_empty() {
+            return Ok(());
+        }
+        let person = self.store.new_person()?;
+        faces.iter().try_for_each(|&face| {
+            self.store.change("UPDATE members SET person = ? WHERE face = ?", [person, face])
+        })
     }
 
     /// Only the user may say that two faces of one picture are one person.

@@ -87,7 +87,7 @@ impl Store {
             .try_for_each(|&face| self.change("INSERT INTO members VALUES (?, ?, 0)", [face, person]))
     }
 
-    fn roster(&self) -> Result<Roster> {
+    pub(super) fn roster(&self) -> Result<Roster> {
         let mut query = self.connection.prepare_cached("SELECT face, person, confirmed FROM members")?;
         let members = query.query_map([], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?))))?;
         let members = members.collect::<Result<HashMap<i64, (i64, bool)>, _>>()?;

@@ -7,6 +7,7 @@ use super::equalising::equalised_dot;
 use super::sampling::{halve, sample};
 use super::vectors::{UNPACK_ORDER, load};
 use crate::gray_view::GrayView;
+use crate::kernels::blocks::{Chroma, DEPTH, Tones, encode_in_passes};
 use crate::kernels::colour::{ColourMatrix, LumaWeights};
 use crate::kernels::layer::{Layer, Value};
 use crate::kernels::packing::{GroupWeights, Packing};
@@ -36,6 +37,7 @@ impl Avx2 {
         fn halve(top: &[u8], bottom: &[u8], out: &mut [u8]);
         fn colour(matrix: ColourMatrix, planes: [&[u8]; 3], out: &mut [u32]);
         fn sample(picture: GrayView<'_>, placement: Placement, grid: &Grid, out: &mut [i16]);
+        fn encode(kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]);
         fn equalised_dot(patch: &[i16], weights: &[i16]) -> i32;
     }
 
@@ -48,6 +50,11 @@ impl Avx2 {
         // SAFETY: `self` exists, so the CPU has AVX2.
         unsafe { convolve(self, layer, windows, input, output) }
     }
+}
+
+#[target_feature(enable = "avx2")]
+fn encode(kind: Tones, side: usize, luma: &[i16], chroma: &[Chroma], out: &mut [[u8; DEPTH]]) {
+    encode_in_passes(kind, side, luma, chroma, out);
 }
 
 #[target_feature(enable = "avx2")]
