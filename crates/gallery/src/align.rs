@@ -15,7 +15,7 @@ pub(super) const SIDE: u32 = 160;
 const TEMPLATE: [[f32; 2]; 5] = [[60.4, 79.2], [98.8, 79.3], [79.4, 102.9], [62.6, 120.6], [96.7, 120.7]];
 /// The square of a face whose landmarks lie there.
 pub(super) const USUAL_POSE: Pose = Pose { cx: 79.6, cy: 100.0, size: 102.0, roll: 0.0 };
-/// The same points in a face's own square, for a model that gives no landmarks.
+/// Where they usually lie in a face's own square, for a model that gives no landmarks.
 const USUAL_LANDMARKS: [[f32; 2]; 5] =
     [[-0.195, -0.208], [0.195, -0.208], [0.0, 0.035], [-0.175, 0.208], [0.175, 0.208]];
 /// Rows and columns of the published alignment.

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use anyhow::Result;
 use faceswarm_core::IdentityModel;
 use ndarray::{ArrayView2, Axis};
 
@@ -62,16 +63,21 @@ pub(crate) fn stragglers(
     roster: &Roster,
     [group, person]: [i64; 2],
     confirmed: &HashSet<i64>,
-    model: &IdentityModel,
-) -> Vec<i64> {
-    let rows_of = |who| {
-        Vec::from_iter((0..roster.entries.len()).filter(|&row| roster.entries[row].person == Some(who)))
-    };
-    let (rows, witnesses) = (rows_of(group), roster.witnesses(&rows_of(person)));
-    let scores = likeness(roster, roster.identities.select(Axis(0), &rows).view(), &witnesses);
-    let unlike = rows.iter().zip(scores).filter(|(_, score)| *score < LEAST * model.threshold());
-    let unlike: Vec<_> = unlike.map(|(&row, _)| roster.entries[row].face).collect();
-    if unlike.iter().any(|face| confirmed.contains(face)) { Vec::new() } else { unlike }
+    threshold: impl FnOnce() -> Result<f32>,
+) -> Result<Vec<i64>> {
+    let entries = &roster.entries;
+    let rows_of = |who| Vec::from_iter((0..entries.len()).filter(|&row| entries[row].person == Some(who)));
+    let mut rows = rows_of(group);
+    // What the user has put together stays together.
+    rows.retain(|&row| !entries[row].is_confirmed || confirmed.contains(&entries[row].face));
+    if rows.iter().all(|&row| confirmed.contains(&entries[row].face)) {
+        return Ok(Vec::new());
+    }
+    let (faces, least) = (roster.identities.select(Axis(0), &rows), LEAST * threshold()?);
+    let scores = likeness(roster, faces.view(), &roster.witnesses(&rows_of(person)));
+    let unlike = rows.iter().zip(scores).filter(|(_, score)| *score < least);
+    let unlike: Vec<_> = unlike.map(|(&row, _)| entries[row].face).collect();
+    Ok(if unlike.iter().any(|face| confirmed.contains(face)) { Vec::new() } else { unlike })
 }
 
 /// For each of `faces`. The nearest witness speaks for the person at one age or in one pose, and the mean guards against chance.
@@ -98,10 +104,15 @@ mod tests {
             .zip([1, 2, 2, 2, 2])
             .for_each(|(entry, person)| entry.person = Some(person));
         roster.identities.row_mut(4).mapv_inplace(|value| -value);
-        let left = |person, confirmed| {
-            stragglers(&roster, [2, person], &[confirmed].into(), &IdentityModel::default())
+        let left = |roster: &Roster, person, confirmed| {
+            stragglers(roster, [2, person], &[confirmed].into(), || Ok(0.4)).unwrap()
         };
-        assert_eq!([left(1, 1), left(1, 4), left(9, 1)], [vec![4], vec![], vec![]]);
+        assert_eq!(
+            [left(&roster, 1, 1), left(&roster, 1, 4), left(&roster, 9, 1)],
+            [vec![4], vec![], vec![]]
+        );
+        roster.entries[4].is_confirmed = true;
+        assert!(left(&roster, 1, 1).is_empty());
     }
 
     #[test]

@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use super::file::Store;
 use crate::error::Error;
-use crate::people::{Name, stragglers};
+use crate::people::{Name, Roster, stragglers};
 
 /// The decisions of a user who has been shown the faces up to some number. Later ones are never confirmed unseen.
 pub struct Decisions<'a> {
@@ -160,16 +160,17 @@ impl Decisions<'_> {
 
     /// Confirms each face as a person. The rest of an unnamed group follows unconfirmed, unless something speaks against that.
     fn assign(&self, verdicts: &[(i64, i64)]) -> Result<()> {
-        if verdicts.is_empty() {
-            return Ok(());
-        }
-        let (before, confirmed) =
-            (self.store.roster()?, HashSet::from_iter(verdicts.iter().map(|&(face, _)| face)));
         let mut destinations = BTreeMap::<i64, BTreeSet<i64>>::new();
         for &(face, person) in verdicts {
             if let Some(former) = self.store.person_of(face)? {
                 destinations.entry(former).or_default().insert(person);
             }
+        }
+        // It holds every vector, and is of use only where faces change hands.
+        let is_move = destinations.iter().any(|(former, people)| !people.contains(former));
+        let before = if is_move { self.store.roster()? } else { Roster::default() };
+        let confirmed = HashSet::from_iter(verdicts.iter().map(|&(face, _)| face));
+        for &(face, person) in verdicts {
             self.store.change("REPLACE INTO members VALUES (?, ?, 1)", [face, person])?;
             self.store.change("DELETE FROM rejections WHERE face = ? AND person = ?", [face, person])?;
         }
@@ -180,26 +181,26 @@ impl Decisions<'_> {
             if let [person] = Vec::from_iter(people)[..]
                 && self.store.numbers(objections, [former, person])?.is_empty()
             {
+                let threshold = || Ok(self.store.identity_model()?.threshold());
+                self.set_apart(&stragglers(&before, [former, person], &confirmed, threshold)?, former)?;
                 self.store.change("UPDATE members SET confirmed = 0 WHERE person = ?", [former])?;
                 self.store.absorb(person, former)?;
-                self.set_apart(&stragglers(
-                    &before,
-                    [former, person],
-                    &confirmed,
-                    self.store.identity_model()?,
-                ))?;
             }
         }
         let people: BTreeSet<_> = verdicts.iter().map(|&(_, person)| person).collect();
         people.into_iter().try_for_each(|person| self.release_companions(person))
     }
 
-    /// Makes an unnamed person of `faces`, if there are any.
-    fn set_apart(&self, faces: &[i64]) -> Result<()> {
+    /// Makes an unnamed person of `faces`, if there are any. Whoever is not their `former` person is not that one.
+    fn set_apart(&self, faces: &[i64], former: i64) -> Result<()> {
         if faces.is_empty() {
             return Ok(());
         }
         let person = self.store.new_person()?;
+        self.store.change(
+            "INSERT INTO rejections SELECT face, ? FROM rejections WHERE person = ?",
+            [person, former],
+        )?;
         faces.iter().try_for_each(|&face| {
             self.store.change("UPDATE members SET person = ? WHERE face = ?", [person, face])
         })
