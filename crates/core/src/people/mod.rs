@@ -88,7 +88,7 @@ impl People {
         let (threshold, Self { recogniser, sampler, roster, naming }) = (self.recogniser.threshold(), self);
         sampler.update(time, faces, threshold, |face| measure(recogniser, face));
         roster.identify(&mut sampler.in_view_mut(), recogniser);
-        naming.update(sampler, roster, recogniser);
+        naming.update(sampler, recogniser);
         sampler.label(faces);
     }
 

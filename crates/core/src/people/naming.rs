@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::known::{Known, Likeness};
-use super::roster::Roster;
 use super::sampler::{FEW_SAMPLES, LEAD_SHARE, Sampler, Samples};
 use crate::identity::Recogniser;
 
@@ -20,26 +19,27 @@ pub(super) struct Naming {
 #[derive(Debug, Default)]
 struct Resemblance {
     likeness: Option<Likeness>,
+    /// The name that it has been given, which it keeps on a weaker match.
+    earned: Option<usize>,
     /// Names that it was seen to have no better right to than another face.
     lost: Vec<usize>,
 }
 
 struct Claim<'a> {
     samples: &'a Samples,
-    person: u64,
     likeness: Likeness,
 }
 
 impl Naming {
     /// Call it once the frame's tracks have their persons.
-    pub fn update(&mut self, sampler: &Sampler, roster: &mut Roster, recogniser: &Recogniser) {
+    pub fn update(&mut self, sampler: &Sampler, recogniser: &Recogniser) {
         self.names.clear();
         if self.known.people().is_empty() {
             return;
         }
         let claims: Vec<_> =
-            sampler.in_view().filter_map(|samples| self.claim(samples, roster, recogniser)).collect();
-        for Claim { samples, person, likeness } in &claims {
+            sampler.in_view().filter_map(|samples| self.claim(samples, recogniser)).collect();
+        for Claim { samples, likeness } in &claims {
             // Nobody is in two places. But a head that is only followed may be what a face has left behind.
             let is_rival = |other: &Claim<'_>| {
                 let is_close =
@@ -49,10 +49,9 @@ impl Naming {
                     && (samples.is_followed || !other.samples.is_followed && is_close)
             };
             if !claims.iter().any(is_rival) {
-                roster.set_name(*person, Some(likeness.name));
+                self.tracks.entry(samples.id).or_default().earned = Some(likeness.name);
                 self.names.push((samples.id, self.known.people()[likeness.name].0.clone()));
             } else if !samples.is_followed {
-                roster.set_name(*person, None);
                 self.tracks.entry(samples.id).or_default().lost.push(likeness.name);
             }
         }
@@ -60,23 +59,15 @@ impl Naming {
     }
 
     /// A track stands on its own samples, so that a stranger who is taken for a named person gains no name by it.
-    fn claim<'a>(
-        &mut self,
-        samples: &'a Samples,
-        roster: &Roster,
-        recogniser: &Recogniser,
-    ) -> Option<Claim<'a>> {
+    fn claim<'a>(&mut self, samples: &'a Samples, recogniser: &Recogniser) -> Option<Claim<'a>> {
         let track = self.tracks.entry(samples.id).or_default();
         if samples.is_fresh {
             let mean = samples.mean.as_ref().filter(|mean| mean.weight >= FEW_SAMPLES);
             track.likeness = mean.and_then(|mean| self.known.likeness(&mean.vector, recogniser));
         }
-        let (person, likeness) = (samples.person?, track.likeness?);
-        let is_earned = likeness.is_clear || roster.name_of(person) == Some(likeness.name);
-        (is_earned && samples.contrary.is_none() && !track.lost.contains(&likeness.name)).then_some(Claim {
-            samples,
-            person,
-            likeness,
-        })
+        let likeness = samples.person.and(track.likeness)?;
+        let is_earned = likeness.is_clear || track.earned == Some(likeness.name);
+        (is_earned && samples.contrary.is_none() && !track.lost.contains(&likeness.name))
+            .then_some(Claim { samples, likeness })
     }
 }

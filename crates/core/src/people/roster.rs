@@ -16,8 +16,6 @@ pub(super) struct Person {
     /// The one track that may show them now, and the last frame in which they were seen.
     track: u64,
     last_frame: u64,
-    /// Its place among the known, once one of their tracks has earned it.
-    name: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -41,14 +39,6 @@ impl Roster {
         for samples in in_view.iter_mut().filter(|samples| samples.person.is_none() && samples.is_fresh) {
             samples.person = self.decide(samples, recogniser);
         }
-    }
-
-    pub fn name_of(&self, person: u64) -> Option<usize> {
-        self.people.get(&person)?.name
-    }
-
-    pub fn set_name(&mut self, person: u64, name: Option<usize>) {
-        self.people.entry(person).and_modify(|person| person.name = name);
     }
 
     fn keep_up(&mut self, samples: &mut Samples) {
@@ -113,7 +103,7 @@ impl Roster {
             self.people.remove(&oldest);
         }
         self.last_number += 1;
-        self.people.insert(self.last_number, Person { mean, track, last_frame, name: None });
+        self.people.insert(self.last_number, Person { mean, track, last_frame });
         self.last_number
     }
 }

@@ -184,11 +184,13 @@ fn a_face_between_two_names_has_neither() {
 }
 
 #[test]
-fn a_named_person_who_returns_needs_a_match_but_no_clear_one() {
+fn a_track_keeps_its_name_on_a_near_match_but_a_lookalike_who_comes_later_gets_none() {
     let [clear, near, poor] = [1.5, 1.1, 0.9].map(like_ann);
     let scenes: [Scene; 3] = [(30, &[(1, clear)]), (30, &[(2, near)]), (30, &[(3, poor)])];
     assert_eq!(play(&scenes).persons, [[1]; 3]);
-    assert_eq!(names(&[("Ann", ANN)], &scenes), ["1 Ann", "2 Ann", ""]);
+    assert_eq!(names(&[("Ann", ANN)], &scenes), ["1 Ann", "", ""]);
+    let drifting: [Scene; 2] = [(30, &[(1, like_ann(1.25))]), (300, &[(1, near)])];
+    assert_eq!(names(&[("Ann", ANN)], &drifting), ["1 Ann", "1 Ann"]);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn begun() -> Scene {
 #[test]
 fn a_newcomer_needs_a_second_frame_and_a_weak_one_is_never_confirmed() {
     let mut scene = begun();
-    let seen = [(100.0, SURE, 0), (400.0, SURE, 1), (700.0, 1.0, 1)];
+    let seen = [(100.0, SURE, 0), (400.0, SURE, 1), (700.0, 0.6 * scene.tracks.settings.clear_margin, 1)];
     assert_eq!(scene.ids(&seen).len(), 1);
     (0..50).for_each(|_| assert_eq!(scene.ids(&seen), [(1, 100.0), (2, 400.0)]));
 }
