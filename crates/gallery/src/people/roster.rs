@@ -28,6 +28,10 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
+    pub fn rows_of(&self, person: i64) -> Vec<usize> {
+        (0..self.entries.len()).filter(|&row| self.entries[row].person == Some(person)).collect()
+    }
+
     /// Which of a person's `rows` they are matched by: the confirmed ones if there are any, and of those the clear ones.
     pub fn witnesses(&self, rows: &[usize]) -> Vec<usize> {
         let rank = |row: usize| (self.entries[row].is_confirmed, self.entries[row].is_reliable);

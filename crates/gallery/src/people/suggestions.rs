@@ -20,7 +20,7 @@ const IN_COMPANY: f32 = 0.2;
 /// The likeliest first.
 pub(crate) fn suggestions(roster: &Roster, person: i64, model: &IdentityModel) -> Vec<i64> {
     let entries = &roster.entries;
-    let own: Vec<_> = (0..entries.len()).filter(|&row| entries[row].person == Some(person)).collect();
+    let own = roster.rows_of(person);
     let pictures: HashSet<_> = own.iter().map(|&row| entries[row].picture).collect();
     let (mut rejected, mut other_people) = (HashSet::new(), HashSet::from([Some(person)]));
     for &(row, not) in &roster.rejections {
@@ -66,15 +66,14 @@ pub(crate) fn stragglers(
     threshold: impl FnOnce() -> Result<f32>,
 ) -> Result<Vec<i64>> {
     let entries = &roster.entries;
-    let rows_of = |who| Vec::from_iter((0..entries.len()).filter(|&row| entries[row].person == Some(who)));
-    let mut rows = rows_of(group);
+    let mut rows = roster.rows_of(group);
     // What the user has put together stays together.
     rows.retain(|&row| !entries[row].is_confirmed || confirmed.contains(&entries[row].face));
     if rows.iter().all(|&row| confirmed.contains(&entries[row].face)) {
         return Ok(Vec::new());
     }
     let (faces, least) = (roster.identities.select(Axis(0), &rows), LEAST * threshold()?);
-    let scores = likeness(roster, faces.view(), &roster.witnesses(&rows_of(person)));
+    let scores = likeness(roster, faces.view(), &roster.witnesses(&roster.rows_of(person)));
     let unlike = rows.iter().zip(scores).filter(|(_, score)| *score < least);
     let unlike: Vec<_> = unlike.map(|(&row, _)| entries[row].face).collect();
     Ok(if unlike.iter().any(|face| confirmed.contains(face)) { Vec::new() } else { unlike })
