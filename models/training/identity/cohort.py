@@ -67,8 +67,11 @@ def gather(packs: dict[str, Pack], embed: Embed) -> Cohort:
     kinds = [people_of(utkface.where(chosen), PEOPLE) for chosen in groups_of(utkface.names).values()]
     kinds += [people_of(pack, OTHER_PEOPLE) for source, pack in packs.items() if source != "utkface"]
     faces = torch.cat(kinds)
-    parts = [embed(faces, None), embed(crops.bordered(faces), None)]
-    parts += [embed(faces[torch.randperm(len(faces))[:DISGUISED]], shares) for shares in DISGUISES.values()]
+    everyone = torch.arange(len(faces))
+    parts, people = [embed(faces, None), embed(crops.bordered(faces), None)], [everyone, everyone]
+    for shares in DISGUISES.values():
+        people.append(torch.randperm(len(faces))[:DISGUISED])
+        parts.append(embed(faces[people[-1]], shares))
     vectors = functional.normalize(torch.cat(parts))
     sums = vectors[torch.randperm(len(vectors))[:AVERAGES]]
     for _ in range(10):
@@ -76,4 +79,7 @@ def gather(packs: dict[str, Pack], embed: Embed) -> Cohort:
         nearest = torch.cat([(some @ centres).argmax(1) for some in vectors.split(4096)])
         sums = torch.zeros_like(sums).index_add_(0, nearest, vectors)
     counts = torch.bincount(nearest, minlength=AVERAGES)[:, None]
-    return Cohort((SCALE * sums / counts)[counts[:, 0] >= LEAST_PEOPLE].round().clamp(-127, 127))
+    # A person's several vectors count once, so that no average stands for a few people.
+    members = torch.stack([nearest, torch.cat(people)]).unique(dim=1)[0]
+    is_kept = torch.bincount(members, minlength=AVERAGES) >= LEAST_PEOPLE
+    return Cohort((SCALE * sums / counts)[is_kept].round().clamp(-127, 127))
