@@ -33,7 +33,9 @@ impl<S: Sink> Delay<S> {
 
     /// It also searches each shot's last frame, and makes a track of its own of the moments before a split.
     pub fn offline(sink: S, model: &Model, settings: &Settings) -> Self {
-        Self { search: Some((model.clone(), settings.clone())), ..Self::live(sink) }
+        let mut settings = settings.clone();
+        settings.effort *= LAST_FRAME_EFFORT;
+        Self { search: Some((model.clone(), settings)), ..Self::live(sink) }
     }
 
     fn follow_back(&mut self, ProcessedCopy { frame, found, .. }: &mut ProcessedCopy, from: usize) {
@@ -64,7 +66,7 @@ impl<S: Sink> Delay<S> {
         {
             let (ProcessedCopy { frame, found, .. }, known) = (&mut last, self.last_id);
             let Faint { faces, mut near_misses, evaluations } =
-                covers::in_frame(model, settings, frame.view(), frame.number, LAST_FRAME_EFFORT);
+                covers::in_frame(model, settings, frame.view(), frame.number, &found.places);
             for mut face in faces {
                 if !found.places.iter().any(|place: &Face| place.pose.is_same_place(&face.pose)) {
                     self.last_id -= 1;

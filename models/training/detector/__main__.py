@@ -10,6 +10,7 @@ from . import networks, package
 from .atlas import Atlas
 from .breakdown import print_breakdown
 from .calibrate import calibrate
+from .covers import print_choice
 from .prepare import prepare
 from .train import Trainer
 
@@ -28,13 +29,18 @@ def main() -> None:
     breakdown = commands.add_parser("breakdown", help="print the model card's tables")
     breakdown.add_argument("test", type=Path, help="the folder that holds the test sets")
     breakdown.add_argument("turned", type=Path)
-    for command in packaging, breakdown:
+    covers = commands.add_parser("covers", help="choose the score from which `redact` hides a face")
+    covers.add_argument("work", type=Path)
+    for command in packaging, breakdown, covers:
         command.add_argument("--program", type=Path, default=MODELS.parent / "target/release/faceswarm")
     args = parser.parse_args()
     if args.command != "train" and not args.program.exists():
         parser.error(f"{args.program} is missing; run `cargo build --release`")
     if args.command == "breakdown":
         print_breakdown(args.program, args.test, args.turned)
+        return
+    if args.command == "covers":
+        print_choice(args.program, args.work / "validation")
         return
     prepare(args.data, args.work)
     nets = networks.build()

@@ -90,10 +90,9 @@ impl Covers {
             // No further apart than a face can be followed back.
             let wait = (time - *shot_start).clamp(SEARCH_SECONDS[0], SEARCH_SECONDS[1]);
             *due = (time + wait, *frames + LookBack::most_frames(frame) as u64);
-            let mut found = in_frame(model, asked, frame, *frames, 1.0);
-            if !is_new_shot && asked.threshold.is_none() {
-                faint::keep_credible(&mut found, tracks);
-            }
+            let tracked =
+                tracks.all.iter().filter(|_| !is_new_shot).map(|track| track.face(&tracks.settings));
+            let found = in_frame(model, asked, frame, *frames, &Vec::from_iter(tracked));
             (*near_misses, *evaluations) = (found.near_misses, found.evaluations);
             found.faces
         };

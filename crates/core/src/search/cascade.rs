@@ -44,7 +44,7 @@ impl CascadeSearch {
     /// Makes particles of the cells that pass, and moves them along their hints. Those that lead to a known face are left out.
     pub fn propose(&mut self, context: &mut SearchContext<'_>, rectangles: &[Cells], rng: &mut impl Rng) {
         let SearchContext { model, tuning, space, .. } = *context;
-        let least_score = |size: f32| -tuning.leniency(size / space.size[0]);
+        let least_score = |size: f32| -tuning.leniency(size, &space);
         context.frame.scan(&model.proposal, rectangles, least_score, &mut self.observations);
         let cells = rectangles.iter().flat_map(Cells::poses).zip(self.observations.iter().copied());
         self.swarm.scatter_observed(cells.filter(|(cell, Observation { score, hint })| {
@@ -94,7 +94,7 @@ impl CascadeSearch {
         let evaluations =
             std::ptr::eq(refiner, context.model.last_refiner()).then(|| context.frame.evaluations());
         self.swarm.record(context.frame.flight(), evaluations);
-        self.swarm.cull(|size| -leniency - context.tuning.leniency(size / context.space.size[0]));
+        self.swarm.cull(|size| -leniency - context.tuning.leniency(size, &context.space));
         self.swarm.fly(rule, &context.space, rng);
     }
 

@@ -1,5 +1,6 @@
 //! The default search's settings, gathered so that the ablation can vary them.
 
+use super::space::Space;
 use super::swarm::{Tolerance, UpdateRule};
 
 /// How the search spends its budget.
@@ -37,8 +38,8 @@ impl Default for Tuning {
 }
 
 impl Tuning {
-    /// For a cell or particle that is this many times the smallest face.
-    pub fn leniency(&self, size_ratio: f32) -> f32 {
-        self.leniency_per_octave * (size_ratio as u32).clamp(1, 8).ilog2() as f32
+    /// For a cell or particle of this size.
+    pub fn leniency(&self, size: f32, space: &Space) -> f32 {
+        self.leniency_per_octave * ((size / space.size[0]) as u32).clamp(1, 8).ilog2() as f32
     }
 }

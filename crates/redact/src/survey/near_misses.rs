@@ -9,10 +9,9 @@ const FORGET_SECONDS: f64 = 2.2;
 /// Clutter gives hundreds. A picture or a shot keeps its likeliest: so many, and one more for each second.
 const KEPT: usize = 4;
 
-/// The share of near misses that were faces, on held-out pictures of WIDER FACE: 7% under a score of 0.04, 19% from 0.1 to
-/// 0.2, and 37% from 0.4.
+/// The share of near misses that were faces, on held-out pictures of WIDER FACE: 6% of the faintest, and 13% of the nearest.
 fn risk_of(score: f32) -> f32 {
-    0.06 + 0.7 * score
+    (0.02 + 3.0 * score).min(1.0)
 }
 
 struct Open {
