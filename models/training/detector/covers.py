@@ -29,7 +29,7 @@ Needed = Callable[[Face, Picture], float]
 
 
 def search(program: Path, folder: Path) -> list[Picture]:
-    """With a threshold given, `redact` leaves its own rule out, and its plain search adds a few faint faces."""
+    """With a threshold given, `redact` leaves its own rule out, and hides a few more faint faces."""
     with tempfile.TemporaryDirectory() as scratch:
         flags = ["--threshold", str(FAINTEST), "--output", f"{scratch}/copies", "--log", f"{scratch}/log"]
         subprocess.run([program, "redact", folder / "images", *flags], check=True, capture_output=True)
