@@ -51,7 +51,12 @@ pub(crate) fn search(
             turned.chunks_mut(3 * page.width() as usize).for_each(|row| row.rotate_right(3 * half as usize));
             let back =
                 |face: &Face| moved(face, (face.pose.cx - half as f32).rem_euclid(width) - face.pose.cx);
-            add(find(turned).faces.iter().map(back).filter(|face| other_side(face).is_some()).collect());
+            let on_seam = |faces: &[Face]| {
+                Vec::from_iter(faces.iter().map(back).filter(|face| other_side(face).is_some()))
+            };
+            let found = find(turned);
+            near_misses.extend(on_seam(&found.near_misses));
+            add(on_seam(&found.faces));
         }
         let mut found = find(picture);
         near_misses.append(&mut found.near_misses);

@@ -49,7 +49,7 @@ impl Faint {
     fn grade_near_misses(&mut self, needed: impl Fn(&Face) -> f32) {
         self.near_misses.retain_mut(|face| {
             let share = face.score / needed(face);
-            *face = Face::new(face.pose, share * NEAR_MISS_SCALE);
+            *face = Face::new(face.pose, share.min(1.0) * NEAR_MISS_SCALE);
             share >= 0.25
         });
     }

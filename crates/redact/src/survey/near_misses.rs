@@ -44,8 +44,9 @@ impl NearMisses {
         let Some(open) = self.open.iter_mut().find(|open| open.place.is_same_place(&pose)) else {
             return self.open.push(Open { doubt, best: score, place: pose, last_seen: time });
         };
-        let risk =
-            open.doubt.risk + if open.last_seen == time { 0.0 } else { doubt.risk * (1.0 - open.doubt.risk) };
+        // Two near misses of one search are no more evidence than the better.
+        let (old, new) = (open.doubt.risk, doubt.risk);
+        let risk = if open.last_seen == time { old.max(new) } else { old + new * (1.0 - old) };
         open.doubt = Doubt { risk, ..if score > open.best { doubt } else { open.doubt } };
         (open.best, open.place, open.last_seen) = (open.best.max(score), pose, time);
     }
