@@ -15,8 +15,6 @@ Face = dict[str, Any]
 
 FAINTEST, SURE = 0.035, 0.6
 CANDIDATES = (0.1, 0.15, 0.2, 0.25, 0.3)
-#: A face that shows is as bad as so many stray covers.
-LEAK_COST = 40
 
 
 class Picture(NamedTuple):
@@ -73,13 +71,11 @@ def measure(pictures: list[Picture], needed: Needed) -> tuple[int, float]:
 
 
 def print_choice(program: Path, validation: Path) -> None:
+    """The highest that shows no more faces in crowds than the score alone does."""
     crowds, things = (search(program, validation / name) for name in ("wider", "things"))
     rules: dict[float, Needed] = {alone: partial(by_company, alone) for alone in CANDIDATES}
     for name, needed in (rules | {"By the score alone": by_score}).items():
         print("|", name, "| {} | {} |".format(*measure(crowds, needed)), measure(things, needed)[1], "|")
-
-    def cost(alone: float) -> float:
-        showing, strays = measure(crowds, rules[alone])
-        return LEAK_COST * showing + strays * len(crowds)
-
-    print("ALONE =", min(rules, key=cost))
+    most = measure(crowds, by_score)[0]
+    safe = (alone for alone, needed in rules.items() if measure(crowds, needed)[0] <= most)
+    print("ALONE =", max(safe, default=None))

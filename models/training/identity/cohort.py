@@ -22,17 +22,20 @@ AVERAGES, LEAST_PEOPLE = 4096, 8
 #: A stored value is this many times too large.
 SCALE = 256
 #: People from each group, from each other source, and in each disguise.
-PEOPLE, OTHER_PEOPLE, DISGUISED = 1500, 6000, 3000
+PEOPLE, OTHER_PEOPLE, DISGUISED = 1500, 6000, 10000
 #: UTKFace's numbers for its groups.
 GROUPS = ("white", "black", "asian", "indian", "other")
-#: What makes strangers alike, whoever they are.
-DISGUISES = {
-    "sunglasses": Shares(sunglasses=1.0),
-    "masked": Shares(masked=1.0),
-    "blurred and grey": Shares(blurred=1.0, grey=1.0),
-}
 
 Embed = Callable[[Tensor, Shares | None], Tensor]
+
+#: What makes strangers alike, whoever they are.
+DISGUISES: dict[str, Callable[[Embed, Tensor], Tensor]] = {
+    "sunglasses, as in training": lambda embed, faces: embed(faces, Shares(sunglasses=1.0)),
+    "sunglasses": lambda embed, faces: embed(crops.in_sunglasses(faces), None),
+    "sunglasses, cut out": lambda embed, faces: embed(crops.bordered(crops.in_sunglasses(faces)), None),
+    "masked": lambda embed, faces: embed(faces, Shares(masked=1.0)),
+    "blurred and grey": lambda embed, faces: embed(faces, Shares(blurred=1.0, grey=1.0)),
+}
 
 
 class Cohort(NamedTuple):
@@ -69,9 +72,9 @@ def gather(packs: dict[str, Pack], embed: Embed) -> Cohort:
     faces = torch.cat(kinds)
     everyone = torch.arange(len(faces))
     parts, people = [embed(faces, None), embed(crops.bordered(faces), None)], [everyone, everyone]
-    for shares in DISGUISES.values():
+    for disguise in DISGUISES.values():
         people.append(torch.randperm(len(faces))[:DISGUISED])
-        parts.append(embed(faces[people[-1]], shares))
+        parts.append(disguise(embed, faces[people[-1]]))
     vectors = functional.normalize(torch.cat(parts))
     sums = vectors[torch.randperm(len(vectors))[:AVERAGES]]
     for _ in range(10):

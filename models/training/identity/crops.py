@@ -57,3 +57,18 @@ def bordered(crops: Tensor) -> Tensor:
     luma = torch.where(inside.flatten(1), crops[:, :LUMA], ground)
     chroma = torch.where(inside[:, ::2, ::2].flatten(1).repeat_interleave(2, 1), crops[:, LUMA:], 128)
     return torch.cat([luma, chroma], 1)
+
+
+def in_sunglasses(crops: Tensor) -> Tensor:
+    """Plain dark lenses, unlike those that the network learned to see past."""
+
+    def between(low: float, high: float) -> Tensor:
+        return low + (high - low) * torch.rand(len(crops), 1, 1)
+
+    u, v = (square(SIDE) * (SPAN / 2)).unbind(2)
+    outwards, lower, corners = u.abs(), v + between(0.16, 0.22), between(2, 3)
+    across, down = (outwards - between(0.19, 0.24)) / between(0.14, 0.21), lower / between(0.08, 0.17)
+    lenses = across.abs() ** corners + down.abs() ** corners < 1
+    frame = ((lower + between(0, 0.05)).abs() < between(0.01, 0.03)) & (outwards < between(0.1, 0.5))
+    shade = torch.stack([70 * between(0, 1) ** 2, between(124, 132), between(124, 132)], 1)
+    return from_planes(torch.where((lenses | frame)[:, None], shade, planes(crops)))

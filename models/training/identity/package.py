@@ -24,7 +24,8 @@ Correct = Callable[[Tensor], Tensor]
 
 NAME = "identity"
 #: The shares of pairs of strangers that may be called the same: of all, and within any one group.
-WRONG_MATCHES, WRONG_IN_A_GROUP = 0.001, 0.005
+#: The aim for a group is 0.005, but settings look best on the faces that chose them.
+WRONG_MATCHES, WRONG_IN_A_GROUP = 0.001, 0.004
 #: The cohort's settings that are tried.
 TEMPERATURES, STRENGTHS = (0.04, 0.05, 0.06, 0.07), (1.0, 1.1, 1.2, 1.3, 1.4)
 #: The share of faces that are answered for when they are too small to be known, at this many pixels.
@@ -75,7 +76,7 @@ def calibrate(model: Path, trained: dict[str, Pack], held_out: dict[str, Pack]) 
     kinds = {label: utkface.crops[chosen] for label, chosen in cohort.groups_of(utkface.names).items()}
     groups = {label: embedded(faces) for label, faces in kinds.items()}
     groups |= {f"{label}, cut out": embedded(crops.bordered(faces)) for label, faces in kinds.items()}
-    groups |= {label: embedded(people_of(people, 400), shares) for label, shares in DISGUISES.items()}
+    groups |= {label: disguise(embedded, people_of(people, 400)) for label, disguise in DISGUISES.items()}
     answered = {label: vectors[vectors.norm(dim=1) >= least_length] for label, vectors in groups.items()}
     averages = cohort.gather(trained, embedded).averages
 

@@ -10,7 +10,9 @@ use crate::search::space::Space;
 use crate::settings::Settings;
 
 /// The score that a small face needs on its own. `python -m detector covers` chooses it.
-const ALONE: f32 = 0.2;
+const ALONE: f32 = 0.1;
+/// The same in a video, whose every search gives faces and clutter another chance.
+const ALONE_IN_VIDEO: f32 = 0.2;
 /// No crowd makes up for less.
 const FAINTEST: f32 = 0.035;
 /// In a log, the score of a near miss that had all that it needed.
@@ -31,7 +33,7 @@ pub struct Faint {
 
 impl Faint {
     /// What scores less than it needs becomes a near miss. `tracked` are the faces that a video is known to show.
-    fn sift(&mut self, shorter_side: f32, tracked: &[Face]) {
+    fn sift(&mut self, alone: f32, shorter_side: f32, tracked: &[Face]) {
         let mut sure: Vec<Pose> = Vec::new();
         for face in tracked.iter().chain(&self.faces).filter(|face| face.is_sure()) {
             if !sure.iter().any(|known| known.is_same_place(&face.pose)) {
@@ -40,7 +42,7 @@ impl Faint {
         }
         let needed = |Face { pose, .. }: &Face| {
             let is_tracked = tracked.iter().any(|face| face.pose.is_same_place(pose));
-            if is_tracked { FAINTEST } else { least_score(pose, shorter_side, &sure) }
+            if is_tracked { FAINTEST } else { least_score(pose, alone, shorter_side, &sure) }
         };
         self.near_misses.extend(self.faces.extract_if(.., |face| face.score < needed(face)));
         self.grade_near_misses(needed);
@@ -56,22 +58,22 @@ impl Faint {
 }
 
 /// A faint face needs more the more of the picture it would cost, and less the more `sure` faces are abreast of it.
-fn least_score(pose: &Pose, shorter_side: f32, sure: &[Pose]) -> f32 {
+fn least_score(pose: &Pose, alone: f32, shorter_side: f32, sure: &[Pose]) -> f32 {
     // In a crowd, the people at one distance have heads of about one size, at about one height.
     let is_abreast = |other: &&Pose| {
         pose.size.max(other.size) < 1.5 * pose.size.min(other.size) && (pose.cy - other.cy).abs() < other.size
     };
     let side = (5.0 * pose.size / shorter_side).max(1.0);
-    let alone = (ALONE * side * side).min(0.5);
+    let alone = (alone * side * side).min(0.5);
     (alone / (1 + sure.iter().filter(is_abreast).count()) as f32).max(FAINTEST)
 }
 
 /// For a still picture. The settings have been checked.
 pub fn in_picture(model: &Model, asked: &Settings, picture: ImageView<'_>) -> Faint {
-    search(model, asked, picture, &[])
+    search(model, asked, picture, ALONE, &[])
 }
 
-fn search(model: &Model, asked: &Settings, picture: ImageView<'_>, tracked: &[Face]) -> Faint {
+fn search(model: &Model, asked: &Settings, picture: ImageView<'_>, alone: f32, tracked: &[Face]) -> Faint {
     let (threshold, effort) = (asked.threshold.or(Some(FAINTEST)), (EFFORT * asked.effort).min(100.0));
     let mut detector =
         Detector::unchecked(model, &Settings { threshold, effort, thorough: true, ..asked.clone() });
@@ -80,7 +82,7 @@ fn search(model: &Model, asked: &Settings, picture: ImageView<'_>, tracked: &[Fa
     let mut faint = Faint { faces, near_misses, evaluations: detector.evaluations() };
     match asked.threshold {
         Some(threshold) => faint.grade_near_misses(|_| threshold),
-        None => faint.sift(picture.width().min(picture.height()) as f32, tracked),
+        None => faint.sift(alone, picture.width().min(picture.height()) as f32, tracked),
     }
     faint
 }
@@ -108,7 +110,13 @@ pub fn in_frame(
     let min_face = Space::of_covers([frame.width(), frame.height()], asked, model).map(|space| space.size[0]);
     // With a seed of its own, each search of a still scene looks in other places.
     let seed = asked.seed.wrapping_add(number);
-    search(model, &Settings { min_face: min_face.or(asked.min_face), seed, ..asked.clone() }, frame, tracked)
+    search(
+        model,
+        &Settings { min_face: min_face.or(asked.min_face), seed, ..asked.clone() },
+        frame,
+        ALONE_IN_VIDEO,
+        tracked,
+    )
 }
 
 #[cfg(test)]
@@ -121,7 +129,7 @@ mod tests {
 
     fn is_hidden(faint: Face, found: &[Face], tracked: &[Face]) -> bool {
         let mut all = Faint { faces: [found, &[faint]].concat(), ..Faint::default() };
-        all.sift(480.0, tracked);
+        all.sift(ALONE_IN_VIDEO, 480.0, tracked);
         assert_eq!(all.faces.len() + all.near_misses.len(), found.len() + 1);
         all.faces.contains(&faint)
     }

@@ -6,7 +6,7 @@ use super::sampler::LEAD_SHARE;
 use crate::identity::{Embedding, Recogniser};
 
 /// A clear match must hold among this many times the faces that are compared.
-pub const CAUTION: f32 = 10.0;
+const CAUTION: f32 = 10.0;
 
 /// Names, each with one vector for all the pictures of that person.
 #[derive(Debug, Clone, Default)]

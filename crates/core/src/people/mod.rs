@@ -10,7 +10,7 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use self::known::{CAUTION, Known};
+pub use self::known::Known;
 use self::naming::Naming;
 use self::roster::Roster;
 use self::sampler::Sampler;

@@ -11,7 +11,7 @@ const NEIGHBOURS: usize = 8;
 /// Each later one starts from the clusters that have grown, and joins what a run of near duplicates kept apart.
 const PASSES: usize = 3;
 /// The mean similarity of many faces owes less to chance than that of two, so down to this share of it is asked for.
-const FOR_MANY: f32 = 0.9;
+const FOR_MANY: f32 = 0.8;
 
 #[derive(Default)]
 pub(super) struct Cluster {

@@ -9,7 +9,6 @@ mod verdict;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use faceswarm_core::people::CAUTION;
 use faceswarm_core::{Face, IdentityModel, Recogniser};
 use faceswarm_sources::Frame;
 
@@ -18,6 +17,9 @@ use self::evidence::Evidence;
 pub use self::portrait::Portrait;
 use self::summary::Summary;
 use self::verdict::{Likeness, Rules, Stretch};
+
+/// A clear match must hold among so many faces more than there are, so that one face alone needs one too.
+const UNSEEN_FACES: usize = 10;
 
 /// A track is broken by a face within this many sizes.
 const CROSSING: f32 = 0.7;
@@ -133,7 +135,7 @@ impl Keep {
                 .filter(|person| linked.contains(person))
                 .for_each(|person| *person = linked[0]);
         }
-        let among = |recogniser: &Recogniser| recogniser.threshold_among(CAUTION * faces.max(1) as f32);
+        let among = |recogniser: &Recogniser| recogniser.threshold_among((faces + UNSEEN_FACES) as f32);
         Rules { threshold, clear_threshold: self.recogniser.as_ref().map_or(f32::INFINITY, among), persons }
     }
 }
