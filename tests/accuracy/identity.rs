@@ -105,5 +105,5 @@ fn lfw() {
         (count(|truth, said| said == Some(truth)), count(|truth, said| !truth && said == Some(true)));
     let unanswered = count(|_, said| said.is_none());
     println!("lfw: {right} of {} right, {wrong_matches} wrong matches, {unanswered} unanswered", pairs.len());
-    assert!(right as f64 >= 0.885 * pairs.len() as f64 && wrong_matches == 0);
+    assert!(right as f64 >= 0.92 * pairs.len() as f64 && wrong_matches == 0);
 }

@@ -96,5 +96,5 @@ fn unseen_people_are_grouped_and_one_screen_of_suggestions_each_finds_most_of_th
     let helped = pairs_right_and_found(&folder, &truth, &pictures);
     println!("right and found: {unaided:.3?} unaided, and {helped:.3?} after {} screens", answered.len());
     // Each bound lies just beyond the figure in docs/gallery-results.md.
-    assert!(unaided[0] >= 0.965 && unaided[1] >= 0.42 && helped[0] >= 0.96 && helped[1] >= 0.835);
+    assert!(unaided[0] >= 0.975 && unaided[1] >= 0.44 && helped[0] >= 0.975 && helped[1] >= 0.85);
 }
