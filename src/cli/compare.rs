@@ -11,7 +11,7 @@ use super::identity_flags::IdentityFlags;
 use super::portrait::Portraits;
 
 const NOTES: &str = "\
-It takes the large face near the middle of each photo. The status is 0 whatever the answer, and 1 if a
+It takes the large face near the middle of each photo. The status is 0 whatever the answer, and 1 if a \
 photo has no face that can be known. It makes mistakes: never use it to control access or to accuse anyone.";
 
 /// Say whether two photos show one person
