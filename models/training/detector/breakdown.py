@@ -1,7 +1,5 @@
 """The model card's tables, measured with the real program."""
 
-import json
-import math
 import subprocess
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -11,7 +9,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-Face = dict[str, Any]
+from .truth import Face, is_match, labelled_frames
 
 
 class Outcome(NamedTuple):
@@ -20,20 +18,13 @@ class Outcome(NamedTuple):
     found: Face | None
 
 
-def is_match(face: Face, found: Face) -> bool:
-    near = math.hypot(face["cx"] - found["cx"], face["cy"] - found["cy"]) <= 0.4 * face["size"]
-    return bool(near and 0.5 <= found["size"] / face["size"] <= 2)
-
-
 def outcomes(faceswarm: Path, folder: Path) -> Iterator[Outcome]:
     """Each face that a set counts."""
     log = subprocess.run([faceswarm, "detect", folder / "images"], check=True, stdout=subprocess.PIPE).stdout
-    frames = [record for record in map(json.loads, log.splitlines()) if record["type"] == "frame"]
-    detections = {Path(frame["file"]).name: frame["faces"] for frame in frames}
-    for record in map(json.loads, (folder / "truth.jsonl").read_text().splitlines()):
+    for record, frame in labelled_frames(folder, log):
         for face in record["faces"]:
             if not face.get("ignore"):
-                matches = (found for found in detections[Path(record["file"]).name] if is_match(face, found))
+                matches = (found for found in frame["faces"] if is_match(face, found))
                 yield Outcome(folder / record["file"], face, next(matches, None))
 
 

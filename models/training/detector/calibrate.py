@@ -1,18 +1,17 @@
 """Choose a model's thresholds, and make its score a probability, by the real program on held-out pictures."""
 
-import json
 import math
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from jpegs import Array
 from scipy.optimize import minimize
 
-from .breakdown import is_match
+from .truth import is_match, labelled_frames
 
 Numbers = dict[str, float]
 
@@ -50,19 +49,10 @@ class Detections(NamedTuple):
 def detect(program: Path, model: Path, folder: Path, *flags: str) -> Detections:
     """Those on a face that counts neither way are left out."""
     command = [str(program), "detect", str(folder / "images"), "--model", str(model), *flags]
-    frames = [
-        line
-        for line in map(json.loads, subprocess.check_output(command).splitlines())
-        if line["type"] == "frame"
-    ]
-    truth = {
-        Path(line["file"]).name: line["faces"] for line in map(json.loads, (folder / "truth.jsonl").open())
-    }
+    frames = labelled_frames(folder, subprocess.check_output(command))
     rows = []
-    for frame in frames:
-        free: list[dict[str, Any]] = sorted(
-            truth[Path(frame["file"]).name], key=lambda face: face.get("ignore", False)
-        )
+    for labels, frame in frames:
+        free = sorted(labels["faces"], key=lambda face: face.get("ignore", False))
         for found in frame["faces"]:
             if face := next((face for face in free if is_match(face, found)), None):
                 free.remove(face)
@@ -73,7 +63,7 @@ def detect(program: Path, model: Path, folder: Path, *flags: str) -> Detections:
                 )
                 rows.append((math.log(score / (1 - score)), face is not None, tilt))
     log_odds, is_face, tilts = np.array(rows).reshape(-1, 3).T
-    faces = sum(not face.get("ignore") for faces in truth.values() for face in faces)
+    faces = sum(not face.get("ignore") for labels, _ in frames for face in labels["faces"])
     return Detections(log_odds, is_face > 0, tilts, faces, len(frames))
 
 

@@ -1,17 +1,14 @@
 """Choose `ALONE` of the core's `covers/faint.rs`, whose rule this repeats, on held-out pictures."""
 
-import json
 import math
 import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .breakdown import is_match
-
-Face = dict[str, Any]
+from .truth import Face, is_match, labelled_frames
 
 FAINTEST, SURE = 0.035, 0.6
 CANDIDATES = (0.1, 0.15, 0.2, 0.25, 0.3)
@@ -31,11 +28,11 @@ def search(program: Path, folder: Path) -> list[Picture]:
     with tempfile.TemporaryDirectory() as scratch:
         flags = ["--threshold", str(FAINTEST), "--output", f"{scratch}/copies", "--log", f"{scratch}/log"]
         subprocess.run([program, "redact", folder / "images", *flags], check=True, capture_output=True)
-        lines = map(json.loads, Path(scratch, "log").read_text().splitlines())
-    frames = {Path(line["file"]).name: line for line in lines if line["type"] == "frame"}
-    truth = map(json.loads, (folder / "truth.jsonl").read_text().splitlines())
-    pairs = ((line["faces"], frames[Path(line["file"]).name]) for line in truth)
-    return [Picture(labels, frame["faces"], min(frame["width"], frame["height"])) for labels, frame in pairs]
+        frames = labelled_frames(folder, Path(scratch, "log").read_bytes())
+    return [
+        Picture(labels["faces"], frame["faces"], min(frame["width"], frame["height"]))
+        for labels, frame in frames
+    ]
 
 
 def by_score(place: Face, picture: Picture) -> float:
