@@ -5,7 +5,7 @@ use rand::Rng;
 use super::context::SearchContext;
 use super::polish::keep_distinct;
 use super::swarm::{Best, Swarm, Tolerance, UpdateRule};
-use super::verify::Verified;
+use super::verify::{Verified, Vetting};
 use crate::face::RESERVED_FACES;
 use crate::model::stage::Stage;
 use crate::observation::Observation;
@@ -26,6 +26,7 @@ pub(crate) struct CascadeSearch {
     observations: Vec<Observation>,
     /// Where particles landed, awaiting the verifier.
     candidates: Vec<Best>,
+    vetting: Vetting,
     pub verified: Verified,
 }
 
@@ -35,6 +36,7 @@ impl Default for CascadeSearch {
             swarm: Swarm::with_capacity(16 * RESERVED_FACES),
             observations: Vec::with_capacity(64 * RESERVED_FACES),
             candidates: Vec::with_capacity(16 * RESERVED_FACES),
+            vetting: Vetting::default(),
             verified: Verified::default(),
         }
     }
@@ -98,9 +100,24 @@ impl CascadeSearch {
         self.swarm.fly(rule, &context.space, rng);
     }
 
-    /// See [`Verified::verify_all`].
+    /// See [`Vetting::verify_all`].
     pub fn verify(&mut self, context: &mut SearchContext<'_>, threshold: f32, budget: usize) {
-        self.verified.verify_all(context, &mut self.candidates, threshold, budget);
+        self.vetting.verify_all(context, (&mut self.candidates, &mut self.verified), threshold, budget);
+    }
+
+    /// Verifies each of `poses`, unpolished if they `are_tracked`, and keeps the faces whose log odds reach `threshold`.
+    pub fn verify_at(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        poses: impl IntoIterator<Item = Pose>,
+        threshold: f32,
+        are_tracked: bool,
+    ) {
+        for &detection in
+            self.vetting.examiner.examine(context, poses, threshold, are_tracked).iter().flatten()
+        {
+            self.verified.add(context, detection, threshold);
+        }
     }
 
     /// Makes the detections final: distinct, and surest first. A tracker has its next frame for that.

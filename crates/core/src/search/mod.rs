@@ -3,6 +3,7 @@
 pub(crate) mod cascade;
 pub(crate) mod context;
 pub(crate) mod detection;
+mod examine;
 pub(crate) mod exhaustive;
 pub(crate) mod grid;
 mod polish;

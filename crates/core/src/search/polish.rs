@@ -1,9 +1,8 @@
 //! Makes a new face depend on the picture alone, and not on how the swarm came to it.
 
-use super::context::SearchContext;
 use super::detection::Detection;
+use super::space::Space;
 use super::swarm::Tolerance;
-use crate::model::verifier::Verifier;
 use crate::pose::{Pose, wrap_degrees};
 
 /// The verifier tends to agree with any size that is nearly right, so it looks from this factor off, both ways.
@@ -11,15 +10,13 @@ const BRACKET: f32 = 1.15;
 /// Two views that disagree by more than this say nothing of the pose.
 const AGREEMENT: Tolerance = Tolerance { distance: 0.15, ratio: 1.3, degrees: 20.0 };
 
-/// Corrects `detection` by two more views, whose errors are partly their own.
-pub(super) fn polish(detection: &mut Detection, context: &mut SearchContext<'_>) {
+pub(super) fn polishing_views(pose: &Pose) -> [Pose; 2] {
+    [BRACKET, 1.0 / BRACKET].map(|zoom| Pose { size: pose.size * zoom, ..*pose })
+}
+
+/// Corrects `detection` by what its [`polishing_views`] gave, whose errors are partly their own.
+pub(super) fn polish(detection: &mut Detection, [wide, close]: [Detection; 2], space: &Space) {
     let first = *detection;
-    // In the mirror, a leaning to one side works against the first view's.
-    let mirrored = Verifier { mirrored: true, ..context.model.verifier() };
-    let [wide, close] = [BRACKET, 1.0 / BRACKET].map(|zoom| {
-        let view = Pose { size: first.pose.size * zoom, ..first.pose };
-        Detection::new(&view, &context.frame.score_one(&mirrored, view))
-    });
     let mean = |of: &dyn Fn(&Detection) -> f32| (of(&first) + of(&wide) + of(&close)) / 3.0;
     detection.log_odds = mean(&|view| view.log_odds);
     let pose = Pose {
@@ -28,7 +25,7 @@ pub(super) fn polish(detection: &mut Detection, context: &mut SearchContext<'_>)
         size: (wide.pose.size * close.pose.size).sqrt(),
         roll: wrap_degrees(first.pose.roll + mean(&|view| wrap_degrees(view.pose.roll - first.pose.roll))),
     };
-    if !AGREEMENT.matches(&wide.pose, &close.pose) || !context.space.admits(&pose) {
+    if !AGREEMENT.matches(&wide.pose, &close.pose) || !space.admits(&pose) {
         return;
     }
     detection.pose = pose;

@@ -1,41 +1,30 @@
-//! Turns candidates into detections: the verifier looks again from its own correction until that is small.
+//! Turns candidates into distinct detections, and spares the verifier those that would tell nothing new.
 
 use super::context::SearchContext;
 use super::detection::{Detection, overlaps};
-use super::polish::polish;
+use super::examine::{CONVERGED, Examiner};
 use super::swarm::{Best, Tolerance};
 use crate::face::RESERVED_FACES;
 use crate::pose::Pose;
 
 /// One verification serves for all the candidates this near.
 const SAME_CANDIDATE: Tolerance = Tolerance { distance: 0.25, ratio: 1.4, degrees: 40.0 };
-/// The verifier's pose is as good as it gets once its correction is this small.
-const CONVERGED: Tolerance = Tolerance { distance: 0.08, ratio: 1.12, degrees: 10.0 };
-const MAX_ROUNDS: usize = 3;
-/// How far below the threshold a candidate may be and still be verified again from the corrected pose.
-const RETRY_MARGIN: f32 = 6.0;
-/// The most that polishing is likely to move log odds.
-const POLISH_MARGIN: f32 = 1.5;
+/// The most candidates that are verified side by side.
+const WAVE: usize = 128;
 /// How far below the threshold a face may be and count as a near miss.
 const NEAR_MISS: f32 = 1.4;
 
-/// The distinct faces found since it was cleared. Its buffers are reused.
+/// The distinct faces found since it was cleared.
 #[derive(Debug)]
 pub(crate) struct Verified {
     pub detections: Vec<Detection>,
     /// Of a thorough search. They need not be distinct.
     pub near_misses: Vec<Detection>,
-    /// The candidates that the verifier has turned down in this call.
-    rejected: Vec<Pose>,
 }
 
 impl Default for Verified {
     fn default() -> Self {
-        Self {
-            detections: Vec::with_capacity(RESERVED_FACES),
-            near_misses: Vec::new(),
-            rejected: Vec::with_capacity(4 * RESERVED_FACES),
-        }
+        Self { detections: Vec::with_capacity(RESERVED_FACES), near_misses: Vec::new() }
     }
 }
 
@@ -54,68 +43,8 @@ impl Verified {
         self.detections.iter().any(|found| is_within(&found.pose) && found.log_odds > 0.0)
     }
 
-    /// Verifies the distinct `candidates`, best first, and keeps the faces whose log odds reach `threshold`.
-    /// It stops once `budget` have been turned down, and one more for each face, so clutter cannot run up the cost.
-    pub fn verify_all(
-        &mut self,
-        context: &mut SearchContext<'_>,
-        candidates: &mut Vec<Best>,
-        threshold: f32,
-        mut budget: usize,
-    ) {
-        candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
-        self.rejected.clear();
-        // A near miss may have been turned down only for its pose.
-        let same = if context.is_thorough { CONVERGED } else { SAME_CANDIDATE };
-        for Best { pose, .. } in candidates.drain(..) {
-            if self.rejected.len() >= budget {
-                break;
-            }
-            if self.covers(&pose, context.is_thorough)
-                || self.rejected.iter().any(|tried| same.matches(tried, &pose))
-            {
-                continue;
-            }
-            let before = self.detections.len();
-            self.verify(context, pose, threshold, false);
-            if self.detections.len() > before && self.covers(&pose, context.is_thorough) {
-                budget = budget.saturating_add(1);
-            } else {
-                self.rejected.push(pose);
-            }
-        }
-    }
-
-    /// Verifies one pose, and keeps the face there if its log odds reach `threshold`. One that `is_tracked` is not
-    /// polished, since its next frame does that.
-    pub fn verify(
-        &mut self,
-        context: &mut SearchContext<'_>,
-        mut pose: Pose,
-        threshold: f32,
-        is_tracked: bool,
-    ) {
-        let mut round = 1;
-        let mut detection = loop {
-            let detection = Detection::new(&pose, &context.frame.score_one(&context.model.verifier(), pose));
-            if round == MAX_ROUNDS || CONVERGED.matches(&pose, &detection.pose) {
-                break detection;
-            }
-            if detection.log_odds < threshold - RETRY_MARGIN / round as f32 {
-                return;
-            }
-            (pose, round) = (detection.pose, round + 1);
-        };
-        if !context.space.admits(&detection.pose) {
-            return;
-        }
-        let prior = context.model.prior(detection.pose.roll);
-        let margin = detection.log_odds + prior - threshold;
-        // Below the usual effort a clear face goes without, since that would be a fifth of the work.
-        if !is_tracked && margin > -POLISH_MARGIN && (context.effort >= 1.0 || margin < 2.0 * POLISH_MARGIN) {
-            polish(&mut detection, context);
-        }
-        detection.log_odds += prior;
+    /// Keeps the face if its log odds reach `threshold`.
+    pub fn add(&mut self, context: &SearchContext<'_>, detection: Detection, threshold: f32) {
         if context.is_thorough && (context.threshold - NEAR_MISS..threshold).contains(&detection.log_odds) {
             self.near_misses.push(detection);
         }
@@ -130,5 +59,102 @@ impl Verified {
             self.detections.retain(|old| !old.is_same_face(&new));
             self.detections.push(new);
         }
+    }
+}
+
+/// Decides which candidates the verifier looks at. Its buffers are reused.
+#[derive(Debug)]
+pub(super) struct Vetting {
+    pub examiner: Examiner,
+    /// The candidates that the verifier has turned down in this call.
+    rejected: Vec<Pose>,
+    /// Those that it is given together.
+    wave: Vec<Pose>,
+    /// Those that wait to see what becomes of a better one.
+    waiting: Vec<Best>,
+}
+
+impl Default for Vetting {
+    fn default() -> Self {
+        Self {
+            examiner: Examiner::default(),
+            rejected: Vec::with_capacity(4 * RESERVED_FACES),
+            wave: Vec::with_capacity(WAVE),
+            waiting: Vec::new(),
+        }
+    }
+}
+
+impl Vetting {
+    /// Verifies the distinct `candidates`, best first, and keeps the faces whose log odds reach `threshold`.
+    /// It stops once `budget` have been turned down, and one more for each face, so clutter cannot run up the cost.
+    pub fn verify_all(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        (candidates, verified): (&mut Vec<Best>, &mut Verified),
+        threshold: f32,
+        mut budget: usize,
+    ) {
+        candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
+        candidates.reverse();
+        self.rejected.clear();
+        while !candidates.is_empty() && self.rejected.len() < budget {
+            self.take_wave(candidates, verified, context.is_thorough);
+            let found = self.examiner.examine(context, self.wave.iter().copied(), threshold, false);
+            for (pose, found) in self.wave.iter().zip(found) {
+                let before = verified.detections.len();
+                found.iter().for_each(|&detection| verified.add(context, detection, threshold));
+                if verified.detections.len() > before && verified.covers(pose, context.is_thorough) {
+                    budget = budget.saturating_add(1);
+                } else {
+                    self.rejected.push(*pose);
+                }
+            }
+        }
+        candidates.clear();
+    }
+
+    /// The best candidates that are still in question, and that overlap no better one. A budget is spent
+    /// strictly best first, so only a thorough search takes more than one.
+    fn take_wave(&mut self, candidates: &mut Vec<Best>, verified: &Verified, is_thorough: bool) {
+        // A near miss may have been turned down only for its pose.
+        let (same, width) = if is_thorough { (CONVERGED, WAVE) } else { (SAME_CANDIDATE, 1) };
+        self.wave.clear();
+        while self.wave.len() < width
+            && let Some(candidate @ Best { pose, .. }) = candidates.pop()
+        {
+            let mut better = self.wave.iter().chain(self.waiting.iter().map(|waiting| &waiting.pose));
+            if better.any(|better| overlaps(better, &pose)) {
+                self.waiting.push(candidate);
+            } else if !verified.covers(&pose, is_thorough)
+                && !self.rejected.iter().any(|tried| same.matches(tried, &pose))
+            {
+                self.wave.push(pose);
+            }
+        }
+        candidates.extend(self.waiting.drain(..).rev());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn waves(is_thorough: bool) -> Vec<Vec<f32>> {
+        // The best is last. The three on the left are a chain of overlaps.
+        let at = |cx| Best { pose: Pose { cx, cy: 0.0, size: 100.0, roll: 0.0 }, score: 0.0 };
+        let (mut candidates, mut vetting) =
+            (Vec::from([900.0, 60.0, 30.0, 500.0, 0.0].map(at)), Vetting::default());
+        let next = || {
+            vetting.take_wave(&mut candidates, &Verified::default(), is_thorough);
+            (!vetting.wave.is_empty()).then(|| vetting.wave.iter().map(|pose| pose.cx).collect())
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    #[test]
+    fn candidates_go_together_only_in_a_thorough_search_and_never_ahead_of_a_better_neighbour() {
+        assert_eq!(waves(true), [vec![0.0, 500.0, 900.0], vec![30.0], vec![60.0]]);
+        assert_eq!(waves(false), [[0.0], [500.0], [30.0], [60.0], [900.0]]);
     }
 }

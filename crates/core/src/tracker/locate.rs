@@ -53,14 +53,18 @@ impl Locator {
     /// The verifier looks where each track is likeliest. If a confirmed face is not there, its surroundings are searched.
     fn search_near(&mut self, context: &mut SearchContext<'_>, Tracks { all, settings, .. }: &Tracks) {
         let (threshold, faint) = (context.threshold, context.threshold - settings.faint_margin);
-        for track in all.iter().filter(|track| track.is_confirmed || track.misses <= 2) {
-            let pose = track.likeliest_face(settings);
-            self.search.verified.verify(context, pose, faint, track.is_confirmed);
+        for is_confirmed in [true, false] {
+            let is_due =
+                |track: &&Track| track.is_confirmed == is_confirmed && (is_confirmed || track.misses <= 2);
+            let poses = all.iter().filter(is_due).map(|track| track.likeliest_face(settings));
+            self.search.verify_at(context, poses, faint, is_confirmed);
         }
+        // The search would drop every particle that leads to a face that is more likely than not.
+        let enough = threshold.min(0.0);
         for track @ Track { path, .. } in all.iter().filter(|track| track.is_confirmed) {
             let (found, likeliest) = (&self.search.verified.detections, track.likeliest_face(settings));
             let is_there =
-                found.iter().any(|face| face.log_odds >= threshold && overlaps(&face.pose, &likeliest));
+                found.iter().any(|face| face.log_odds > enough && overlaps(&face.pose, &likeliest));
             if !is_there || track.misses > 1 {
                 let expected = path.expected(settings);
                 let nearby = cells_near(context, &expected, track.reach(settings).min(2.0));
