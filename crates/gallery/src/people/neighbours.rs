@@ -1,6 +1,6 @@
 //! The rows that are most like each query, at a cost that grows evenly with their number.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use crate::matrix::{highest, means};
@@ -10,6 +10,8 @@ const COMPARISONS: usize = 10_000;
 /// The rows are then sorted into cells of about this many, and a query visits the nearest cells.
 const CELL: usize = 250;
 const QUERIES_AT_A_TIME: usize = 256;
+/// So many visit the cells together. A cell then has enough visitors for a fast product.
+const VISITORS_AT_A_TIME: usize = 4096;
 
 /// A similarity and a row, most alike first.
 pub(super) type Nearest = Vec<(f32, usize)>;
@@ -33,19 +35,22 @@ fn among_all(
     count: usize,
     least: f32,
 ) -> Vec<Nearest> {
-    let chunks: Vec<_> = queries.axis_chunks_iter(Axis(0), QUERIES_AT_A_TIME).collect();
-    let search = |chunk: &ArrayView2<'_, f32>| -> Vec<Nearest> {
-        let products = chunk.dot(&rows.t());
-        let near = |row: ndarray::ArrayView1<'_, f32>| {
-            let reaching = row.iter().zip(0..).filter(|(similarity, _)| **similarity >= least);
-            let mut near = highest(reaching.map(|(&similarity, row)| (similarity, (similarity, row))), count);
-            // It has room for all that reached, which for every face of a large gallery is a gigabyte.
-            near.shrink_to_fit();
-            near
-        };
-        products.rows().into_iter().map(near).collect()
+    let near = |products: ArrayView1<'_, f32>| {
+        let reaching = products.iter().zip(0..).filter(|(similarity, _)| **similarity >= least);
+        let mut near = highest(reaching.map(|(&similarity, row)| (similarity, (similarity, row))), count);
+        // It has room for all that reached, which for every face of a large gallery is a gigabyte.
+        near.shrink_to_fit();
+        near
     };
-    chunks.par_iter().flat_map_iter(search).collect()
+    in_chunks(queries, QUERIES_AT_A_TIME, |chunk| chunk.dot(&rows.t()).rows().into_iter().map(near).collect())
+}
+
+fn in_chunks(
+    queries: ArrayView2<'_, f32>,
+    size: usize,
+    search: impl Fn(ArrayView2<'_, f32>) -> Vec<Nearest> + Sync + Send,
+) -> Vec<Nearest> {
+    Vec::from_iter(queries.axis_chunks_iter(Axis(0), size)).into_par_iter().flat_map_iter(search).collect()
 }
 
 fn among_cells(
@@ -59,25 +64,28 @@ fn among_cells(
     let sample = unit_rows(rows.select(Axis(0), &Vec::from_iter((0..rows.nrows()).step_by(CELL))));
     let homes = among_all(rows, sample.view(), 1, f32::MIN).into_iter().map(|near| near[0].1);
     let centres = unit_rows(means(rows, &Vec::from_iter(homes)));
-    let by_cell = |items: ArrayView2<'_, f32>, cells_each: usize| {
+    let by_cell = |nearest_cells: Vec<Nearest>| {
         let mut cells = vec![Vec::new(); centres.nrows()];
-        for (item, near) in among_all(items, centres.view(), cells_each, f32::MIN).into_iter().enumerate() {
+        for (item, near) in nearest_cells.into_iter().enumerate() {
             near.into_iter().for_each(|(_, cell)| cells[cell].push(item));
         }
         cells
     };
-    let mut found = vec![Nearest::new(); queries.nrows()];
-    for (members, visitors) in by_cell(rows, 1).iter().zip(by_cell(queries, visits)) {
-        let (own, visiting) = (rows.select(Axis(0), members), queries.select(Axis(0), &visitors));
-        for (query, near) in visitors.into_iter().zip(among_all(visiting.view(), own.view(), count, least)) {
-            if !near.is_empty() {
+    let members = by_cell(among_all(rows, centres.view(), 1, f32::MIN));
+    let cells = Vec::from_iter(members.iter().map(|members| (members, rows.select(Axis(0), members))));
+    in_chunks(queries, VISITORS_AT_A_TIME, |queries| {
+        let mut found = vec![Nearest::new(); queries.nrows()];
+        let visitors = by_cell(among_all(queries, centres.view(), visits, f32::MIN));
+        for ((members, own), visitors) in cells.iter().zip(visitors) {
+            let nearest = among_all(queries.select(Axis(0), &visitors).view(), own.view(), count, least);
+            for (query, near) in visitors.into_iter().zip(nearest).filter(|(_, near)| !near.is_empty()) {
                 let more = near.into_iter().map(|(similarity, member)| (similarity, members[member]));
                 found[query] =
                     highest(found[query].iter().copied().chain(more).map(|each| (each.0, each)), count);
             }
         }
-    }
-    found
+        found
+    })
 }
 
 /// Or the long centres would take most rows. An empty cell's stays no number, and is nearest to nothing.
