@@ -1,5 +1,5 @@
 # docs/development.md says what each target is for.
-.PHONY: run build build-tools test test-tools test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact bench-editor bench-door bench-names demo-gif ablation fit-tracks bench-tracks
+.PHONY: run build build-tools test test-tools ffmpeg-8 test-ffmpeg-8 test-camera test-memory lint lint-rust lint-circles lint-python fuzz check-install bench-pipeline bench-peers bench-redact bench-editor bench-door bench-names demo-gif ablation fit-tracks bench-tracks
 .DELETE_ON_ERROR:
 
 ARGS ?=
@@ -36,10 +36,12 @@ test-tools: $(if $(FACESWARM_DATA),target/turned target/edited)
 # conda-forge's build lacks the zscale filter, with which one test makes its input.
 FFMPEG_8 = $(CURDIR)/target/ffmpeg-8
 VIDEO_TESTS = video:: containers:: sound:: follow:: outputs:: failures:: streams:: survival::
-test-ffmpeg-8: test-tools | $(FFMPEG_8)/bin/ffmpeg
+test-ffmpeg-8: test-tools ffmpeg-8
 	cargo test --locked --workspace --no-fail-fast --test app --test redact \
 		--config 'target."cfg(all())".runner = ["env", "PATH=$(FFMPEG_8)/bin:$(PATH)"]' \
 		-- $(VIDEO_TESTS) --skip ::memory_ --skip ten_bit_hdr_is_tone_mapped
+
+ffmpeg-8: | $(FFMPEG_8)/bin/ffmpeg
 
 $(FFMPEG_8)/bin/ffmpeg:
 	@command -v micromamba >/dev/null || { echo "Install micromamba, to fetch ffmpeg 8 with." >&2; exit 1; }
