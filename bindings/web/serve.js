@@ -23,7 +23,10 @@ export async function serve(folders, port = 0) {
     from(0);
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
-  const close = () => server.close().closeAllConnections();
+  const close = () => {
+    server.close();
+    server.closeAllConnections();
+  };
   return { origin: `http://127.0.0.1:${server.address().port}`, close };
 }
 

@@ -184,7 +184,10 @@ test("another site's picture is refused, and the next one works", async (t) => {
     createReadStream(photo).pipe(response.writeHead(200, { "Cross-Origin-Resource-Policy": "cross-origin" }));
   });
   await once(other.listen(0, "127.0.0.1"), "listening");
-  t.after(() => other.close().closeAllConnections());
+  t.after(() => {
+    other.close();
+    other.closeAllConnections();
+  });
   const [message, faces] = await page.evaluate(
     async (url) => [refusal(await loadImage(url)), detector.detect(await loadImage("scene.png"))],
     `http://127.0.0.1:${other.address().port}/`,
